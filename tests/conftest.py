@@ -1,0 +1,38 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import tickscope
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def lacking(reason):
+    """A user may lack the browser or the real data; CI may not."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("TICKSCOPE_REAL_DATA")
+    if not folder or not Path(folder).is_dir():
+        lacking("TICKSCOPE_REAL_DATA does not name a folder of real market data")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    names = (os.environ.get("TICKSCOPE_BROWSER", "chromium"), "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None) or lacking("no Chromium on PATH or in TICKSCOPE_BROWSER")
+
+
+@pytest.fixture(scope="session")
+def moutai(real_data):
+    """600519 on 2023-02-01: orders, trades, snapshots and queues."""
+    return tickscope.load(real_data / "datayes-sse" / "20230201")

@@ -1,0 +1,297 @@
+"""Place each snapshot among the rebuilt states by its content, and record how it differs from the closest."""
+
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tickscope.engine.effects import ANONYMOUS, Cause, Outcome
+from tickscope.engine.ladder import Ladder, best_level, change_level, end_mark, first_level, next_occupied
+from tickscope.engine.live import Live, emit
+from tickscope.jit import helper, kernel
+from tickscope.model import ASK, BID, MISSING, Array, flag
+
+
+class Verdict(IntEnum):
+    SKIPPED = 0
+    """Not compared: an auction's indication, an empty snapshot, or one inside a stamp of inferred order."""
+    TAKEN = 1
+    """Taken as given, because nothing before it could be compared with it."""
+    MATCHED = 2
+    MISMATCHED = 3
+
+
+PLACEMENT = np.dtype(
+    [
+        ("after", "i8"),  # how many events the snapshot follows
+        ("verdict", "i1"),
+        ("last_differs", "?"),
+        ("last_price", "i8"),  # the rebuilt one
+        ("trades_change", "i8"),  # snapshot less rebuild, beyond the offset carried so far
+        ("volume_change", "i8"),
+        ("trades_offset", "i8"),  # carried forward from here
+        ("volume_offset", "i8"),
+        ("bid_gap", "i8"),  # the snapshot's side total less the rebuilt one, before any repair
+        ("ask_gap", "i8"),
+    ],
+    align=True,
+)
+DIFFERENCE = np.dtype(
+    [
+        ("snapshot", "i4"),
+        ("level", "i4"),
+        ("expected", "i8"),  # the snapshot's size
+        ("actual", "i8"),
+        ("expected_orders", "i4"),
+        ("actual_orders", "i4"),
+        ("fault", "?"),  # false where the events could not have told
+    ],
+    align=True,
+)
+_PROGRESS = ("snapshot", "after", "folded", "floor", "traded", "scanned", "differences", "mend_from", "seen")
+_CARRIED = ("settled", "trades", "volume", "last_price", "last_traded")
+STATE = np.dtype([(name, "i8") for name in _PROGRESS + _CARRIED], align=True)
+SIDE_STATE = np.dtype([(name, "i8") for name in ("total", "gap", "known", "unplaced")], align=True)
+"""`known` is the first level whose size the events cannot tell; `unplaced` counts cancels that named no price."""
+
+
+class Shown(NamedTuple):
+    """The snapshots, and the range of event counts among which each is sought. `first` is MISSING to skip one."""
+
+    first: Array
+    last: Array
+    counters: Array
+    """(n, 5): trades, volume, last price, and the two side totals."""
+    level: Array
+    qty: Array
+    orders: Array
+
+
+TRADES, VOLUME, LAST_PRICE, TOTALS = range(4)
+
+
+class Stream(NamedTuple):
+    """What the resolver made of the events, and the trades among them."""
+
+    effect_end: Array
+    outcome: Array
+    flags: Array
+    side: Array
+    trade_event: Array
+    volume: Array
+    """Shares traded after each number of trades."""
+    last_price: Array
+    """The last price after each number of trades."""
+
+
+class Aligner(NamedTuple):
+    state: Any
+    sides: Array
+    ladder: Ladder
+    placements: Array
+    differences: Array
+    exact: bool
+    """Whether each snapshot has only one place, so that what it shows can be relied on at once."""
+    depth_limited: bool
+    repairs: bool
+
+
+# A candidate's distance from a snapshot is one number, in which each kind of difference outweighs all that follow.
+_FAULT, _SHARE, _UNKNOWABLE, _TOTALS = 1 << 52, 1 << 14, 2, 1
+_MOST_SHARES, _FAR = 1 << 32, 1 << 62
+_SETTLE_WITHIN = 20
+
+
+@kernel
+def align(a: Aligner, shown: Shown, stream: Stream, effects: Array, resolved: int) -> None:
+    """Place snapshots until one needs more events resolved, more room for differences, or the book mended."""
+    state = a.state
+    while state["snapshot"] < len(shown.first) and state["mend_from"] == MISSING:
+        k = state["snapshot"]
+        if shown.first[k] != MISSING:
+            if shown.last[k] > resolved or state["differences"] + len(a.ladder.levels) > len(a.differences):
+                return
+            first, last = max(shown.first[k], state["after"]), max(shown.last[k], state["after"])
+            for i in range(state["scanned"], last):
+                if stream.outcome[i] == Outcome.UNPLACED:
+                    a.sides[BID]["unplaced"] += stream.side[i] >= 0
+                    a.sides[ASK]["unplaced"] += stream.side[i] <= 0
+            state["scanned"] = max(state["scanned"], last)
+            best, least = _closest(a, shown, stream, effects, k, first, last)
+            if least < _FAULT or not _inside_guess(stream.flags, best, a.exact):
+                _move(a, stream, effects, best)
+                _record(a, shown, stream, k)
+            else:
+                _move(a, stream, effects, first)
+        state["snapshot"] += 1
+
+
+@helper
+def _inside_guess(flags: Array, after: int, exact: bool) -> bool:
+    """Whether the true state may be one that the inferred order of a stamp never passes through."""
+    before = after > 0 and flags[after - 1] & flag.GUESSED != 0
+    return not exact and (before or (after < len(flags) and flags[after] & flag.GUESSED != 0))
+
+
+@helper
+def _closest(
+    a: Aligner, shown: Shown, stream: Stream, effects: Array, k: int, first: int, last: int
+) -> tuple[int, int]:
+    """The earliest of the closest candidates. A first, cheap pass looks only for one that agrees."""
+    best, least = last, _FAULT
+    for _ in range(2):
+        for after in range(first, last + 1):
+            _move(a, stream, effects, after)
+            distance = _distance(a, shown, stream, k, least)
+            mid_step = after > 0 and stream.flags[after - 1] & flag.CONTINUES != 0
+            if distance < least and (distance < _FAULT or not mid_step):
+                best, least = after, distance
+                if least == 0:
+                    break
+        if least < _FAULT:
+            break
+        least = _FAR
+    return best, least
+
+
+@helper
+def _move(a: Aligner, stream: Stream, effects: Array, after: int) -> None:
+    state = a.state
+    target = max(stream.effect_end[after], state["floor"])
+    sign = 1 if target >= state["folded"] else -1
+    for i in range(min(target, state["folded"]), max(target, state["folded"])):
+        effect = effects[i]
+        change_level(a.ladder, effect["level"], effect["order"], sign * effect["change"], sign * effect["count"])
+        a.sides[a.ladder.levels[effect["level"]]["side"]]["total"] += sign * effect["change"]
+    traded = state["traded"]
+    while traded < len(stream.trade_event) and stream.trade_event[traded] < after:
+        traded += 1
+    while traded > 0 and stream.trade_event[traded - 1] >= after:
+        traded -= 1
+    state["after"], state["folded"], state["traded"] = after, target, traded
+
+
+@helper
+def _counter_changes(state: Any, counters: Array, stream: Stream, k: int) -> tuple[int, int, int]:
+    """How trade count and volume differ beyond the carried offsets, and the last price to compare with."""
+    traded = state["traded"]
+    trades = counters[k, TRADES] - traded - state["trades"] if counters[k, TRADES] != MISSING else 0
+    volume = counters[k, VOLUME] - stream.volume[traded] - state["volume"] if counters[k, VOLUME] != MISSING else 0
+    return trades, volume, state["last_price"] if traded == state["last_traded"] else stream.last_price[traded]
+
+
+@helper
+def _distance(a: Aligner, shown: Shown, stream: Stream, k: int, bound: int) -> int:
+    """How far the aligner's state is from snapshot `k`; any value from `bound` up once that is certain."""
+    trades, volume, last_price = _counter_changes(a.state, shown.counters, stream, k)
+    distance = int(trades != 0) + int(volume != 0) + int(MISSING != shown.counters[k, LAST_PRICE] != last_price)
+    if a.state["settled"]:
+        distance = distance * _FAULT + min(abs(volume), _MOST_SHARES) * _SHARE
+    else:
+        distance *= _UNKNOWABLE
+    totals_differ = False
+    for side in range(2):
+        if distance >= bound:
+            return distance
+        start = a.state["differences"]
+        for i in range(start, min(_compare(a.ladder, shown, k, side, False, a.differences, start), start + 256)):
+            found = a.differences[i]
+            shares = min(abs(found["expected"] - found["actual"]), _MOST_SHARES)
+            distance += _FAULT + shares * _SHARE if _is_fault(a, found) else _UNKNOWABLE
+        total = shown.counters[k, TOTALS + side]
+        gap = total - a.sides[side]["total"]
+        totals_differ |= total != MISSING and gap != 0 and gap != a.sides[side]["gap"]
+    return distance + _TOTALS * totals_differ
+
+
+@helper
+def _compare(ladder: Ladder, shown: Shown, k: int, side: int, replacing: bool, out: Array, count: int) -> int:
+    """Append to `out` the levels of one side that differ, as deep as the snapshot shows; return the new count.
+
+    A side with room to spare shows all that there is. Order counts say nothing on a level with anonymous volume.
+    """
+    depth, end = shown.level.shape[2], end_mark(ladder, side)
+    ours, i = best_level(ladder, side), np.int64(0)
+    while i < depth or replacing:
+        theirs = np.int64(shown.level[k, side, i]) if i < depth else end
+        level = min(ours, theirs)
+        if level == end:
+            break
+        row = ladder.levels[level]
+        qty, orders = (shown.qty[k, side, i], np.int64(shown.orders[k, side, i])) if theirs == level else (0, 0)
+        if qty != row["qty"] or (orders > 0 and orders != row["orders"] and (replacing or row["anonymous"] == 0)):
+            found = out[count]
+            count += 1
+            found["snapshot"], found["level"] = k, level
+            found["expected"], found["actual"] = qty, row["qty"]
+            found["expected_orders"], found["actual_orders"] = orders, row["orders"]
+        if ours == level:
+            ours = next_occupied(ladder, level + 1)
+        i += theirs == level
+    return count
+
+
+@helper
+def _is_fault(a: Aligner, found: Any) -> bool:
+    """Whether the events should have told this level's size."""
+    row = a.ladder.levels[found["level"]]
+    side = a.sides[row["side"]]
+    lost_anonymous = side["unplaced"] > 0 and 0 < found["actual"] - found["expected"] <= row["anonymous"]
+    return found["level"] < side["known"] and not lost_anonymous
+
+
+@helper
+def _record(a: Aligner, shown: Shown, stream: Stream, k: int) -> None:
+    """Write down how snapshot `k` differs from the aligner's state, and carry forward what it taught."""
+    state, placed = a.state, a.placements[k]
+    trades, volume, last_price = _counter_changes(state, shown.counters, stream, k)
+    last_differs = MISSING != shown.counters[k, LAST_PRICE] != last_price
+    differs = trades != 0 or volume != 0 or last_differs
+    fault, start = differs, state["differences"]
+    for side in range(2):
+        begin = state["differences"]
+        state["differences"] = _compare(a.ladder, shown, k, side, False, a.differences, begin)
+        depth, this = shown.level.shape[2], a.sides[side]
+        reach = shown.level[k, side, depth - 1] + 1 if depth else first_level(a.ladder, side)
+        for i in range(begin, state["differences"]):
+            found = a.differences[i]
+            found["fault"] = _is_fault(a, found)
+            differs, fault = True, fault or found["fault"]
+            if a.repairs or not found["fault"]:
+                state["mend_from"] = start
+            # A snapshot placed a little off teaches a wrong size, so a level is known only once it has agreed.
+            if not found["fault"] and not a.exact:
+                reach = min(reach, found["level"])
+        if a.exact or state["settled"]:
+            this["known"] = reach if a.depth_limited else max(this["known"], reach)
+        total = shown.counters[k, TOTALS + side]
+        this["gap"] = total - this["total"] if total != MISSING else 0
+
+    state["trades"] += trades
+    state["volume"] += volume
+    if last_differs:
+        state["last_price"], state["last_traded"] = shown.counters[k, LAST_PRICE], state["traded"]
+    placed["after"], placed["last_price"] = state["after"], last_price
+    placed["trades_offset"], placed["volume_offset"] = state["trades"], state["volume"]
+    placed["bid_gap"], placed["ask_gap"] = a.sides[BID]["gap"], a.sides[ASK]["gap"]
+    if state["settled"]:
+        placed["verdict"] = Verdict.MISMATCHED.value if fault else Verdict.MATCHED.value
+        placed["trades_change"], placed["volume_change"], placed["last_differs"] = trades, volume, last_differs
+    else:
+        placed["verdict"] = Verdict.TAKEN.value
+        state["settled"] = a.exact or (state["seen"] > 0 and not differs) or state["seen"] >= _SETTLE_WITHIN
+    state["seen"] += 1
+
+
+@kernel
+def replace_books(live: Live, shown: Shown, books: Array, counted: bool, scratch: Array, effect_end: Array) -> None:
+    """Let each snapshot marked in `books` replace the book, and note where each snapshot's effects end."""
+    for k in range(len(books)):
+        for side in range(2 * books[k]):
+            for i in range(_compare(live.ladder, shown, k, side, True, scratch, np.int64(0))):
+                found = scratch[i]
+                change = found["expected"] - found["actual"]
+                count = max(found["expected_orders"], 0) - found["actual_orders"] if counted else 0
+                if change or count:
+                    emit(live, ANONYMOUS, found["level"], change, count, Cause.SNAPSHOT.value)
+        effect_end[k] = live.counts["effects"]

@@ -1,0 +1,146 @@
+"""The book at one moment, as users see it."""
+
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tickscope.engine.effects import ANONYMOUS
+from tickscope.engine.ladder import Ladder
+from tickscope.engine.moments import Moment
+from tickscope.engine.replay import Replay
+from tickscope.model import ASK, BID, MISSING, Phase
+from tickscope.model.instrument import clock_text
+
+
+class Auction(NamedTuple):
+    """What a call auction would do if it ended now."""
+
+    price: float
+    volume: int
+    surplus: int
+    """Shares left unmatched at that price: positive to buy, negative to sell."""
+
+
+class Book:
+    """The order book at one moment: `bids`, `asks`, `queue(price)`, `phase`, `last_price`, `cum_volume`."""
+
+    def __init__(self, replay: Replay, moment: Moment, ladder: Ladder | None = None) -> None:
+        self._replay, self._time = replay, moment.time
+        self._ladder = replay.ladder(moment.position) if ladder is None else ladder
+        self.position = moment.position
+        """Names this moment exactly, even among events of one time stamp."""
+
+    @property
+    def time(self) -> pd.Timestamp:
+        """The moment, in the exchange's zone."""
+        return self._replay.instrument.timestamp(self._time)
+
+    @cached_property
+    def bids(self) -> pd.DataFrame:
+        """Every bid level, best first: `price`, `qty`, `orders`, and the `anonymous` shares without an order id.
+
+        `orders` is missing on a level with anonymous shares, unless a snapshot gave the count.
+        """
+        return self._side(BID)
+
+    @cached_property
+    def asks(self) -> pd.DataFrame:
+        """Every ask level, best first, with the columns of `bids`."""
+        return self._side(ASK)
+
+    def _side(self, side: int) -> pd.DataFrame:
+        levels = self._ladder.side(side)
+        unknown = (levels["anonymous"] > 0) & (not self._replay.counted)
+        columns = {
+            "price": self._replay.instrument.to_currency(levels["price"]),
+            "qty": levels["qty"].copy(),
+            "orders": pd.arrays.IntegerArray(levels["orders"].astype(np.int64), unknown),
+            "anonymous": levels["anonymous"].copy(),
+        }
+        return pd.DataFrame(columns, copy=False)
+
+    def queue(self, price: float, side: Literal["buy", "sell"] | None = None) -> pd.DataFrame:
+        """The orders at a price, head first: `order_id` and `qty`. Anonymous volume comes first, without an id.
+
+        `side` is needed only where both sides have that price, as in an auction.
+        """
+        if side not in ("buy", "sell", None):
+            raise ValueError(f'side must be "buy" or "sell", not {side!r}')
+        replay = self._replay
+        sides = (BID, ASK) if side is None else (BID,) if side == "buy" else (ASK,)
+        levels = [replay.level_at(each, replay.instrument.to_units(price)) for each in sides]
+        levels = [level for level in levels if level != MISSING and self._ladder.levels[level]["qty"]]
+        if len(levels) > 1:
+            raise ValueError(f'Both sides have orders at {price}. Pass side="buy" or side="sell".')
+        orders, qty = np.empty(0, np.int32), np.empty(0, np.int64)
+        if levels:
+            orders, qty = replay.queues.queue(levels[0], replay.timeline.effect_end[self.position])
+        named, ids = orders != ANONYMOUS, np.zeros(len(orders), np.int64)
+        ids[named] = replay.events.id[replay.order_event[orders[named]]]
+        return pd.DataFrame({"order_id": pd.arrays.IntegerArray(ids, ~named), "qty": qty}, copy=False)
+
+    @property
+    def phase(self) -> str:
+        """pre_open, opening_auction, pause, continuous, lunch, closing_auction, closed or halt."""
+        return Phase(self._replay.phases.at(self._time)).label
+
+    @property
+    def _print(self) -> int:
+        return int(self._replay.tape.count_at(self.position)) - 1
+
+    @property
+    def last_price(self) -> float | None:
+        """The last trade's price; None before the first."""
+        return (
+            self._replay.instrument.to_currency(int(self._replay.tape.price[self._print])) if self._print >= 0 else None
+        )
+
+    @property
+    def last_side(self) -> str | None:
+        """The last trade's aggressor, "buy" or "sell"; None for an auction's trade, or where the data does not say."""
+        return {1: "buy", -1: "sell"}.get(int(self._replay.tape.side[self._print])) if self._print >= 0 else None
+
+    @property
+    def cum_volume(self) -> int:
+        """Shares traded so far today."""
+        return int(self._replay.tape.volume[self._print]) if self._print >= 0 else 0
+
+    @property
+    def turnover(self) -> float:
+        """Currency traded so far today; NaN where the data cannot tell."""
+        return float(self._replay.tape.turnover[self._print]) if self._print >= 0 else 0.0
+
+    @property
+    def auction(self) -> Auction | None:
+        """The indicative price, matched volume and surplus of a call; None where nothing would trade."""
+        price, volume, surplus = self._replay.indication(self.position)
+        return Auction(self._replay.instrument.to_currency(price), volume, surplus) if volume else None
+
+    @property
+    def precision(self) -> str:
+        """How finely this book is known: order by order, level totals, snapshots only, or trades only."""
+        return self._replay.precision(self.position).value
+
+    @property
+    def degraded(self) -> bool:
+        """Whether this moment lies next to a snapshot that disagreed with the rebuild."""
+        return bool(self._replay.degraded.holds(self.position))
+
+    def __eq__(self, other: object) -> bool:
+        """Books are equal when they show the same levels, last price and volume."""
+        if not isinstance(other, Book):
+            return NotImplemented
+        same_tape = (self.last_price, self.cum_volume) == (other.last_price, other.cum_volume)
+        return same_tape and self.bids.equals(other.bids) and self.asks.equals(other.asks)
+
+    def __repr__(self) -> str:
+        state = [self.phase, self.precision, *["degraded"] * self.degraded]
+        lines = [f"{self._replay.instrument.symbol} at {clock_text(self._time)} ({', '.join(state)})"]
+        decimals = self._replay.decimals
+        for name, levels in (("ask", self.asks[:5][::-1]), ("bid", self.bids[:5])):
+            for rank, price, qty in zip(levels.index + 1, levels["price"], levels["qty"], strict=True):
+                lines.append(f"  {name} {rank}  {price:>10.{decimals}f}  {qty:>12,}")
+        last = "none" if self.last_price is None else f"{self.last_price:.{decimals}f}"
+        return "\n".join([*lines, f"  last {last}, volume {self.cum_volume:,}"])

@@ -1,0 +1,90 @@
+"""A ladder: the totals of every price level at one moment, and the fold that moves it through effects."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from tickscope.engine.effects import ANONYMOUS
+from tickscope.jit import inline, kernel
+from tickscope.model import ASK, BID, Array
+
+LEVEL = np.dtype([("price", "i8"), ("qty", "i8"), ("anonymous", "i8"), ("orders", "i4"), ("side", "i4")], align=True)
+OFF_BOOK = 2
+"""The `side` of the last level, where market orders and held orders wait unseen."""
+
+
+class Ladder(NamedTuple):
+    """Levels run best first: the bids, an end mark, the asks, an end mark, and the off-book level."""
+
+    levels: Array
+    occupied: Array
+    """A bit for each level that holds shares. The end marks' bits are always set, so a scan always stops."""
+
+    @classmethod
+    def empty(cls, prices: Array) -> "Ladder":
+        count = len(prices)
+        levels = np.zeros(2 * count + 3, LEVEL)
+        levels["price"][:count], levels["price"][count + 1 : -2] = prices[::-1], prices
+        levels["side"][: count + 1], levels["side"][count + 1 :], levels["side"][-1] = BID, ASK, OFF_BOOK
+        occupied = np.zeros(len(levels) // 64 + 1, np.int64)
+        for mark in (count, 2 * count + 1):
+            occupied[mark >> 6] |= np.int64(1) << (mark & 63)
+        return cls(levels, occupied)
+
+    def copy(self) -> "Ladder":
+        return Ladder(self.levels.view(np.uint8).copy().view(LEVEL), self.occupied.copy())
+
+    def side(self, side: int) -> Array:
+        """The occupied levels of BID or ASK, best first."""
+        half = len(self.levels) // 2
+        levels = self.levels[side * half : (side + 1) * half]
+        return levels.take(np.flatnonzero(levels["qty"]))
+
+
+@inline
+def first_level(ladder: Ladder, side: int) -> int:
+    return side * (len(ladder.levels) >> 1)
+
+
+@inline
+def end_mark(ladder: Ladder, side: int) -> int:
+    return (side + 1) * (len(ladder.levels) >> 1) - 1
+
+
+@inline
+def next_occupied(ladder: Ladder, level: int) -> int:
+    """The first occupied level from this one on, or its side's end mark."""
+    word = level >> 6
+    bits = ladder.occupied[word] & (-1 << (level & 63))
+    while bits == 0:
+        word += 1
+        bits = ladder.occupied[word]
+    return (word << 6) + trailing_zeros(bits)
+
+
+@inline
+def best_level(ladder: Ladder, side: int) -> int:
+    """The best occupied level of a side; its end mark, whose price and size are 0, if the side is empty."""
+    return next_occupied(ladder, first_level(ladder, side))
+
+
+@inline
+def change_level(ladder: Ladder, level: int, order: int, change: int, count: int) -> None:
+    at = np.uint32(level)  # unsigned, which spares Numba's test for a negative index
+    row = ladder.levels[at]
+    row["qty"] += change
+    row["orders"] += count
+    if order == ANONYMOUS:
+        row["anonymous"] += change
+    word, shift = np.uint32(at >> 6), level & 63
+    ladder.occupied[word] = (ladder.occupied[word] & ~(1 << shift)) | (int(row["qty"] != 0) << shift)
+
+
+@kernel
+def fold(ladder: Ladder, effects: Array, start: int, stop: int) -> None:
+    """Move a ladder that holds the first `start` effects to one that holds the first `stop`, in either direction."""
+    sign = 1 if stop >= start else -1
+    for i in range(min(start, stop), max(start, stop)):
+        effect = effects[i]
+        change_level(ladder, effect["level"], effect["order"], sign * effect["change"], sign * effect["count"])

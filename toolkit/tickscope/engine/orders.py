@@ -1,0 +1,103 @@
+"""A day's orders as a DataFrame, with those that the feed never published recovered from their fills."""
+
+import numpy as np
+import pandas as pd
+
+from tickscope.engine.effects import ANONYMOUS, Cause, Outcome
+from tickscope.engine.replay import Replay
+from tickscope.engine.tables import frame, optional, sides
+from tickscope.model import MISSING, Array, Kind, flag
+
+_STATUSES = ["open", "filled", "cancelled", "unknown"]
+_TYPES = ["limit", "market", "own_best", "unknown"]
+
+
+def orders_table(replay: Replay) -> pd.DataFrame:
+    """One row for each order, in order of arrival. `qty` is its full size, fills on arrival included."""
+    events, timeline = replay.events, replay.timeline
+    published, swept = _published(replay), _unpublished_fills(replay)
+    owner = pd.Index(swept["id"]).get_indexer(published["id"]) if replay.feed.remainders else np.full(0, MISSING)
+    rested = np.flatnonzero(owner != MISSING)
+    for name in ("qty", "filled"):
+        published[name][rested] += swept[name][owner[rested]]
+    published["event"][rested] = np.minimum(published["event"][rested], swept["event"][owner[rested]])
+    inferred = np.setdiff1d(np.arange(len(swept["id"])), owner[rested])
+    orders = {name: np.concatenate([values, swept[name][inferred]]) for name, values in published.items()}
+    order = np.argsort(orders["event"], kind="stable")
+    orders = {name: values[order] for name, values in orders.items()}
+
+    event, is_inferred = orders["event"], order >= len(published["id"])
+    ended = orders["remaining"] == 0
+    status = np.select([orders["lost"], ~ended, orders["cancelled"] > 0], [3, 0, 2], 1)
+    flags = events.flags[event]
+    kind = np.select([is_inferred, flags & flag.MARKET > 0, flags & flag.OWN_BEST > 0], [3, 1, 2], 0)
+    columns = {
+        "order_id": orders["id"],
+        "seq": optional(events.seq[event], events.seq[event] == MISSING),
+        "side": sides(events.side[event]),
+        "price": np.where(orders["price"] == 0, np.nan, replay.instrument.to_currency(orders["price"])),
+        "qty": orders["qty"],
+        "type": pd.Categorical.from_codes(kind, _TYPES),
+        "filled": orders["filled"],
+        "cancelled": orders["cancelled"],
+        "remaining": orders["remaining"],
+        "status": pd.Categorical.from_codes(status, _STATUSES),
+        "end": replay.instrument.timestamps(timeline.time_at(orders["end"])).where(ended),
+        "inferred": is_inferred,
+    }
+    table = frame(replay, events.time[event], timeline.position_after(event), columns)
+    table["degraded"] |= orders["lost"]
+    return table
+
+
+def _published(replay: Replay) -> dict[str, Array]:
+    """Sum the effects of each order that was added, over all the places in which it stood."""
+    events, effects = replay.events, replay.effects
+    is_first = np.zeros(events.size, bool)
+    is_first[replay.order_event] = True
+    event, row_of_order = np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[replay.order_event]
+    named = np.flatnonzero(effects["order"] != ANONYMOUS)
+    row, change, cause = row_of_order[effects["order"][named]], effects["change"][named], effects["cause"][named]
+
+    def total(*causes: Cause) -> Array:
+        weights = change * np.isin(cause, causes) if causes else change
+        return np.bincount(row, weights, len(event)).astype(np.int64)
+
+    last_effect, last_level = np.zeros(len(event), np.int64), np.zeros(len(event), np.int64)
+    np.maximum.at(last_effect, row, named)
+    last_level[row_of_order] = replay.order_level
+    unpriced = events.flags[event] & (flag.MARKET | flag.OWN_BEST) > 0
+    return {
+        "event": event,
+        "id": events.id[event],
+        "price": np.where(unpriced, replay.levels["price"][last_level], events.price[event]),
+        "qty": events.qty[event],
+        "filled": -total(Cause.FILL),
+        "cancelled": -total(Cause.CANCEL, Cause.CLEAR),
+        "remaining": total(),
+        "lost": total(Cause.REPAIR, Cause.SNAPSHOT) != 0,
+        "end": replay.timeline.position_of_effect(last_effect),
+    }
+
+
+def _unpublished_fills(replay: Replay) -> dict[str, Array]:
+    """Group by aggressor the fills that no published order accounts for. The worst price is a bound on its limit."""
+    events = replay.events
+    unpublished = replay.feed.remainders or not replay.has_orders
+    aggressor = events.aggressor_id() * (unpublished | (replay.outcome == Outcome.UNKNOWN_AGGRESSOR))
+    fills = np.flatnonzero((aggressor != 0) & (events.qty > 0))
+    signed = events.price[fills] * events.side[fills]
+    groups = pd.DataFrame({"event": fills, "qty": events.qty[fills], "signed": signed}).groupby(aggressor[fills])
+    first, qty = groups["event"].min(), groups["qty"].sum().to_numpy()
+    nothing = np.zeros(len(first), np.int64)
+    return {
+        "event": first.to_numpy(),
+        "id": first.index.to_numpy(),
+        "price": groups["signed"].max().to_numpy() * events.side[first.to_numpy()],
+        "qty": qty,
+        "filled": qty,
+        "cancelled": nothing,
+        "remaining": nothing,
+        "lost": nothing > 0,
+        "end": replay.timeline.position_after(groups["event"].max().to_numpy()),
+    }

@@ -1,0 +1,132 @@
+"""A day's events, trades, snapshots and depth as DataFrames, in currency, shares and the exchange's zone.
+
+Each row has a `position`, which names its moment exactly, and says whether that moment is `degraded`.
+"""
+
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tickscope.engine.align import Verdict
+from tickscope.engine.clock import PlayClock
+from tickscope.engine.moments import duration_of
+from tickscope.engine.replay import Replay
+from tickscope.model import ASK, BID, MISSING, Array, Kind, Phase, Shape, flag
+
+MOST_CELLS = 2_000_000_000
+
+
+def labels(codes: Array, enum: type[IntEnum]) -> pd.Categorical:
+    """An enum's codes as its lower-case names."""
+    return pd.Categorical.from_codes(codes - int(min(enum)), [member.name.lower() for member in sorted(enum)])
+
+
+def sides(codes: Array) -> pd.Categorical:
+    """`Side` codes as "buy", "sell" or missing."""
+    return pd.Categorical.from_codes(np.array([-1, 0, 1], np.int8)[codes], ["buy", "sell"])
+
+
+def optional(values: Array, absent: Array) -> pd.arrays.IntegerArray:
+    """Whole numbers, missing where `absent`."""
+    return pd.arrays.IntegerArray(values.astype(np.int64), absent)
+
+
+def frame(replay: Replay, time: Array, position: Array, columns: dict[str, Any]) -> pd.DataFrame:
+    """A table with the columns that all of a day's tables share."""
+    shared = {"position": position, "degraded": replay.degraded.holds(position)}
+    return pd.DataFrame({"time": replay.instrument.timestamps(time), **columns, **shared}, copy=False)
+
+
+def events_table(replay: Replay) -> pd.DataFrame:
+    events = replay.events
+    position = replay.timeline.position_after(np.arange(events.size))
+    trade, status = events.of(Kind.TRADE), events.of(Kind.STATUS)
+    order_id = np.where(trade, events.passive_id(), events.id)
+    price = np.where(events.has(flag.MARKET | flag.OWN_BEST), 0, events.price)
+    unpriced = np.flatnonzero((price == 0) & (np.diff(replay.timeline.effect_end)[position - 1] > 0))
+    price[unpriced] = replay.levels["price"][
+        replay.effects["level"][replay.timeline.effect_end[position[unpriced] - 1]]
+    ]
+    snapshot = np.searchsorted(replay.snapshot_position, position)
+    columns = {
+        "seq": optional(events.seq, events.seq == MISSING),
+        "kind": labels(events.kind, Kind),
+        "side": sides(events.side),
+        "price": np.where(price == 0, np.nan, replay.instrument.to_currency(price)),
+        "qty": np.where(status, 0, events.qty),
+        "order_id": optional(order_id, order_id == 0),
+        "snapshot": optional(snapshot, snapshot == replay.snapshots.size),
+        "step": np.searchsorted(replay.steps, position),
+        "inferred": events.has(flag.INFERRED),
+    }
+    if status.any():
+        columns["status"] = pd.Series(labels(events.qty * status, Phase)).where(status)
+    return frame(replay, events.time, position, columns)
+
+
+def trades_table(replay: Replay) -> pd.DataFrame:
+    real = replay.tape.event != MISSING
+    trades = replay.events.take(replay.tape.event[real])
+    aggressor = trades.aggressor_id()
+    published = pd.Index(aggressor).isin(replay.events.id[replay.events.of(Kind.ADD)])
+    columns = {
+        "seq": optional(trades.seq, trades.seq == MISSING),
+        "price": replay.instrument.to_currency(trades.price),
+        "qty": trades.qty.copy(),
+        "side": sides(trades.side),
+        "trade_id": optional(trades.id, trades.id == 0),
+        "buy_order_id": optional(trades.buy_id, trades.buy_id == 0),
+        "sell_order_id": optional(trades.sell_id, trades.sell_id == 0),
+        "aggressor_inferred": (aggressor != 0) & ~published,
+    }
+    return frame(replay, trades.time, replay.tape.position[real], columns)
+
+
+def snapshots_table(replay: Replay) -> pd.DataFrame:
+    shown, currency = replay.snapshots, replay.instrument.to_currency
+    price = np.where((shown.qty > 0) & (shown.price != 0), currency(shown.price), np.nan)
+    columns = {
+        "phase": labels(replay.phases.at(shown.time), Phase),
+        "shape": labels(shown.shapes(), Shape),
+        "last_price": np.where(shown.last_price > 0, currency(shown.last_price), np.nan),
+        "cum_volume": optional(shown.volume, shown.volume == MISSING),
+        "trade_count": optional(shown.trades, shown.trades == MISSING),
+        "turnover": shown.turnover.copy(),
+        "bid_total": optional(shown.totals[:, BID], shown.totals[:, BID] == MISSING),
+        "ask_total": optional(shown.totals[:, ASK], shown.totals[:, ASK] == MISSING),
+        **_level_columns(price, shown.qty.copy(), shown.orders.copy()),
+        "same_stamp": pd.Index(shown.time).duplicated(keep=False),
+        "verdict": labels(replay.placements["verdict"], Verdict),
+    }
+    return frame(replay, shown.time, replay.snapshot_position.copy(), columns)
+
+
+def depth_table(replay: Replay, levels: int, every: Any) -> pd.DataFrame:
+    if not isinstance(levels, int | np.integer) or levels < 1:
+        raise ValueError(f"levels must be a whole number from 1 up, not {levels!r}")
+    timeline = replay.timeline
+    if every is not None:
+        time = PlayClock.of(replay).grid(duration_of(every, "every"))
+        position = replay.position_at(time)
+    else:
+        # Each event's row shows the book once its step is complete. Without orders, the snapshots have rows too.
+        entries = timeline.position_after(np.arange(replay.events.size)) if replay.has_orders else None
+        entries = np.arange(1, timeline.size + 1) if entries is None else entries
+        time, position = timeline.clock[entries - 1], replay.steps[np.searchsorted(replay.steps, entries)]
+    if len(position) * 6 * levels > MOST_CELLS:
+        raise ValueError(f"That table has over {MOST_CELLS:,} cells. Ask for fewer levels or a longer `every`.")
+    return frame(replay, time, position, _level_columns(*replay.depth(position, int(levels))))
+
+
+def _level_columns(price: Array, qty: Array, orders: Array) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    complete = orders.min(initial=0) >= 0
+    for rank in range(price.shape[2]):
+        for name, side in (("bid", BID), ("ask", ASK)):
+            count = orders[:, side, rank]
+            columns[f"{name}_price_{rank + 1}"] = price[:, side, rank]
+            columns[f"{name}_qty_{rank + 1}"] = qty[:, side, rank]
+            columns[f"{name}_orders_{rank + 1}"] = count if complete else optional(count, count == MISSING)
+    return columns

@@ -1,0 +1,82 @@
+"""Where in the event stream a snapshot's state may lie, and whether the two clocks agree."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tickscope.jit import kernel
+from tickscope.markets import Phases, Rules
+from tickscope.model import SECOND, Array, Phase, Snapshots
+
+MOST_LAG = 30
+"""Seconds, either way."""
+LEAST_CHANGES = 30
+MARGIN = 0.10
+
+
+class Lag(NamedTuple):
+    """How well trades explain the snapshots whose last price changed, as stamped and at the best lag."""
+
+    changes: int
+    seconds: int = 0
+    """How much later than the snapshots the trades are stamped; 0 unless that beats no lag by the margin."""
+    share_as_stamped: float = np.nan
+    share_at_lag: float = np.nan
+
+
+def find_lag(trade_time: Array, trade_price: Array, snapshots: Snapshots, rules: Rules) -> Lag:
+    """Score each lag by the share of changed last prices that were in force in the shifted window."""
+    last = snapshots.last_price
+    changed = np.flatnonzero((last[1:] != last[:-1]) & (last[1:] > 0)) + 1
+    if not len(trade_time) or snapshots.tied:
+        return Lag(0)
+    time, (opens, closes) = np.maximum.accumulate(trade_time), rules.window or (1, 1)
+    changed = changed[snapshots.time[changed] >= time[0] - MOST_LAG * SECOND]
+    if len(changed) < LEAST_CHANGES:
+        return Lag(len(changed))
+
+    def share(lag: int) -> float:
+        stamps = snapshots.time[changed] + lag * SECOND
+        first, stop = np.searchsorted(time, stamps + opens), np.searchsorted(time, stamps + closes)
+        return _count_in_force(trade_price, first, stop, last[changed]) / len(changed)
+
+    as_stamped = share(0)
+    if as_stamped + MARGIN <= 1:
+        shares = {lag: share(lag) for lag in sorted(range(-MOST_LAG, MOST_LAG + 1), key=abs)}
+        best = max(shares, key=shares.__getitem__)
+        if shares[best] >= as_stamped + MARGIN:
+            return Lag(len(changed), best, as_stamped, shares[best])
+    return Lag(len(changed), 0, as_stamped, as_stamped)
+
+
+@kernel
+def _count_in_force(prices: Array, first: Array, stop: Array, wanted: Array) -> int:
+    count = 0
+    for k in range(len(wanted)):
+        for i in range(max(first[k] - 1, 0), stop[k]):
+            if prices[i] == wanted[k]:
+                count += 1
+                break
+    return count
+
+
+def windows(clock: Array, snapshots: Snapshots, rules: Rules, phases: Phases, lag: Lag) -> tuple[Array, Array]:
+    """For each snapshot, the least and the most events that it can follow."""
+    if snapshots.tied:
+        after = np.minimum(snapshots.after, len(clock))
+        return after, after.copy()
+    time = snapshots.time
+    opens, closes = (time + offset for offset in rules.window or (1, 1))
+    if rules.window:
+        stretch = phases.index_at(time)
+        trading = (phases.phase[stretch] == Phase.CONTINUOUS) & (phases.at(opens) == Phase.CONTINUOUS)
+        opens = np.where(trading, opens, opens - rules.call_lead)
+        # An auction's trades can be stamped well into the break that follows it.
+        resting = np.isin(phases.phase[stretch], (Phase.PAUSE, Phase.LUNCH, Phase.CLOSED))
+        ends = np.append(phases.start[1:], np.iinfo(np.int64).max // 2)[stretch]
+        closes = np.where(resting, np.maximum(closes, ends), closes)
+    if lag.seconds:
+        # The lag is known to a second, and may affect the trades alone, so the window spans both clocks.
+        opens = opens + min(lag.seconds - 1, 0) * SECOND
+        closes = closes + max(lag.seconds + 1, 0) * SECOND
+    return np.searchsorted(clock, opens), np.searchsorted(clock, closes)

@@ -1,0 +1,29 @@
+"""How this package compiles its loops.
+
+Compiled code works on arrays that Python allocated, so Numba's reference counting is switched off: left on, it costs
+more than the work itself whenever a tuple of arrays is handed to a helper.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """A loop that Python calls. It compiles on first use, is cached on disk, and may not allocate."""
+    return cast(F, numba.jit(nopython=True, cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def helper(function: F) -> F:
+    """A part of a kernel, which only compiled code may call."""
+    return cast(F, numba.jit(nopython=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inline(function: F) -> F:
+    """A helper on a hot path, always inlined."""
+    return cast(F, numba.jit(nopython=True, no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))

@@ -1,0 +1,17 @@
+"""The price cage of continuous trading: a buy may not exceed 102% of its reference, nor a sell undercut 98%."""
+
+from numba.extending import register_jitable
+
+from tickscope.markets.rules import percent_of
+
+register_jitable(_nrt=False)(percent_of)
+
+
+@register_jitable(_nrt=False)
+def inside_cage(side: int, price: int, opposite_best: int, own_best: int, last: int, tick: int) -> bool:
+    """Whether an order may enter the book. Absent prices are 0; `last` is the last trade or the previous close."""
+    reference = opposite_best if opposite_best else own_best if own_best else last
+    if reference == 0:
+        return True
+    bound = percent_of(reference, 100 + 2 * side, tick)
+    return side * (price - bound) <= 0 or side * (price - reference) <= tick

@@ -1,0 +1,97 @@
+"""The event table: one row for each order, trade, cancel or status that a feed published."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from tickscope.model.columns import MISSING, Array, column
+
+
+class Kind(IntEnum):
+    ADD = 1
+    TRADE = 2
+    CANCEL = 3
+    STATUS = 4
+    MODIFY = 5
+    CLEAR = 6
+
+
+class Side(IntEnum):
+    SELL = -1
+    NONE = 0
+    BUY = 1
+
+
+class Events(NamedTuple):
+    """Parallel read-only arrays. Make one with `Events.build`."""
+
+    time: Array
+    """The exchange's stamp."""
+    seq: Array
+    """The sequence number, or MISSING."""
+    kind: Array
+    side: Array
+    """An order's side, or a trade's aggressor (none in an auction)."""
+    flags: Array
+    """Bits from `flag`."""
+    price: Array
+    """0 where a cancel gives none."""
+    qty: Array
+    """Shares. A status event holds its `Phase` here."""
+    id: Array
+    """The order that is added, cancelled or modified, or a trade's own number; 0 for none."""
+    buy_id: Array
+    """A trade's buy order; 0 for none."""
+    sell_id: Array
+    """A trade's sell order; 0 for none."""
+    received: Array
+    """Arrival time, or 0. It measures latency and never orders anything."""
+    source: Array
+    """Index into `Feed.sources`."""
+    line: Array
+    """Line in that source, counted from 1; 0 for none."""
+
+    @classmethod
+    def build(cls, time: npt.ArrayLike = (), **columns: npt.ArrayLike) -> "Events":
+        """Take arrays or scalars by name; absent columns say "none"."""
+        given: dict[str, Any] = {**dict.fromkeys(cls._fields, 0), "seq": MISSING, "time": time, **columns}
+        shape = np.shape(time)
+        return cls(**{name: column(values, _DTYPES.get(name, np.int64), shape) for name, values in given.items()})
+
+    @classmethod
+    def concat(cls, parts: Sequence["Events"]) -> "Events":
+        if len(parts) < 2:
+            return parts[0] if parts else cls.build()
+        return cls.build(**{name: np.concatenate([getattr(p, name) for p in parts]) for name in cls._fields})
+
+    @property
+    def size(self) -> int:
+        return len(self.time)
+
+    def take(self, rows: Array | slice) -> "Events":
+        return Events.build(**{name: values[rows] for name, values in self._asdict().items()})
+
+    def replace(self, **columns: npt.ArrayLike) -> "Events":
+        return Events.build(**{**self._asdict(), **columns})
+
+    def has(self, flags: int) -> Array:
+        """Which rows carry any of these flags."""
+        return (self.flags & flags) != 0
+
+    def of(self, kind: Kind) -> Array:
+        """Which rows are of this kind."""
+        return self.kind == int(kind)
+
+    def aggressor_id(self) -> Array:
+        """The order that caused each trade; 0 where it is not named, and on other kinds."""
+        return np.where(self.side > 0, self.buy_id, self.sell_id) * (self.side != 0)
+
+    def passive_id(self) -> Array:
+        """The resting order of each trade with an aggressor; 0 where it is not named, and on other kinds."""
+        return np.where(self.side > 0, self.sell_id, self.buy_id) * (self.side != 0)
+
+
+_DTYPES = {"kind": np.int8, "side": np.int8, "flags": np.uint16, "source": np.int16, "line": np.uint32}
