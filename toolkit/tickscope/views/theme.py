@@ -1,0 +1,134 @@
+"""Palettes, and the styling that all figures share. Everything here is plain data, so Plotly need not be imported."""
+
+import html
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tickscope.engine import Replay
+from tickscope.engine.clock import PlayClock
+from tickscope.model import Array
+
+FONT = 'system-ui, -apple-system, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif'
+PALETTES = ("auto", "red-up", "green-up", "colorblind")
+THEMES = ("light", "dark")
+
+
+class Palette(NamedTuple):
+    """Colours as "#rrggbb". `buy` also means a bid or a rise, and `sell` an offer or a fall."""
+
+    buy: str
+    sell: str
+    paper: str
+    raised: str
+    """Behind controls and headings."""
+    grid: str
+    text: str
+    muted: str
+    accent: str
+    good: str
+    """Agreement with a snapshot. It is not green, which means a side."""
+    warning: str
+    error: str
+    note: str
+
+
+_SURFACES = {
+    "light": (
+        "#ffffff",
+        "#f5f7fa",
+        "#e4e8ee",
+        "#1b2430",
+        "#616d7e",
+        "#2f62d9",
+        "#8fb0e6",
+        "#b57900",
+        "#b0127a",
+        "#7a45d1",
+    ),
+    "dark": (
+        "#12161c",
+        "#1a2029",
+        "#28303c",
+        "#e2e7ee",
+        "#909cad",
+        "#6c9bff",
+        "#3d5f99",
+        "#e8b339",
+        "#ff63c3",
+        "#b692ff",
+    ),
+}
+_RED_GREEN_BLUE_ORANGE = {
+    "light": ("#d92d3a", "#08875d", "#0072b2", "#c85a00"),
+    "dark": ("#ff5d67", "#2bc48a", "#56b4e9", "#f0963a"),
+}
+
+
+def palette_for(replay: Replay, name: str = "auto", theme: str = "light") -> Palette:
+    """One of `PALETTES` in one of `THEMES`. "auto" is red-up for A-shares and green-up elsewhere."""
+    red, green, blue, orange = _RED_GREEN_BLUE_ORANGE[one_of("theme", theme, THEMES)]
+    if one_of("palette", name, PALETTES) == "auto":
+        name = "red-up" if replay.rules.red_up else "green-up"
+    sides = {"red-up": (red, green), "green-up": (green, red), "colorblind": (blue, orange)}[name]
+    return Palette(*sides, *_SURFACES[theme])
+
+
+def one_of(parameter: str, value: Any, choices: tuple[str, ...]) -> str:
+    """The value, if it is one of the choices."""
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{parameter} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return value
+
+
+def faded(colour: str, opacity: float) -> str:
+    """A "#rrggbb" colour, partly transparent."""
+    return f"rgba({int(colour[1:3], 16)},{int(colour[3:5], 16)},{int(colour[5:7], 16)},{opacity})"
+
+
+def plain(text: object) -> str:
+    """Users' text, safe in any Plotly label: tags, `$TeX$` and `%{templates}` all show as typed."""
+    escaped = html.escape(str(text), quote=False)
+    return escaped.replace("$", "&#36;").replace("%{", "&#37;{").replace("\n", "<br>")
+
+
+def axis(palette: Palette, **more: Any) -> dict[str, Any]:
+    """The look of an axis, with any further Plotly settings."""
+    lines = {"gridcolor": palette.grid, "linecolor": palette.grid, "zeroline": False}
+    return {**lines, "tickfont": {"color": palette.muted, "size": 11}, **more}
+
+
+def layout(palette: Palette, **more: Any) -> dict[str, Any]:
+    """The look of a figure, with any further Plotly settings: `go.Figure(traces, layout(palette, height=300))`."""
+    tooltip = {"bgcolor": palette.raised, "bordercolor": palette.muted, "font": {"color": palette.text, "size": 12}}
+    return {
+        "template": {"layout": {"xaxis": axis(palette, automargin=True), "yaxis": axis(palette, automargin=True)}},
+        "paper_bgcolor": palette.paper,
+        "plot_bgcolor": palette.paper,
+        "font": {"family": FONT, "size": 12, "color": palette.text},
+        "colorway": [palette.accent, palette.warning, palette.note, palette.muted, palette.error],
+        "hoverlabel": {**tooltip, "align": "left"},
+        "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
+        "margin": {"l": 64, "r": 24, "t": 56, "b": 44},
+        **more,
+    }
+
+
+def stamps(times: Array | list[int]) -> list[str]:
+    """The model's times as a Plotly date axis reads them, on the exchange's clock in any browser's zone."""
+    return np.datetime_as_string(np.asarray(times, np.int64).view("datetime64[ns]"), "us").tolist()
+
+
+def time_axis(replay: Replay, start: int | None = None, end: int | None = None) -> dict[str, Any]:
+    """Settings for a date axis that shows times of day and gives breaks no room: the whole day, or a part of it."""
+    clock = PlayClock.of(replay)
+    start, end = clock.start if start is None else start, clock.end if end is None else end
+    breaks = zip(clock.break_start.tolist(), clock.break_end.tolist(), strict=True)
+    formats = (([None, 999], "%H:%M:%S.%L"), ([999, 59_999], "%H:%M:%S"), ([59_999, None], "%H:%M"))
+    return {
+        "type": "date",
+        "range": stamps([start, max(end, start + 1_000_000)]),
+        "rangebreaks": [{"bounds": stamps([begins, ends])} for begins, ends in breaks if ends > start and begins < end],
+        "tickformatstops": [{"dtickrange": spacing, "value": text} for spacing, text in formats],
+        "hoverformat": "%H:%M:%S.%L",
+    }
