@@ -1,0 +1,54 @@
+"""What traders tend to do, as distributions shaped after real A-share days."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tickscope.exchange.scenarios import Script
+from tickscope.exchange.session import Session
+from tickscope.model import SECOND, Array
+
+STAMP = SECOND // 100
+"""Both venues stamp their ticks to ten milliseconds."""
+
+Intent = tuple[int, int, float, float, int, int, int]
+"""A trader's arrival: time, value, role (1 for a pressing seller), a coin to toss, size, steps away from the market,
+and the time in stamps at which to cancel (0 for never)."""
+
+# fmt: off
+_LOTS = {
+    1: 210, 2: 125, 3: 75, 4: 45, 5: 100, 6: 28, 7: 18, 8: 22, 9: 12, 10: 125, 12: 16, 15: 26, 17: 10, 20: 55,
+    24: 10, 30: 30, 36: 8, 40: 12, 50: 28, 63: 7, 80: 7, 100: 17, 140: 4, 200: 5, 300: 2.5, 500: 1.8, 1000: 0.7,
+}
+"""Order sizes in lots, and how common each is. People like round numbers."""
+_AWAY = {0: 0, 0.33: 1, 0.47: 2, 0.56: 3, 0.68: 6, 0.79: 12, 0.89: 30, 0.96: 80, 1: 220}
+"""Quantiles of a passive order's distance from the best price, in steps."""
+_PATIENCE = {0: 0.3, 0.1: 3, 0.3: 12, 0.5: 35, 0.7: 110, 0.85: 420, 0.95: 1800, 1: 9000}
+"""Quantiles of the seconds for which an order near the market waits before it is cancelled."""
+# fmt: on
+_NEVER_CANCELLED = 0.25
+
+
+def draw_intents(
+    script: Script, start: int, stop: int, count: int, session: Session, random: np.random.RandomState
+) -> Iterator[Intent]:
+    """`count` arrivals between two seconds of the day, in order of time."""
+    when, role, coin, size, far, wait, stays, presses = random.random_sample((8, count))
+    busy = np.append(0, np.cumsum(script.activity[start:stop]))
+    seconds = np.interp(np.sort(when) * busy[-1], busy, np.arange(start, stop + 1))
+    stamps = np.minimum((seconds * (SECOND // STAMP)).astype(np.int64), stop * (SECOND // STAMP) - 1)
+    second = stamps // (SECOND // STAMP)
+    stamps += session.instrument.midnight // STAMP
+    value = ((1 + script.value[second]) * (session.instrument.prev_close or 0)).astype(np.int64)
+    pressing = presses < script.pressure[second]
+    shares = np.cumsum(list(_LOTS.values()))
+    lots = np.array(list(_LOTS))[np.searchsorted(shares, np.where(pressing, 0.8 + size / 5, size) * shares[-1])]
+    away = _quantile(_AWAY, far).astype(np.int64)
+    patience = _quantile(_PATIENCE, wait) * (1 + away / 4)
+    expiry = (stamps + (patience * (SECOND // STAMP)).astype(np.int64)) * (stays > _NEVER_CANCELLED)
+    columns = (stamps * STAMP, value, np.where(pressing, 1, role), coin, lots * session.rules.lot, away, expiry)
+    return zip(*(values.tolist() for values in columns), strict=True)
+
+
+def _quantile(table: dict[float, float] | dict[float, int], shares: Array) -> Array:
+    return np.interp(shares, list(table), list(table.values()))

@@ -1,0 +1,128 @@
+"""Write the journal as Shanghai or Shenzhen would publish it."""
+
+from typing import Literal
+
+import numpy as np
+
+from tickscope.exchange.journal import ADD, CANCEL, TRADE, UNFILLED, rows_of
+from tickscope.exchange.session import Session
+from tickscope.model import SECOND, Array, Events, Feed, Phase, Source, flag
+
+Style = Literal["shanghai", "shenzhen"]
+
+_MILLISECOND = SECOND // 1000
+_AUCTION_DELAY = 940 * _MILLISECOND
+_SOURCES = (Source("simulated orders"), Source("simulated trades"), Source("simulated snapshots"))
+
+
+def style_for(session: Session, style: Style | None) -> Style:
+    """The style asked for, by default the venue's own."""
+    if style is None:
+        return "shanghai" if session.instrument.venue == "SSE" else "shenzhen"
+    if style not in ("shanghai", "shenzhen"):
+        raise ValueError(f'style must be "shanghai" or "shenzhen", not {style!r}')
+    if style == "shanghai" and session.rules.holds_orders:
+        raise ValueError('Shanghai\'s feed cannot express the orders that ChiNext held on this date. Use "shenzhen".')
+    return style
+
+
+def publish(session: Session, style: Style | None = None, seed: int = 0, crowd: int = 1) -> Feed:
+    """The day so far. Its symbol has about one in `crowd` of its channel's messages, so its numbers jump by that."""
+    style, random = style_for(session, style), np.random.RandomState(seed)
+    rows = rows_of(session.matcher.journal)
+    number = _numbers(len(rows), crowd, random, rows["kind"] == TRADE)
+    columns = _shanghai(session, rows, number, crowd, random) if style == "shanghai" else _shenzhen(rows, number)
+    in_trades = columns["source"]
+    columns["line"] = np.where(in_trades, np.cumsum(in_trades, dtype="u4"), np.cumsum(~in_trades, dtype="u4")) + 1
+    columns["received"] = _arrivals(columns.pop("sent"), random)
+    snapshots = session.camera.snapshots(session.phase)
+    return Feed(
+        session.instrument,
+        Events.build(**columns),
+        snapshots.replace(source=2, line=np.arange(snapshots.size) + 2),
+        remainders=style == "shanghai",
+        from_open=True,
+        simulated=True,
+        layout=f"simulated, {style.capitalize()} style",
+        sources=_SOURCES,
+    )
+
+
+def _shenzhen(rows: Array, number: Array) -> dict[str, Array]:
+    """Every order at full size, ahead of its fills and under its own sequence number. Cancels go with the trades."""
+    columns = _common(rows, number)
+    cancel, price = rows["kind"] == CANCEL, columns["price"]
+    price[cancel] = 0
+    unpriced = np.flatnonzero(rows["flags"] & (flag.MARKET | flag.OWN_BEST))
+    price[unpriced] = np.array([0, -10_000, 9_999_999_900])[unpriced % 3]
+    return {
+        **columns,
+        "seq": number[1:],
+        "id": np.where(rows["kind"] == TRADE, number[1:], number[rows["order"]]),
+        "flags": np.where(cancel, np.uint16(flag.WHOLE), rows["flags"]),
+        "source": cancel | (rows["kind"] == TRADE),
+        "sent": columns["time"],
+    }
+
+
+def _shanghai(
+    session: Session, rows: Array, number: Array, crowd: int, random: np.random.RandomState
+) -> dict[str, Array]:
+    """An order's fills come first, and then only the part that rests. Cancels go with the orders."""
+    rows = _remainders(rows)
+    columns, trade = _common(rows, number), rows["kind"] == TRADE
+    seq = _numbers(len(rows), crowd, random, np.append(False, trade[:-1]))[1:]
+    ids = number[rows["order"]]
+    ids[trade] = _numbers(np.count_nonzero(trade), crowd // 3 or 1, random, np.diff(ids[trade], prepend=0) == 0)[1:]
+    time, sent = columns["time"], columns["time"].copy()
+    schedule = [(session.instrument.midnight + start, phase) for start, phase in session.rules.schedule]
+    for (start, phase), (end, _) in zip(schedule, schedule[1:], strict=False):
+        if phase in (Phase.OPENING_AUCTION, Phase.CLOSING_AUCTION):
+            # A call's orders are sent when it ends, and its trades are stamped after the boundary.
+            first, last, stop = np.searchsorted(time, [start, end, end + 1])
+            time[last:stop] += _AUCTION_DELAY
+            sent[first:stop] = end + _AUCTION_DELAY
+    flags = (rows["kind"] == CANCEL) * np.uint16(flag.WHOLE)
+    return {**columns, "seq": seq, "id": ids, "flags": flags, "source": trade, "sent": sent}
+
+
+def _remainders(rows: Array) -> Array:
+    """Move each order behind its own fills, at the size that then rested. One that never rested is left out."""
+    at_once = np.flatnonzero((rows["kind"] == TRADE) & (rows["side"] != 0) | (rows["flags"] == UNFILLED))
+    arrival = rows["order"][at_once] - 1
+    left = rows["qty"].copy()
+    np.subtract.at(left, arrival, rows["qty"][at_once])
+    place = np.arange(len(rows), dtype=np.uint32)
+    np.add.at(place, arrival, np.uint32(1))
+    place[at_once] -= 1
+    order = np.empty_like(place)
+    order[place] = np.arange(len(rows), dtype=np.uint32)
+    order = order[(((rows["kind"] != ADD) | (left > 0)) & (rows["flags"] != UNFILLED))[order]]
+    published = rows.take(order)
+    published["qty"] = left[order]
+    return published
+
+
+def _common(rows: Array, number: Array) -> dict[str, Array]:
+    columns = {name: rows[name].copy() for name in ("time", "kind", "side", "price", "qty")}
+    trade, sold = rows["kind"] == TRADE, rows["side"] < 0
+    columns["buy_id"] = number[np.where(sold, rows["against"], rows["order"]) * trade]
+    columns["sell_id"] = number[np.where(sold, rows["order"], rows["against"]) * trade]
+    return columns
+
+
+def _numbers(count: int, crowd: int, random: np.random.RandomState, adjacent: Array) -> Array:
+    """0, and then a channel's number for each of `count` rows. Other symbols come between all but the `adjacent`."""
+    jumps = random.randint(1, 2 * crowd, count + 1, np.int64)
+    jumps[0], jumps[1:][adjacent] = 0, 1
+    return np.cumsum(jumps, out=jumps)
+
+
+def _arrivals(sent: Array, random: np.random.RandomState) -> Array:
+    """Messages of one tenth of a second travel together, take 20 to 300 ms, and never overtake each other."""
+    tenth = 100 * _MILLISECOND
+    delays = (20 + 280 * random.random_sample((3, 4096)).prod(axis=0)).astype(np.int64) * _MILLISECOND
+    packet = sent // tenth + 1
+    arrivals = delays[packet % len(delays)]
+    arrivals += packet * tenth
+    return np.maximum.accumulate(arrivals, out=arrivals)

@@ -1,0 +1,96 @@
+"""A trading day: the clock, its phases, and the auctions and snapshots that fall due as it moves."""
+
+import datetime as dt
+from dataclasses import replace
+
+from tickscope.exchange.camera import Camera
+from tickscope.exchange.journal import STATUS
+from tickscope.exchange.matching import Matcher
+from tickscope.markets import price_limits, rules_for, venue_of
+from tickscope.model import DAY, Instrument, Phase
+
+DATE = dt.date(2024, 3, 1)
+SYMBOLS = {"shanghai": "609999", "shenzhen": "009999"}
+"""Main-board codes that no company has."""
+
+
+def listing(symbol: str, date: dt.date | str, prev_close: float) -> Instrument:
+    """The instrument that a user names, with its price limits."""
+    if not isinstance(symbol, str) or not venue_of(symbol):
+        raise ValueError(
+            f'symbol must be a six-digit A-share code, such as "609999" (Shanghai), "009999" (Shenzhen), '
+            f'"309999" (ChiNext) or "159999" (a fund), not {symbol!r}'
+        )
+    try:
+        day = dt.datetime.fromisoformat(str(date)).date()
+    except ValueError:
+        raise ValueError(f'date must be a date such as "2024-03-01", not {date!r}') from None
+    instrument = Instrument(symbol, venue_of(symbol), day)
+    tick = rules_for(instrument).tick_units(instrument)
+    if not 0 < prev_close < 1e6 or instrument.to_units(prev_close) % tick:
+        raise ValueError(f"prev_close must be a price in ticks of {instrument.to_currency(tick)}, not {prev_close!r}")
+    instrument = replace(instrument, prev_close=instrument.to_units(prev_close))
+    low, high = price_limits(instrument) or (None, None)
+    return replace(instrument, limit_down=low, limit_up=high)
+
+
+class Session:
+    """Runs a matcher by the venue's schedule."""
+
+    def __init__(self, instrument: Instrument, seed: int = 0) -> None:
+        self.instrument, self.rules = instrument, rules_for(instrument)
+        self.matcher = Matcher(instrument, self.rules)
+        self.matcher.now = instrument.midnight
+        self.camera = Camera(self.matcher, seed)
+        self.scheduled = Phase.PRE_OPEN
+        self.interruption: Phase | None = None
+        """The halt or unscheduled call that stands in for continuous trading."""
+        self._agenda = [(instrument.midnight + start, phase) for start, phase in self.rules.schedule[1:]]
+        self._agenda.append((instrument.midnight + DAY, Phase.CLOSED))
+        self._alarm = 0
+
+    @property
+    def phase(self) -> Phase:
+        return self.interruption if self.interruption and self.scheduled == Phase.CONTINUOUS else self.scheduled
+
+    @property
+    def next_change(self) -> int:
+        """When the next scheduled phase starts."""
+        return self._agenda[0][0]
+
+    def advance(self, time: int) -> None:
+        """Move the clock on, within the day, and do all that falls due on the way."""
+        while time >= self._alarm:
+            if self.next_change <= min(time, self.camera.due):
+                self.matcher.now, phase = self._agenda.pop(0)
+                self._begin(phase)
+            elif self.camera.due <= time:
+                self.camera.shoot(self.phase)
+            self._alarm = min(self.next_change, self.camera.due)
+        self.matcher.now = time
+
+    def interrupt(self, phase: Phase) -> None:
+        """Stop continuous trading, and gather orders until `resume`."""
+        self.interruption = phase
+        self._announce(phase)
+        self.matcher.start_call()
+
+    def resume(self, phase: Phase = Phase.CONTINUOUS) -> None:
+        """End an interruption with an auction, unless its orders go on into the closing one."""
+        self.interruption = None
+        if not phase.is_call:
+            self.matcher.uncross()
+        self._announce(phase)
+
+    def _begin(self, phase: Phase) -> None:
+        if self.interruption and phase in (Phase.CLOSING_AUCTION, Phase.CLOSED):
+            self.resume(phase)
+        elif phase.is_call:
+            self.matcher.start_call()
+        elif self.scheduled.is_call:
+            self.matcher.uncross()
+        self.scheduled = phase
+        self.camera.restart(self.matcher.now)
+
+    def _announce(self, phase: Phase) -> None:
+        self.matcher.record(STATUS, 0, 0, 0, phase, 0)
