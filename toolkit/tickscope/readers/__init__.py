@@ -1,0 +1,24 @@
+"""Files to the model. A `Layout` describes one kind of file; nothing outside this package knows a vendor."""
+
+from tickscope.readers.layout import Layout
+from tickscope.readers.names import SymbolDay, normal_date, normal_symbol, same_symbol
+from tickscope.readers.parts import Part, Rows
+from tickscope.readers.reading import AnyDate, AnyLayout, AnySource, Reading, read_feed, symbol_days
+from tickscope.readers.vocabulary import PART_SCALE
+
+__all__ = [
+    "PART_SCALE",
+    "AnyDate",
+    "AnyLayout",
+    "AnySource",
+    "Layout",
+    "Part",
+    "Reading",
+    "Rows",
+    "SymbolDay",
+    "normal_date",
+    "normal_symbol",
+    "read_feed",
+    "same_symbol",
+    "symbol_days",
+]

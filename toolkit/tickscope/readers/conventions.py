@@ -1,0 +1,115 @@
+"""Fill in what files leave to the venue's conventions, and judge from the data what no column states."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from tickscope.markets import phases_of
+from tickscope.model import MISSING, SECOND, Array, Events, Feed, Kind, Ordering, Phase, Side, flag
+from tickscope.readers.layout import Layout
+from tickscope.readers.names import A_SHARE_VENUES
+
+
+def apply_conventions(feed: Feed, layout: Layout) -> Feed:
+    """`layout` is that of the orders, or of the trades where there are none."""
+    events, venue = feed.events, feed.instrument.venue
+    add, trade, cancel = events.of(Kind.ADD), events.of(Kind.TRADE), events.of(Kind.CANCEL)
+    seq = events.seq if events.seq[add | trade].any() else np.full(events.size, MISSING)
+    ids, flags, side = events.id, events.flags, events.side
+    if venue == "SZSE":
+        ids = np.where((add | trade) & (ids == 0) & (seq > 0), seq, ids)
+        both = trade & (side == Side.NONE) & (events.buy_id != 0) & (events.sell_id != 0)
+        side = np.where(both, np.sign(events.buy_id - events.sell_id), side)
+    if venue in A_SHARE_VENUES:
+        side = np.where(trade & _in_auction(feed, trade), Side.NONE, side)
+        if layout.cancel_qty is None:
+            flags = flags | (cancel & (ids != 0) & ~events.has(flag.REMAINS)) * np.uint16(flag.WHOLE)
+    events = _start_resting(feed, events.replace(seq=seq, id=ids, flags=flags, side=side))
+    events = _settle_named_orders(events)
+    ordering = Ordering(layout.ordering or _judge_ordering(events))
+    assumed = venue == "SSE" if layout.remainders is None else layout.remainders
+    remainders = assumed if venue == "SZSE" else _judge_remainders(events, ordering, assumed)
+    return replace(feed, events=events, ordering=ordering, remainders=remainders)
+
+
+def _in_auction(feed: Feed, trade: Array) -> Array:
+    """The stamps at which only a call can trade."""
+    phases, time = phases_of(feed), feed.events.time
+    called = time < phases.spans(Phase.PAUSE)[0][1]
+    for _, end in phases.spans(Phase.CLOSING_AUCTION):
+        called |= time >= end
+    if feed.instrument.venue == "SZSE":
+        for start, end in phases.spans(Phase.HALT):
+            # The trade that sets off a halt can be stamped inside it; the call that ends it comes minutes later.
+            later = time[trade & (time > start + 60 * SECOND)]
+            if len(later) and later.min() <= end + 3 * SECOND:
+                called |= time == later.min()
+    return called
+
+
+def _start_resting(feed: Feed, events: Events) -> Events:
+    """Resting orders come first, stamped no later than the day's start."""
+    resting = events.has(flag.RESTING)
+    if not resting.any():
+        return events
+    stamps = feed.snapshots.time
+    first = events.time[~resting].min() if not resting.all() else stamps.min() if len(stamps) else events.time.max()
+    start = stamps[stamps <= first].max(initial=0) or first
+    return events.replace(time=np.where(resting, start, events.time)).take(np.argsort(~resting, kind="stable"))
+
+
+def _adds_of(events: Events, ids: Array) -> Array:
+    """The row that adds each order; MISSING for none."""
+    rows = np.flatnonzero(events.of(Kind.ADD) & (events.id != 0))
+    known = pd.Index(events.id[rows])
+    if not known.is_unique:
+        rows, known = rows[~known.duplicated()], known.unique()
+    return np.append(rows, MISSING)[known.get_indexer(ids)]
+
+
+def _settle_named_orders(events: Events) -> Events:
+    """A trade that named one order and no side takes the side from that order's add."""
+    rows = np.flatnonzero((events.buy_id == events.sell_id) & (events.buy_id != 0))
+    if not len(rows):
+        return events
+    side = np.append(events.side, Side.NONE)[_adds_of(events, events.buy_id[rows])]
+    buy_id, sell_id = events.buy_id.copy(), events.sell_id.copy()
+    buy_id[rows[side <= 0]] = sell_id[rows[side >= 0]] = 0
+    return events.replace(buy_id=buy_id, sell_id=sell_id)
+
+
+def _judge_ordering(events: Events) -> Ordering:
+    """Numbers are per stream if, taken as shared, they collide, fill orders before adding them, or undo the clock."""
+    flow = ~(events.has(flag.RESTING) | events.of(Kind.STATUS))
+    if (events.seq[flow] == MISSING).any():
+        return Ordering.TIME
+    trade = events.of(Kind.TRADE)
+    orders, trades = events.seq[flow & ~trade], events.seq[trade]
+    if not len(orders) or not len(trades):
+        return Ordering.SHARED
+    added = _adds_of(events, events.passive_id()[trade])
+    premature = (added != MISSING) & flow[added] & (events.seq[added] > trades)
+    time = events.time[flow][np.argsort(events.seq[flow], kind="stable")]
+    backwards = np.maximum.accumulate(time) - time > 60 * SECOND
+    collide = pd.Index(trades).isin(orders)
+    unshared = collide.mean() > 0.01 or premature.mean() > 0.05
+    # One row with a wild stamp puts all later ones behind it, so count the steps back too.
+    unshared = unshared or (backwards.mean() > 0.05 and np.count_nonzero(np.diff(time) < -60 * SECOND) > 3)
+    return Ordering.PER_STREAM if unshared else Ordering.SHARED
+
+
+def _judge_remainders(events: Events, ordering: Ordering, assumed: bool) -> bool:
+    """Adds are remainders if most aggressors are never added, or only after their fills."""
+    add_times = events.time[events.of(Kind.ADD) & ~events.has(flag.RESTING)]
+    if not len(add_times):
+        return assumed
+    aggressor = events.aggressor_id()
+    rows = np.flatnonzero((aggressor != 0) & (events.time >= add_times.min()) & (events.time <= add_times.max()))
+    if not len(rows):
+        return assumed
+    added = _adds_of(events, aggressor[rows])
+    unseen = added == MISSING
+    if ordering is Ordering.SHARED:
+        return bool((unseen | (events.seq[added] > events.seq[rows])).mean() > 0.5)
+    return bool(unseen.mean() > 0.25) or (assumed and len(rows) < 20)

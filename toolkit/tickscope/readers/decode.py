@@ -1,0 +1,139 @@
+"""Cells as the model's rows. Whatever needs the whole symbol-day waits for `assemble`."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from tickscope.model import ASK, BID, DAY, MISSING, Array, DataError, Events, Kind, Side, Snapshots, flag
+from tickscope.readers.cells import Cells
+from tickscope.readers.numbers import floats, integers, level_integers, level_prices, prices
+from tickscope.readers.times import times
+from tickscope.readers.vocabulary import KINDS, SKIP
+
+_CANCEL_FLAGS = {"whole": flag.WHOLE, "remains": flag.REMAINS}
+
+
+def decode_events(cells: Cells, time: Array, source: int) -> Events:
+    """Rows of no use to a replay come out with the kind `SKIP`."""
+    layout = cells.layout
+    code = cells.codes("kind", blank=None) if "kind" in cells else np.full(len(cells), KINDS[layout.kind or ""])
+    for field, refined in (("order_type", Kind.ADD), ("trade_type", Kind.TRADE)):
+        if field in cells:
+            code = np.where(code == refined, cells.codes(field, code == refined, blank=refined), code)
+    kind, flags = code & 0xFF, code >> 8 | integers(cells, "flags")
+    add, trade, cancel, status = (kind == which for which in (Kind.ADD, Kind.TRADE, Kind.CANCEL, Kind.STATUS))
+    flags |= cancel * _CANCEL_FLAGS.get(layout.cancel_qty or "", 0)
+
+    side = cells.codes("side", ~status & (kind != SKIP))
+    kind = np.where(side == SKIP, SKIP, kind)
+    order_id, buy_id, sell_id = (integers(cells, name) for name in ("order_id", "buy_order_id", "sell_order_id"))
+    if "buy_order_id" in cells or "sell_order_id" in cells:
+        named = np.where(add | cancel, np.sign((buy_id != 0).astype(np.int8) - (sell_id != 0)), 0)
+        side = np.where(side == 0, named, side)
+        order_id = np.where(~trade & (order_id == 0), np.where(side > 0, buy_id, sell_id), order_id)
+    cells.refuse("side", add & (side == Side.NONE), "but an order needs a side")
+    if trade.any():
+        # With an order id, `side` is that order's. One of unknown side stands as both until the day is whole.
+        one = trade & (order_id != 0) & (buy_id == 0) & (sell_id == 0)
+        aggressor = cells.codes("aggressor", trade)
+        own = np.where(side != 0, side, -aggressor)
+        buy_id, sell_id = np.where(one & (own >= 0), order_id, buy_id), np.where(one & (own <= 0), order_id, sell_id)
+        side = np.where(trade & ((aggressor != 0) | one), aggressor, side)
+        order_id = np.where(trade, integers(cells, "trade_id"), order_id)
+
+    unpriced = code >> 8 & (flag.MARKET | flag.OWN_BEST) != 0
+    price, qty = prices(cells, "price", ~unpriced & (kind != SKIP)), _quantities(cells, "qty", MISSING)
+    cells.refuse("qty", (add | trade) & (qty == MISSING), "but an order or a trade needs a quantity")
+    if "flags" not in cells:
+        cells.refuse("price", (trade | add & ~unpriced) & (price == 0) & _blank(cells, "price"), "not a price")
+        cells.refuse("price", trade & (price == 0) & (qty > 0), "not the price of a trade. Is this row a cancel?")
+        flags |= (cancel & (qty == MISSING)) * flag.WHOLE
+    qty = np.where(qty == MISSING, 0, qty)
+    if status.any():
+        qty = np.where(status, cells.codes("status", status, strict="simulated" in layout.columns), qty)
+    return Events.build(
+        time,
+        seq=integers(cells, "seq", MISSING),
+        kind=kind,
+        side=side,
+        flags=flags,
+        price=price,
+        qty=qty,
+        id=order_id,
+        buy_id=buy_id * trade,
+        sell_id=sell_id * trade,
+        received=_received(cells, time),
+        source=source,
+        line=cells.line,
+    )
+
+
+def _blank(cells: Cells, field: str) -> Array:
+    return np.asarray(cells[field].is_null(nan_is_null=True).to_numpy(zero_copy_only=False))
+
+
+def _quantities(cells: Cells, field: str, blank: int, levels: bool = False) -> Array:
+    """In shares. Lots may be fractions."""
+    scale = cells.layout.qty_scale
+    if scale == 1 or field not in cells:
+        return (level_integers if levels else integers)(cells, field, blank)
+    lots = floats(cells, field, levels)
+    return np.where(np.isnan(lots), blank, np.rint(lots * scale)).astype(np.int64)
+
+
+def _received(cells: Cells, time: Array) -> Array | int:
+    """Arrival times order nothing, so unreadable ones are left out."""
+    with suppress(DataError):
+        if "received" in cells:
+            received = times(cells, "received")
+            return np.where(received <= 0, 0, np.where(received < DAY, received + time // DAY * DAY, received))
+    return 0
+
+
+def decode_snapshots(cells: Cells, time: Array, source: int) -> Snapshots:
+    """A level without a size is empty, whatever its price says."""
+    columns = {}
+    if "bid_price" in cells:
+        price = [level_prices(cells, f"{side}_price") for side in ("bid", "ask")]
+        qty = [_quantities(cells, f"{side}_qty", 0, levels=True) for side in ("bid", "ask")]
+        depth = (max if "bid_price" in cells.found.lists else min)(part.shape[1] for part in price + qty)
+        shown = np.maximum(_sides(qty, depth, 0), 0)
+        columns = {"price": _sides(price, depth, 0) * (shown > 0), "qty": shown}
+        if "bid_orders" in cells and "ask_orders" in cells:
+            orders = [level_integers(cells, f"{side}_orders", MISSING) for side in ("bid", "ask")]
+            columns["orders"] = _sides(orders, depth, MISSING)
+    if "bid_queue" in cells and "ask_queue" in cells:
+        queues = [_quantities(cells, f"{side}_queue", 0, levels=True) for side in ("bid", "ask")]
+        columns["queue"] = _sides(queues, max(queue.shape[1] for queue in queues), 0)
+    return Snapshots.build(
+        time,
+        phase=cells.codes("status", strict=False),
+        last_price=prices(cells, "last_price") if "last_price" in cells else MISSING,
+        volume=np.maximum(_quantities(cells, "cum_volume", MISSING), MISSING),
+        trades=np.maximum(integers(cells, "trade_count", MISSING), MISSING),
+        turnover=floats(cells, "turnover"),
+        totals=np.maximum(
+            np.column_stack([_quantities(cells, f"{s}_total", MISSING) for s in ("bid", "ask")]), MISSING
+        ),
+        after=integers(cells, "after", MISSING),
+        source=source,
+        line=cells.line,
+        **columns,
+    )
+
+
+def _sides(pair: list[Array], depth: int, blank: int) -> Array:
+    both = np.full((len(pair[BID]), 2, depth), blank, np.int64)
+    for side in (BID, ASK):
+        both[:, side, : pair[side].shape[1]] = pair[side][:, :depth]
+    return both
+
+
+def decode_queues(cells: Cells, time: Array, source: int) -> Snapshots:
+    """Each row as a snapshot that holds one side's queue and nothing else."""
+    sizes, side = _quantities(cells, "queue", 0, levels=True), cells.codes("side")
+    cells.refuse("side", np.abs(side) != 1, "but a queue needs a side")
+    queue = np.zeros((len(cells), 2, max(sizes.shape[1], 1)), np.int32)
+    queue[:, :, 0] = MISSING
+    queue[np.arange(len(cells)), np.where(side > 0, BID, ASK), : sizes.shape[1]] = sizes
+    return Snapshots.build(time, queue=queue, source=source, line=cells.line)

@@ -1,0 +1,131 @@
+"""`Layout`: what one kind of file holds, as data."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any, Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from tickscope.model import Feed, Ordering
+from tickscope.readers import vocabulary as words
+
+Column = str | tuple[str, ...] | int | range
+"""A header name, several spellings of it, or, in a file without a header, positions counted from 0."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Layout:
+    """How to read one kind of file. Pass one, or a list with one for each kind, as `load(..., layout=...)`.
+
+        Layout(
+            "our orders",
+            {"symbol": "code", "time": "ts", "seq": "no", "side": "dir", "price": "px", "qty": "size"},
+            kind="add",
+            codes={"side": {"0": "buy", "1": "sell"}},
+            price_scale=10_000,
+        )
+
+    `columns` maps fields to the file's header names. Letter case, spaces and underscores do not matter.
+
+    - Any file: symbol, market, date, time, status, prev_close, limit_up, limit_down.
+    - Ticks: kind, price, qty, side, seq, order_id, trade_id, buy_order_id, sell_order_id, aggressor, received,
+      channel, and order_type or trade_type where a second column refines the kind of an order or a trade.
+    - Snapshots: last_price, cum_volume, trade_count, turnover, bid_total, ask_total, and bid_price, bid_qty,
+      bid_orders, bid_queue with their ask_ twins. In these last, "{}" stands for the level counted from 1, "{0}" or
+      "{00}" from 0, and "{一}" in Chinese; a name without one is a single column that holds a list.
+    - Best-level queues in a file of their own: side, queue.
+    """
+
+    name: str
+    columns: Mapping[str, Column]
+    kind: str | None = None
+    """What every row is, in a file of ticks with no `kind` column: "add", "trade", "cancel" or "resting"."""
+    codes: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
+    """For kind, order_type, trade_type, side, aggressor and status: what each cell means. "*" is a wildcard."""
+    price_scale: float = 1
+    """What the file multiplies prices by."""
+    qty_scale: int = 1
+    """Shares in one unit of the file's quantities: 100 for lots."""
+    time_format: str = "auto"
+    """"auto" reads clock text and packed digits. Else "HHMMSScc", "seconds", "ms", "us", "ns", or strptime codes."""
+    encoding: str = "utf-8"
+    cancel_qty: Literal["went", "remains", "whole"] | None = None
+    """Whether a cancel gives what went, what remains, or always ends the order. None follows the venue."""
+    venue: str = ""
+    """"SSE" or "SZSE", where neither a column nor the symbol tells."""
+    zone: str = "Asia/Shanghai"
+    ordering: Ordering | str | None = None
+    """Whether `seq` is "shared" by orders and trades, "per_stream", or unusable ("time"). None judges from the data."""
+    remainders: bool | None = None
+    """Whether an add is what was left after its own fills, where the trades do not show it. None follows the venue."""
+    subsecond: bool = False
+    """Whether ticks are stamped to 10 ms or finer, so that coarser stamps mean a damaged file."""
+    filename: str = ""
+    """For a file without a header: a regular expression that its name must match. A group "symbol" gives that."""
+    unless: tuple[str, ...] = ()
+    """Header names that mark a file as not of this layout."""
+    adapt: Callable[[Any], None] | None = None
+    """Adjusts each batch of `Cells` before it is decoded, for what a table of names cannot say."""
+    finish: Callable[[Feed], Feed] | None = None
+    """Adjusts the feed of one symbol-day once it is whole."""
+
+    def __post_init__(self) -> None:
+        for name in self.columns:
+            _require("a key of columns", name, words.FIELDS)
+        for name, codes in self.codes.items():
+            _require("a key of codes", name, words.MEANINGS)
+            for meaning in codes.values():
+                _require(f"a meaning in codes[{name!r}]", meaning, words.MEANINGS[name])
+        _require("kind", self.kind, (None, *words.KINDS))
+        _require("cancel_qty", self.cancel_qty, (None, "went", "remains", "whole"))
+        _require("ordering", self.ordering, (None, *(ordering.value for ordering in Ordering)))
+        if "%" not in self.time_format:
+            _require("time_format", self.time_format, words.TIME_FORMATS)
+        if self.price_scale <= 0 or self.qty_scale <= 0:
+            raise ValueError("price_scale and qty_scale must be above 0")
+        try:
+            ZoneInfo(self.zone)
+        except ZoneInfoNotFoundError:
+            raise ValueError(f'zone must be a name such as "America/New_York", not {self.zone!r}') from None
+        if not (self.has_events or self.has_snapshots or self.has_queues):
+            raise ValueError('A layout of ticks needs a "kind" column, or kind="add" or "trade" for the whole file')
+        if lacking := [name for name in self.required if name not in self.columns]:
+            raise ValueError(f"columns must also name {', '.join(lacking)}")
+
+    @property
+    def has_events(self) -> bool:
+        """Whether rows are orders, trades or cancels."""
+        return self.kind is not None or "kind" in self.columns
+
+    @property
+    def has_snapshots(self) -> bool:
+        """Whether rows show levels or the last price."""
+        return any(name in self.columns for name in ("bid_price", "last_price"))
+
+    @property
+    def has_queues(self) -> bool:
+        """Whether each row is one side's best-level queue."""
+        return "queue" in self.columns
+
+    @property
+    def required(self) -> tuple[str, ...]:
+        """The fields that a file cannot do without. Snapshots also need levels or a last price."""
+        if self.kind == "resting":
+            return ("side", "price", "qty")
+        if self.has_events:
+            kind = ("kind",) if self.kind is None else ("side",) if self.kind == "add" else ()
+            return ("time", *kind, "price", "qty")
+        return ("time", "side", "queue") if self.has_queues else () if self.filename else ("time",)
+
+    def __repr__(self) -> str:
+        blank = Layout("", {"time": "", "last_price": ""})
+        given = (f"{name}={value!r}" for name, value in vars(self).items() if value != getattr(blank, name))
+        return f"Layout({', '.join(given)})"
+
+
+def _require(what: str, value: Any, allowed: Any) -> None:
+    if value not in allowed:
+        names = [name for name in allowed if name]
+        near = get_close_matches(str(value), names, 1)
+        hint = f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(names)}."
+        raise ValueError(f"{value!r} cannot be {what}. {hint}")

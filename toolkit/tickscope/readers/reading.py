@@ -1,0 +1,249 @@
+"""One pass over any source, in bounded memory."""
+
+import codecs
+import datetime as dt
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tickscope.model import DataError, Feed
+from tickscope.readers import names
+from tickscope.readers.assemble import assemble
+from tickscope.readers.cells import Cells
+from tickscope.readers.layout import Layout
+from tickscope.readers.layouts import layouts_for
+from tickscope.readers.names import SymbolDay
+from tickscope.readers.parts import Origin, Part, Rows, Selection, parts_of
+from tickscope.readers.sources import files_in, members_of
+from tickscope.readers.tables import Table, Unrecognised, open_frame, open_member
+
+Item = str | PathLike[str] | pd.DataFrame
+AnySource = Item | Sequence[Item] | Mapping[str, Item]
+"""A folder, archive, file or DataFrame, or several of them."""
+AnyLayout = Layout | str | Sequence[Layout | str] | None
+AnyDate = dt.date | str | int | None
+QUIET_SECONDS = 2
+
+
+class Reading:
+    """A source being read: `parts()` makes the pass, and `feed()` then finishes any symbol-day from its rows.
+
+    `symbol` (one or several) and `date` select rows. After the pass, a reading of files can be pickled.
+    """
+
+    def __init__(
+        self,
+        source: AnySource,
+        *,
+        symbol: str | int | Iterable[str | int] | None = None,
+        date: AnyDate = None,
+        layout: AnyLayout = None,
+        encoding: str | None = None,
+        progress: bool = True,
+    ) -> None:
+        self.items = _items(source)
+        self.symbols = [] if symbol is None else list(symbol) if isinstance(symbol, list | tuple | set) else [symbol]
+        try:
+            self.date = None if date is None else names.normal_date(date)
+        except ValueError as error:
+            raise ValueError(f"date is {date!r}, {error}") from None
+        try:
+            self.encoding = encoding and codecs.lookup(encoding).name
+        except LookupError:
+            raise ValueError(f'encoding is {encoding!r}, not a name such as "utf-8" or "gb18030"') from None
+        self.layouts, self.progress = layouts_for(layout), progress
+        self.origins: list[Origin] = []
+        """The files read so far. A row's `source` is an index into this."""
+        self.passed_over: list[DataError] = []
+        """The files of no known layout, each with the reason."""
+
+    def parts(self) -> Iterator[Part]:
+        """Read everything once, a few megabytes at a time."""
+        return self._read(decoded=True)
+
+    def survey(self) -> list[SymbolDay]:
+        """List the symbol-days, reading only symbols and times."""
+        for _ in self._read(decoded=False):
+            pass
+        return list(self.days())
+
+    def days(self) -> dict[SymbolDay, list[SymbolDay]]:
+        """After the pass: each symbol-day, with the keys in `Part.days` whose rows belong to it.
+
+        Rows without a date or a symbol join the one symbol-day that they can belong to, or take the one asked for.
+        """
+        keys = list(dict.fromkeys(day for origin in self.origins for day in origin.facts))
+        symbols = {key.symbol for key in keys if key.symbol} or {names.normal_symbol(name) for name in self.symbols}
+        dates = defaultdict(set)
+        for key in keys:
+            dates[key.symbol].add(key.date)
+        days = defaultdict(list)
+        for key in keys:
+            symbol = key.symbol or (next(iter(symbols)) if len(symbols) == 1 else "")
+            known = (dates[symbol] | dates[key.symbol]) - {None}
+            days[SymbolDay(symbol, key.date or (known.pop() if len(known) == 1 else self.date))].append(key)
+        return dict(sorted(days.items(), key=lambda item: (item[0].date or dt.date.min, item[0].symbol)))
+
+    def feed(self, day: SymbolDay, rows: Mapping[SymbolDay, Sequence[Rows]]) -> Feed:
+        """After the pass: finish one symbol-day. `rows` holds, for each of its keys, the rows in the order read."""
+        return assemble(day, rows, self.origins, [error.file or "" for error in self.passed_over])
+
+    def _read(self, decoded: bool) -> Iterator[Part]:
+        self.origins, self.passed_over = [], []
+        selection = Selection(cache(self._wants), self.date)
+        with closing(self._tables()) as tables:
+            for path, table, checksum in tables:
+                origin = Origin(path, table.found.layout, frozenset(table.found.places))
+                self.origins.append(origin)
+                for batch, line in table.batches:
+                    cells = Cells(origin.name, table.found, batch, line)
+                    yield from parts_of(cells, origin, len(self.origins) - 1, selection, decoded)
+                origin.checksum = checksum()
+        if not self.origins:
+            raise self._nothing_known()
+
+    def _wants(self, symbol: str) -> bool:
+        return not self.symbols or any(names.same_symbol(wanted, symbol) for wanted in self.symbols)
+
+    def _choose(self, paths: list[str]) -> list[str]:
+        """Where files are named by symbol, and some for the one asked for, the others need not be opened."""
+        if not self.symbols:
+            return paths
+        named = {path: names.normal_symbol(names.symbol_in_path(path)) for path in paths}
+        if not any(symbol and self._wants(symbol) for symbol in named.values()):
+            return paths
+        return [path for path, symbol in named.items() if not symbol or self._wants(symbol)]
+
+    def _tables(self) -> Any:
+        files = []
+        for name, item in self.items:
+            if isinstance(item, pd.DataFrame):
+                yield name, open_frame(item, name, self.layouts), str
+            else:
+                files += [
+                    (place, file, file == item.absolute()) for place, file in files_in(item, self._choose).items()
+                ]
+        with closing(_Progress(sum(file.stat().st_size for _, file, _ in files), self.progress)) as progress:
+            for place, file, asked_for in files:
+                with closing(members_of(place, file, self._choose, progress.advance)) as members:  # type: ignore[type-var]
+                    for member in members:
+                        if table := self._open(member, asked_for and member.path.count("/") == 1):
+                            yield member.path, table, _checksum(member)
+
+    def _open(self, member: Any, asked_for: bool) -> Table | None:
+        try:
+            return open_member(member, self.layouts, self.encoding)
+        except Unrecognised as error:
+            if asked_for and error.line:
+                raise DataError(*error.args) from None
+            self.passed_over.append(error)
+            return None
+
+    def _nothing_known(self) -> DataError:
+        if not self.passed_over:
+            return DataError("there are no files in it.", ", ".join(name for name, _ in self.items))
+        return DataError(*max(self.passed_over, key=lambda error: len(error.message)).args)
+
+
+def _checksum(member: Any) -> Callable[[], str]:
+    return lambda: f"crc32:{member.crc:08x}"
+
+
+def _items(source: Any) -> list[tuple[str, Any]]:
+    if isinstance(source, Mapping):
+        named = [(str(name), item) for name, item in source.items()]
+    elif isinstance(source, str | PathLike | pd.DataFrame) or not isinstance(source, Iterable):
+        named = [("DataFrame", source)]
+    else:
+        named = [(f"DataFrame {number}", item) for number, item in enumerate(source, 1)]
+    for _, item in named:
+        if not isinstance(item, str | PathLike | pd.DataFrame):
+            raise TypeError(f"source must be a path, a pandas DataFrame or a list of them, not {type(item).__name__}")
+    if not named:
+        raise DataError("The list of files is empty.")
+    return [
+        (name, item) if isinstance(item, pd.DataFrame) else (str(item), Path(item).expanduser()) for name, item in named
+    ]
+
+
+class _Progress:
+    """A bar that appears once a load has taken a while."""
+
+    def __init__(self, total: int, shown: bool) -> None:
+        self.total, self.done, self.due = total, 0, time.monotonic() + QUIET_SECONDS if shown else float("inf")
+        self.bar: Any = None
+
+    def advance(self, size: int) -> None:
+        size = min(size, self.total - self.done)
+        self.done += size
+        if self.bar is not None:
+            self.bar.update(size)
+        elif time.monotonic() >= self.due:
+            from tqdm.auto import tqdm
+
+            self.bar = tqdm(desc="Reading", total=self.total, initial=self.done, unit="B", unit_scale=True, leave=False)
+
+    def close(self) -> None:
+        if self.bar is not None:
+            self.bar.close()
+
+
+def read_feed(source: AnySource, *, symbol: str | int | None = None, **options: Any) -> Feed:
+    """The one symbol-day that a source holds, or that `symbol` and `date` select. Memory follows that day."""
+    reading = Reading(source, symbol=symbol, **options)
+    rows: dict[SymbolDay, list[Rows]] = defaultdict(list)
+    symbols, dates = set(), set()
+    for part in reading.parts():
+        symbols |= {names.split_symbol(day.symbol)[0] for day in part.days if day.symbol}
+        dates |= {day.date for day in part.days if day.date}
+        if len(symbols) > 1 or len(dates) > 1:
+            rows.clear()  # the rest of the pass only completes the list for the error
+            continue
+        for day, some in part.split():
+            rows[day].append(some)
+    days = reading.days()
+    exact = [day for day in days if day.symbol == names.normal_symbol(symbol)] if symbol is not None else []
+    if exact and all(day.symbol for day in days):
+        days = {day: days[day] for day in exact}
+    if len(days) == 1:
+        [(day, keys)] = days.items()
+        return reading.feed(day, {key: rows[key] for key in keys})
+    if days:
+        raise DataError(f"These files hold {_listed(list(days))}. {_choose_one(list(days))}")
+    asked = SymbolDay("" if symbol is None else str(symbol), reading.date)
+    if not any(asked) or not (present := Reading(source, **{**options, "date": None}).survey()):
+        raise DataError("there are no rows under the header.", ", ".join(origin.name for origin in reading.origins))
+    what = " ".join(filter(None, (asked.symbol and f"for {asked.symbol}", asked.date and f"on {asked.date}")))
+    raise DataError(f"There is nothing {what}. These files hold {_listed(present)}.")
+
+
+def _listed(days: list[SymbolDay]) -> str:
+    def some(values: set[str], noun: str) -> str:
+        shown = ", ".join(sorted(values)[:20]) + (", …" if len(values) > 20 else "")
+        return shown if len(values) == 1 else f"{len(values):,} {noun} ({shown})"
+
+    symbols, dates = (
+        {day.symbol or "rows without a symbol" for day in days},
+        {str(day.date or "no date") for day in days},
+    )
+    return some(symbols, "symbols") + ("" if dates == {"no date"} else f" on {some(dates, 'dates')}")
+
+
+def _choose_one(days: list[SymbolDay]) -> str:
+    last = days[-1]
+    options = [
+        f'{name}="{getattr(last, name)}"' for name in last._fields if len({getattr(day, name) for day in days}) > 1
+    ]
+    return f"Choose one, such as {', '.join(options)}."
+
+
+def symbol_days(source: AnySource, **options: Any) -> list[SymbolDay]:
+    """The symbol-days in a source, by date and symbol. It takes the options of `Reading`, and one pass."""
+    return Reading(source, **options).survey()

@@ -1,0 +1,185 @@
+"""Walk folders and archives, and hand over each file as a stream of its unpacked bytes."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import pyarrow as pa
+
+from tickscope.model import DataError
+
+MOST_NESTING = 4
+"""Archives and compressions inside one another."""
+MOST_GROWTH, ALWAYS_ALLOWED = 300, 256 << 20
+"""An archive may unpack to this many times its size, or to this many bytes if that is more."""
+
+_DECOMPRESS: dict[str, Callable[[Any], Any]] = {
+    ".gz": gzip.open,
+    ".tgz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": lambda raw: pa.CompressedInputStream(raw, "zstd"),
+}
+_CONTAINERS = (".zip", ".7z", ".tar")
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_CLUTTER = re.compile(r"(^|/)(\.[^./]|__MACOSX/|~\$)")
+
+Choose = Callable[[list[str]], list[str]]
+"""Picks, from the paths in one folder or archive, those worth opening."""
+
+
+@dataclass
+class Budget:
+    """How much more one file on disk may unpack to."""
+
+    name: str
+    left: int
+
+    def spend(self, size: int, for_good: bool = True) -> None:
+        if size > self.left:
+            raise DataError(
+                f"it unpacks to more than {MOST_GROWTH} times its size, which market data does not. "
+                "If you trust it, unpack it yourself and load the files.",
+                self.name,
+            )
+        self.left -= size * for_good
+
+
+class Member:
+    """One file's bytes, read once from the start."""
+
+    def __init__(self, path: str, stream: Any, budget: Budget) -> None:
+        self.path, self.name, self.stream, self.budget = path, path.rpartition("/")[2], stream, budget
+        self.crc = 0
+
+    def read(self, size: int) -> bytes:
+        """Fewer than `size` bytes only at the end."""
+        chunks = []
+        with _reporting(self.name):
+            while size > 0 and (chunk := self.stream.read(size)):
+                chunks.append(chunk)
+                size -= len(chunk)
+        data = b"".join(chunks)
+        self.budget.spend(len(data))
+        self.crc = zlib.crc32(data, self.crc)
+        return data
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """The file itself if it lies on disk, else a copy in the system's temporary folder."""
+        if isinstance(self.stream, _OnDisk):
+            yield self.stream
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(self, copy, 1 << 20)  # type: ignore[misc]
+            copy.seek(0)
+            yield copy
+
+
+class _OnDisk(io.BufferedReader):
+    """A file that reports how much of it has been read."""
+
+    def __init__(self, path: Path, advance: Callable[[int], None]) -> None:
+        super().__init__(io.FileIO(path))
+        self.advance = advance
+
+    def read(self, size: int | None = -1) -> bytes:
+        data = super().read(size)
+        self.advance(len(data))
+        return data
+
+
+@contextmanager
+def _reporting(name: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise DataError(f"it is cut short, damaged or unreadable ({error}). Fetch it again.", name) from error
+    except (NotImplementedError, RuntimeError) as error:
+        raise DataError(
+            f"it cannot be unpacked here ({error}). Unpack it yourself and load the files.", name
+        ) from error
+
+
+def files_in(path: Path, choose: Choose) -> dict[str, Path]:
+    """The files at or under a path, each by its place counted from the folder that may name its date or symbol."""
+    if not path.exists():
+        raise DataError("there is no such file or folder.", str(path))
+    path = path.absolute() if path.name not in ("", "..") else path.resolve()
+    if not path.is_dir():
+        return {f"{path.parent.name}/{path.name}": path}
+    inside = {file.relative_to(path).as_posix(): file for file in sorted(path.rglob("*")) if file.is_file()}
+    return {f"{path.name}/{name}": inside[name] for name in choose(_tidy(list(inside)))}
+
+
+def _tidy(names: list[str]) -> list[str]:
+    return [name for name in names if not _CLUTTER.search(name)]
+
+
+def members_of(place: str, file: Path, choose: Choose, advance: Callable[[int], None]) -> Iterator[Member]:
+    """A file, or each file inside it. A member can be read only until the next is asked for."""
+    budget = Budget(file.name, max(ALWAYS_ALLOWED, MOST_GROWTH * file.stat().st_size))
+    with _reporting(file.name), _OnDisk(file, advance) as stream:
+        yield from _unpack(Member(place, stream, budget), choose, 0)
+
+
+def _unpack(member: Member, choose: Choose, depth: int) -> Iterator[Member]:
+    stem, dot, ending = member.path.rpartition(".")
+    suffix = dot + ending.lower()
+    if suffix not in (*_DECOMPRESS, *_CONTAINERS):
+        yield member
+        return
+    if depth == MOST_NESTING:
+        raise DataError(f"archives are nested more than {MOST_NESTING} deep. Unpack the outer ones.", member.name)
+    with _reporting(member.name), ExitStack() as stack:
+        if suffix in _DECOMPRESS:
+            inner = stack.enter_context(_DECOMPRESS[suffix](member.stream))
+            yield from _unpack(Member(stem + ".tar" * (suffix == ".tgz"), inner, member.budget), choose, depth + 1)
+            return
+
+        def pick(sizes: dict[str, int]) -> list[str]:
+            chosen = choose(_tidy(list(sizes)))
+            member.budget.spend(sum(sizes[name] for name in chosen), for_good=False)
+            return chosen
+
+        if suffix == ".tar":
+            entries = _tar_entries(member)
+        elif suffix == ".zip":
+            entries = _zip_entries(stack.enter_context(member.seekable()), pick)
+        else:
+            from tickscope.readers.sevenzip import entries_of
+
+            entries = entries_of(stack.enter_context(member.seekable()), pick)
+        stack.callback(entries.close)
+        for name, stream in entries:
+            inside = Member(f"{member.path}/{name}".replace("\\", "/"), stream, member.budget)
+            yield from _unpack(inside, choose, depth + 1)
+
+
+def _zip_entries(file: IO[bytes], pick: Callable[[dict[str, int]], list[str]]) -> Any:
+    with zipfile.ZipFile(file) as archive:
+        entries = {entry.filename: entry for entry in archive.infolist() if not entry.is_dir()}
+        for name in sorted(pick({name: entry.file_size for name, entry in entries.items()})):
+            if entries[name].flag_bits & 1:
+                raise RuntimeError("it needs a password")
+            with archive.open(entries[name]) as stream:
+                yield name, stream
+
+
+def _tar_entries(member: Member) -> Any:
+    with tarfile.open(fileobj=member, mode="r|") as archive:  # type: ignore[call-overload]
+        for entry in archive:
+            if entry.isfile() and _tidy([entry.name]):
+                yield entry.name, archive.extractfile(entry)

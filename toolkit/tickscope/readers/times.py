@@ -1,0 +1,170 @@
+"""Cells as times. Those that differ only in their digits are read together, so no spelling is slow."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tickscope.model import DAY, MISSING, SECOND, Array, Instrument
+from tickscope.readers.cells import Cells
+from tickscope.readers.names import normal_date
+from tickscope.readers.numbers import SPREADSHEET
+from tickscope.readers.vocabulary import TIME_UNITS
+
+_LONGEST = 64
+_CLOCK = re.compile(
+    r"(?:0 days |(?P<date>.*?(?:0|日|,))(?:[ T_-]|(?<=日)) *)??(?P<before>上午|下午)? ?"
+    r"(?P<h>00?):(?P<m>00?)(?::(?P<s>00?))?(?:[.,: ](?P<f>0+))? ?(?P<after>[AP]M)?"
+    r" ?(?:(?P<utc>Z|UTC)|(?P<sign>[-+])(?P<zh>00):?(?P<zm>00)?)?".encode(),
+    re.IGNORECASE,
+)
+_DIGITS = re.compile(rb"(?:(?P<date>0{8})[ T_-])?(?P<n>0+)(?:[.,](?P<f>0*))?")
+_PADDING = b" \t\"'="
+_NOT_A_TIME = "not a time such as 09:30:00.120"
+
+
+class _Unreadable(Exception):
+    """Why, and which of the rows shows it."""
+
+
+def midnight_of(date: dt.date | None) -> int:
+    return Instrument("", date=date).midnight
+
+
+def wall_clock(utc: Array, zone: str) -> Array:
+    """Nanoseconds since 1970 in UTC, as they read on a zone's clocks."""
+    stamps = pd.DatetimeIndex(np.asarray(utc).view("datetime64[ns]"), tz="UTC")
+    return np.asarray(stamps.tz_convert(zone).tz_localize(None)).view(np.int64)
+
+
+def times(cells: Cells, field: str, likely: dt.date | None = None) -> Array:
+    """Wall-clock nanoseconds: below `DAY` where a cell gives no date, and MISSING where it is blank."""
+    values, layout = cells[field], cells.layout
+    if "%" in layout.time_format and not pa.types.is_temporal(values.type):
+        text = pc.utf8_trim_whitespace(values.cast(pa.string())).to_pandas()
+        stamps = pd.to_datetime(text, format=layout.time_format, errors="coerce", utc="%z" in layout.time_format)
+        cells.refuse(field, (stamps.isna() & text.notna()).to_numpy(), f"not a time like {layout.time_format}")
+        values = pa.array(stamps if "%d" in layout.time_format else stamps - stamps.dt.normalize())
+    kind = values.type
+    if pa.types.is_timestamp(kind) or pa.types.is_time(kind) or pa.types.is_duration(kind):
+        unit = TIME_UNITS["seconds" if kind.unit == "s" else kind.unit]
+        counted = values.view(pa.int32() if kind.bit_width == 32 else pa.int64()).cast(pa.int64())
+        time = counted.fill_null(0).to_numpy() * unit
+        time = wall_clock(time, layout.zone) if getattr(kind, "tz", None) else time
+        return np.where(values.is_null().to_numpy(zero_copy_only=False), MISSING, time)
+    if pa.types.is_floating(kind):
+        cells.refuse(field, values.fill_null(0).to_numpy() > 2.0**53, "too large for a float. Keep it an integer")
+        whole = pc.all(pc.equal(pc.floor(values), values)).as_py()
+        values = values.cast(pa.int64()) if whole else values
+    time = np.empty(len(values), np.int64)
+    for rows, shape, text in _by_shape(values.cast(pa.string())):
+        try:
+            time[rows] = _read(shape, text, layout.time_format, layout.zone, likely)
+        except _Unreadable as error:
+            cells.fail(field, np.arange(len(values))[rows][error.args[1]], error.args[0])
+    return time
+
+
+def _by_shape(values: pa.Array) -> Iterator[tuple[Array | slice, bytes, Array]]:
+    """Rows that are alike once every digit is 0, that shape, and their bytes as a matrix."""
+    values = values.fill_null("")
+    shortest, longest = (size.as_py() or 0 for size in pc.min_max(pc.binary_length(values)).values())
+    if longest > _LONGEST:
+        values = pc.binary_slice(pc.utf8_trim_whitespace(values).view(pa.binary()), 0, _LONGEST).view(pa.string())
+    width = min(max(longest, 1), _LONGEST)
+    if shortest != width or longest != width:
+        values = pc.ascii_rpad(values, width)
+    start = int(np.frombuffer(values.buffers()[1], np.int32)[values.offset])
+    text = np.frombuffer(values.buffers()[2] or b"", np.uint8, len(values) * width, start).reshape(-1, width)
+    digits = text - np.uint8(ord("0"))
+    shapes = text - digits * (digits < 10)
+    if len(text) and np.array_equal(shapes[1:], shapes[:-1]):
+        yield slice(None), shapes[0].tobytes(), text
+        return
+    packed = pa.FixedSizeBinaryArray.from_buffers(pa.binary(width), len(text), [None, pa.py_buffer(shapes)])
+    encoded = pc.dictionary_encode(packed)
+    index = encoded.indices.to_numpy()
+    for number, shape in enumerate(encoded.dictionary):
+        rows = np.flatnonzero(index == number)
+        yield rows, shape.as_py(), text[rows]
+
+
+def _number(text: Array, start: int, stop: int) -> Array:
+    value = np.zeros(len(text), np.int64)
+    for place in range(start, stop):
+        value *= 10
+        value += text[:, place] - np.uint8(ord("0"))
+    return value
+
+
+def _read(shape: bytes, text: Array, form: str, zone: str, likely: dt.date | None) -> Array | int:
+    start, stop = len(shape) - len(shape.lstrip(_PADDING)), len(shape.rstrip(_PADDING))
+    if start >= stop:
+        return MISSING
+    found = _CLOCK.fullmatch(shape, start, stop) or _DIGITS.fullmatch(shape, start, stop)
+    if not found:
+        rounded = re.fullmatch(rb"0[.,]?0*E\+?0+", shape[start:stop], re.IGNORECASE)
+        raise _Unreadable(f"which has lost digits. {SPREADSHEET}" if rounded else _NOT_A_TIME, 0)
+    first, last = found.span("f")
+    last = min(last, first + 10)
+    fraction = (_number(text, first, last) * 10 ** (10 - last + first) + 5) // 10
+    midnight = _midnights(text[:, slice(*found.span("date"))], likely) if found["date"] else 0
+    if found.re is _DIGITS:
+        return midnight + _from_digits(text, *found.span("n"), fraction, form, zone)
+    if not found["s"]:
+        raise _Unreadable(f"which has lost its {'hour' if found['f'] else 'seconds'}. {SPREADSHEET}", 0)
+    hour, minute, second = (_number(text, *found.span(part)) for part in "hms")
+    if half := found["after"] or found["before"]:
+        hour = hour % 12 + 12 * (half.upper() in (b"PM", "下午".encode()))
+    time = midnight + _clock(hour, minute, second) + fraction
+    if found["date"] and (found["utc"] or found["sign"]):
+        offset = (_number(text, *found.span("zh")) * 60 + _number(text, *found.span("zm"))) * 60 * SECOND
+        return wall_clock(time + (offset if found["sign"] == b"-" else -offset), zone)
+    return time
+
+
+def _clock(hour: Array, minute: Array, second: Array, why: str = _NOT_A_TIME) -> Array:
+    if (wrong := (hour > 23) | (minute > 59) | (second > 59)).any():
+        raise _Unreadable(why, np.argmax(wrong))
+    return ((hour * 60 + minute) * 60 + second) * SECOND
+
+
+def _from_digits(text: Array, start: int, stop: int, fraction: Array, form: str, zone: str) -> Array:
+    """Packed clock digits, with or without a date ahead of them, or a count of some unit."""
+    length, unit = stop - start, TIME_UNITS.get(form)
+    dated = length in (14, 16, 17) and (length != 16 or text[0, start] == ord("2"))
+    if unit is None and not dated and length > 9:
+        unit = {10: 10**9, 13: 10**6, 16: 10**3, 19: 1}.get(length)
+    if unit and length <= 19:
+        count = _number(text, start, stop)
+        if (wrong := (count < 0) | (count > 7 * 10**18 // unit)).any():
+            raise _Unreadable(_NOT_A_TIME, np.argmax(wrong))
+        time = count * unit + fraction * unit // SECOND
+        return np.where(time < 365 * DAY, time, wall_clock(time, zone)) if time.max() >= DAY else time
+    if length > 9 and not dated:
+        raise _Unreadable(_NOT_A_TIME, 0)
+    why = f"{_NOT_A_TIME}. If it counts seconds or hundredths, say so with a Layout's time_format"
+    if length < 5 and form == "auto" and (wrong := (_number(text, start, stop) != 0) | (fraction != 0)).any():
+        raise _Unreadable(why, np.argmax(wrong))
+    midnight = _midnights(text[:, start : start + 8], None) if dated else 0
+    decimals = length - 14 if dated else {"HHMMSScc": 2, "HHMMSSmmm": 3}.get(form, 3 if length > 6 else 0)
+    seconds, part = np.divmod(_number(text, start + 8 * dated, stop), 10**decimals)
+    clock = _clock(seconds // 10_000, seconds // 100 % 100, seconds % 100, why)
+    return midnight + clock + (part * SECOND + fraction) // 10**decimals
+
+
+def _midnights(text: Array, likely: dt.date | None) -> Array:
+    spelled = np.ascontiguousarray(text).view(f"S{text.shape[1]}")[:, 0]
+    same = np.array_equal(text[1:], text[:-1])
+    dates, index = (spelled[:1], np.zeros(len(text), np.intp)) if same else np.unique(spelled, return_inverse=True)
+    midnights = []
+    for number, date in enumerate(dates):
+        try:
+            midnights.append(midnight_of(normal_date(date.decode(errors="replace").rstrip(","), likely)))
+        except ValueError as error:
+            raise _Unreadable(str(error), np.argmax(index == number)) from None
+    return np.array(midnights)[index]

@@ -1,0 +1,87 @@
+"""The fields that a layout may name, the meanings that its codes may have, and the codes that need no telling."""
+
+from tickscope.model import Kind, Phase, Side, flag
+
+PART_SCALE = 10**9
+"""Price units in one unit of currency until a symbol-day is whole and its own scale can be chosen."""
+
+LEVEL_FIELDS = (*(f"{side}_{what}" for what in ("price", "qty", "orders", "queue") for side in ("bid", "ask")), "queue")
+PRICE_FACTS = ("prev_close", "limit_up", "limit_down")
+SAVED_FACTS = ("simulated", "ordering", "remainders", "depth_limited", "from_open", "zone", "scale", "gaps")
+"""What a saved day states about itself, so that nothing has to be judged again."""
+FIELDS = (
+    *("symbol", "market", "date", "time", "received", "channel", "seq", "kind", "order_type", "trade_type", "status"),
+    *("side", "aggressor", "price", "qty", "order_id", "trade_id", "buy_order_id", "sell_order_id", "flags"),
+    *("last_price", "cum_volume", "trade_count", "turnover", "bid_total", "ask_total", "after"),
+    *LEVEL_FIELDS,
+    *PRICE_FACTS,
+    *SAVED_FACTS,
+)
+TIME_UNITS = {"seconds": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
+"""Formats that count since midnight, or since 1970 in UTC."""
+TIME_FORMATS = ("auto", "HHMMSS", "HHMMSScc", "HHMMSSmmm", "YYYYMMDDHHMMSScc", "YYYYMMDDHHMMSSmmm", *TIME_UNITS)
+
+SKIP = 127
+"""In place of a kind or a side: the row is of no use to a replay."""
+OTHER = 126
+"""In place of a kind: the layout's `finish` deals with the row."""
+KINDS = {
+    "add": Kind.ADD,
+    "limit": Kind.ADD,
+    "market": Kind.ADD | flag.MARKET << 8,
+    "own_best": Kind.ADD | flag.OWN_BEST << 8,
+    "resting": Kind.ADD | flag.RESTING << 8,
+    "trade": Kind.TRADE,
+    "hidden": Kind.TRADE | flag.TAPE_ONLY << 8,
+    "cancel": Kind.CANCEL,
+    "delete": Kind.CANCEL | flag.WHOLE << 8,
+    "status": Kind.STATUS,
+    "modify": Kind.MODIFY,
+    "clear": Kind.CLEAR,
+    "skip": SKIP,
+    "other": OTHER,
+}
+"""The kind is in the low byte and its flags are above it."""
+SIDES = {"buy": Side.BUY, "sell": Side.SELL, "none": Side.NONE, "skip": SKIP}
+PHASES = {phase.label: phase for phase in Phase}
+MEANINGS: dict[str, dict[str, int]] = {
+    **{name: {**KINDS} for name in ("kind", "order_type", "trade_type")},
+    **{name: {**SIDES} for name in ("side", "aggressor")},
+    "status": {**PHASES},
+}
+
+
+def codes(**spellings: str) -> dict[str, str]:
+    """`codes(buy="B 1", sell="S 2")` as a layout wants it. The first spelling is the one that gets written."""
+    return {code: meaning for meaning, listed in spellings.items() for code in listed.split(" ")}
+
+
+_SIDES = codes(
+    buy="B 1 49 BID 买 买入 买盘", sell="S 2 50 -1 ASK OFFER 卖 卖出 卖盘", none="N 0 - 中性", skip="G F 70 71"
+)
+SSE_STATUS = codes(
+    pre_open="START",
+    opening_auction="OCALL",
+    continuous="TRADE",
+    halt="SUSP",
+    closing_auction="CCALL",
+    closed="CLOSE ENDTR",
+)
+SZSE_STATUS = codes(
+    pre_open="S0",
+    opening_auction="O0",
+    pause="B0",
+    continuous="T0",
+    closing_auction="C0",
+    closed="E0",
+    halt="H0 V0 S1 O1 B1 T1 C1 E1 H1 V1",
+)
+USUAL_CODES = {
+    "side": _SIDES,
+    "aggressor": _SIDES,
+    "kind": codes(add="A ORDER", cancel="D C 4 52", trade="T F 70", status="S"),
+    "order_type": codes(limit="2 50", market="1 49", own_best="U 85"),
+    "trade_type": codes(trade="F 70", cancel="4 52 C"),
+    "status": SSE_STATUS | SZSE_STATUS,
+}
+"""What a cell means where a layout gives no codes for its field."""

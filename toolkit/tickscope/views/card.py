@@ -1,0 +1,135 @@
+"""The day's card: what was read, and what it can and cannot show."""
+
+from html import escape
+
+import numpy as np
+
+from tickscope.engine import Replay
+from tickscope.engine.spans import Precision
+from tickscope.engine.start import Start
+from tickscope.model import Kind, flag
+from tickscope.model.instrument import clock_text
+
+# Lab's own colours follow its theme; the fallbacks suit any background.
+_MUTED = "color:var(--jp-ui-font-color2,#808080)"
+_LINE = "1px solid var(--jp-border-color2,#8884)"
+
+
+def card_text(replay: Replay) -> str:
+    """The card as plain text, the same on every run and machine."""
+    counts = ", ".join(f"{count:,} {name}" for name, count in _counts(replay))
+    rows = [("Rows", [counts]), *_rows(replay)]
+    lines = [f"  {'' if i else name:<13}{text}" for name, texts in rows for i, text in enumerate(texts)]
+    title = " · ".join([replay.instrument.symbol, *_where(replay), *["simulated"] * replay.feed.simulated])
+    return "\n".join([title, *lines])
+
+
+def card_html(replay: Replay) -> str:
+    """The card for a notebook, in light and dark themes alike."""
+    badge = '<span style="border:1px solid #d98a1f;color:#d98a1f;border-radius:9px;padding:0 8px">simulated</span>'
+    counts = "".join(
+        f'<div><div style="font-size:1.25em;font-variant-numeric:tabular-nums">{count:,}</div>'
+        f'<div style="{_MUTED}">{name}</div></div>'
+        for name, count in _counts(replay)
+    )
+    rows = "".join(
+        f'<div style="{_MUTED}">{name}</div><div>{"<br>".join(map(escape, texts))}</div>'
+        for name, texts in _rows(replay)
+    )
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:46em;border:{_LINE};border-radius:8px;'
+        'padding:12px 16px;font:13px/1.5 var(--jp-ui-font-family,system-ui,sans-serif);overflow-wrap:anywhere">'
+        '<div style="display:flex;flex-wrap:wrap;gap:12px;align-items:baseline">'
+        f'<b style="font-size:1.5em">{escape(replay.instrument.symbol)}</b>'
+        f'<span style="{_MUTED}">{escape(" · ".join(_where(replay)))}</span>{badge * replay.feed.simulated}</div>'
+        f'<div style="display:flex;flex-wrap:wrap;gap:4px 32px;margin:8px 0 10px">{counts}</div>'
+        '<div style="display:grid;grid-template-columns:max-content 1fr;gap:3px 16px;padding-top:10px;'
+        f'border-top:{_LINE}">{rows}</div></div>'
+    )
+
+
+def _where(replay: Replay) -> list[str]:
+    instrument, board = replay.instrument, replay.rules.board
+    venue = f"{instrument.venue} {'main board' if board == 'main' else board}".strip()
+    return [venue or "unknown venue", str(instrument.date or "no date")]
+
+
+def _counts(replay: Replay) -> list[tuple[str, int]]:
+    events = replay.events
+    published = ~events.has(flag.INFERRED | flag.EXECUTED)
+    kinds = {"orders": Kind.ADD, "trades": Kind.TRADE, "cancels": Kind.CANCEL, "modifies": Kind.MODIFY}
+    counts = [(name, int(np.count_nonzero(events.of(kind) & published))) for name, kind in kinds.items()]
+    counts = [(name, count) for name, count in counts if count or name in ("orders", "trades")]
+    return [*counts, ("snapshots", replay.snapshots.size)]
+
+
+def _rows(replay: Replay) -> list[tuple[str, list[str]]]:
+    feed, instrument = replay.feed, replay.instrument
+    names = list(dict.fromkeys(source.name for source in feed.sources))
+    files = ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
+    tick = f"{instrument.to_currency(replay.tick):.{replay.decimals}f}"
+    currency = "yuan" if replay.rules.red_up and replay.rules.board != "B share" else "currency"
+    rows = [
+        ("Time", [f"{' to '.join(map(clock_text, replay.span))}, {instrument.zone}"]),
+        ("Layout", [f"{feed.layout} ({files})" if files else feed.layout] if feed.layout else []),
+        ("Units", [f"prices in {currency}, in steps of {tick}; quantities in shares"]),
+        ("Precision", [_precision(replay)]),
+        ("Cannot show", _limits(replay)),
+        ("Notes", _notes(replay)),
+    ]
+    return [(name, texts) for name, texts in rows if texts]
+
+
+def _precision(replay: Replay) -> str:
+    if not replay.has_orders:
+        depth = replay.snapshots.depth
+        levels = f", {depth} {'level' if depth == 1 else 'levels'} a side" if depth else ""
+        return f"{replay.precision(0)}{levels}"
+    starts = {Start.OPEN: "from the open", Start.SNAPSHOT: "from a snapshot", Start.PARTIAL: "from part-way"}
+    start = (
+        "from the first snapshot" if replay.start is Start.PARTIAL and replay.snapshots.tied else starts[replay.start]
+    )
+    mixed = f"; {Precision.LEVELS} where volume has no order id" if len(replay.anonymous.start) else ""
+    return f"{Precision.ORDERS}, {start}{mixed}"
+
+
+def _limits(replay: Replay) -> list[str]:
+    feed, events, snapshots = replay.feed, replay.events, replay.snapshots
+    limits = {
+        "Single orders, queues, or the book between snapshots: there are no orders.": not replay.has_orders
+        and snapshots.depth,
+        "A book: there are neither orders nor levels.": not replay.has_orders and not snapshots.depth,
+        "Single trades or who began them: only the snapshots' running totals.": not replay.has_orders
+        and not events.of(Kind.TRADE).any(),
+        "Whether the rebuild equals the exchange's book: there are no snapshots.": replay.has_orders
+        and not snapshots.size,
+        "Orders from before the first event, until they trade or a snapshot shows them.": replay.has_orders
+        and replay.start is Start.PARTIAL
+        and not feed.depth_limited,
+        "Orders beyond the snapshots' depth. Each step is checked alone; this is no independent rebuild.": (
+            feed.depth_limited
+        ),
+        "The limit price of an order that filled on arrival: such orders are inferred from their fills.": (
+            replay.has_orders and feed.remainders
+        ),
+    }
+    return [text for text, holds in limits.items() if holds]
+
+
+def _notes(replay: Replay) -> list[str]:
+    events, notes = replay.events, []
+    if replay.instrument.date is None:
+        notes.append('The files give no date, so times lie on 1970-01-01. Pass date="YYYY-MM-DD" to set it.')
+    if guessed := len(np.unique(events.time[events.has(flag.GUESSED)])):
+        notes.append(
+            f"No sequence number spans orders and trades: the order within {_some(guessed, 'stamp')} is inferred."
+        )
+    if repeats := replay.repeats.events.size + replay.repeats.snapshots.size:
+        notes.append(f"Dropped {_some(repeats, 'repeated row')}.")
+    if mismatched := int(np.count_nonzero(replay.mismatched)):
+        notes.append(f"The rebuild disagrees with {_some(mismatched, 'snapshot')}; see day.check().")
+    return [*notes, *replay.feed.notes]
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
