@@ -1,0 +1,173 @@
+"""Find dives, and their mirror image, spikes."""
+
+import datetime as dt
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tickscope.analysis.common import (
+    continuous,
+    explained,
+    positive_number,
+    step_end,
+    step_start,
+    stretch_around,
+    whole_number,
+)
+from tickscope.engine import Replay
+from tickscope.engine.moments import duration_of
+from tickscope.engine.tables import optional
+from tickscope.jit import kernel
+from tickscope.model import MISSING, Array
+
+Length = str | dt.timedelta
+DIRECTIONS = {"down": 1, "up": -1}
+
+
+class Rule(NamedTuple):
+    drop: float
+    within: Length
+    ticks: int
+    unbroken: bool
+
+
+PRESETS = {
+    "default": Rule(0.015, "5min", 0, False),
+    "nanex": Rule(math.nextafter(0.008, 1), "1.5s", 10, True),  # Nanex asks for more than 0.8%, not at least that
+}
+
+
+class Prices(NamedTuple):
+    """The prices of continuous trading, in order."""
+
+    time: Array
+    position: Array
+    price: Array
+
+
+def dives(
+    replay: Replay,
+    drop: float | None = None,
+    within: Length | None = None,
+    *,
+    ticks: int | None = None,
+    unbroken: bool | None = None,
+    preset: Literal["default", "nanex"] = "default",
+    direction: Literal["down", "up"] = "down",
+    horizon: Length = "5min",
+) -> pd.DataFrame:
+    """Every fall in trade price of at least `drop` (0.015) from its peak over the preceding `within` ("5min").
+
+    Only continuous trading counts, and falls that overlap merge into the deepest. `ticks` asks for that many
+    down-ticks, and `unbroken` for no up-tick among them. `preset="nanex"` is ten unbroken down-ticks within 1.5 s and
+    over 0.8%; other arguments override a preset. `direction="up"` finds spikes, whose `trough` is their top.
+
+    Columns: `start`, `trough`, `drop` (a positive fraction), `duration`, `start_price`, `trough_price`, `volume`,
+    `recovery` (the share of the fall regained `horizon` after the trough) and `recovered` (when the price was next
+    back at its start). Pass a row to `day.anatomy`, `day.book`, `player.seek` or `case.note`.
+    """
+    if preset not in PRESETS:
+        raise ValueError(f'preset must be "default" or "nanex", not {preset!r}.')
+    if direction not in DIRECTIONS:
+        raise ValueError(f'direction must be "down" or "up", not {direction!r}.')
+    given = (drop, within, ticks, unbroken)
+    rule = Rule._make(usual if value is None else value for value, usual in zip(given, PRESETS[preset], strict=True))
+    if positive_number(rule.drop, "drop") >= 1 and direction == "down":
+        raise ValueError(f"drop is a fraction, so write {rule.drop}% as {rule.drop / 100:g}.")
+    prices = continuous_prices(replay)
+    height = prices.price * DIRECTIONS[direction]
+    peak, trough = _deepest_falls(replay, prices.time, height, rule)
+    table = _table(replay, prices, height, peak, trough, duration_of(horizon, "horizon"))
+    table.insert(len(table.columns) - 3, "direction", direction)
+    notes = []
+    if not len(height):
+        notes.append("This data has no prices from continuous trading, so no dive can be found.")
+    elif (replay.tape.event == MISSING).all():
+        notes.append("These are the snapshots' last prices: a move that came and went between two of them is unseen.")
+    return explained(table, notes)
+
+
+def continuous_prices(replay: Replay) -> Prices:
+    """Trade prices; with snapshots alone, each one's last price, once something has traded since the last break."""
+    tape, timeline = replay.tape, replay.timeline
+    time, position, price, printed = tape.time, tape.position, tape.price, tape.time
+    if len(time) and (tape.event == MISSING).all():
+        position = timeline.snapshot_position[timeline.snapshot_position >= position[0]]
+        latest = tape.count_at(position) - 1
+        time, price, printed = timeline.time_at(position), price[latest], time[latest]
+    keep = continuous(replay, time) & (replay.phases.index_at(time) == replay.phases.index_at(printed)) & (price > 0)
+    return Prices(time[keep], position[keep], price[keep])
+
+
+def _deepest_falls(replay: Replay, time: Array, height: Array, rule: Rule) -> tuple[Array, Array]:
+    """The peak and the trough of the deepest of each group of overlapping falls."""
+    count, move = len(time), np.diff(height, prepend=height[:1])
+    earliest = np.maximum(time - duration_of(rule.within, "within"), stretch_around(replay, time)[0])
+    first = np.searchsorted(time, earliest)
+    if rule.unbroken:
+        first = np.maximum(first, np.maximum.accumulate(np.arange(count) * (move > 0)))
+    peak = np.empty(count, np.int64)
+    _latest_peaks(height, first, np.empty(count, np.int64), peak)
+    fall, down_ticks = (height[peak] - height) / np.abs(height[peak]), np.cumsum(move < 0)
+    falls = np.flatnonzero(
+        (fall >= rule.drop) & (down_ticks - down_ticks[peak] >= whole_number(rule.ticks, "ticks", 0))
+    )
+    group = np.cumsum(peak[falls] > np.append(-1, falls[:-1]))
+    trough = pd.Series(fall[falls], falls).groupby(group).idxmax().to_numpy(np.int64)
+    return peak[trough], trough
+
+
+@kernel
+def _latest_peaks(height: Array, first: Array, candidates: Array, peak: Array) -> None:
+    """For each price, the last of the highest from `first` up to it. `candidates` holds a falling staircase."""
+    head = tail = 0
+    for i in range(len(height)):
+        while tail > head and height[candidates[tail - 1]] <= height[i]:
+            tail -= 1
+        candidates[tail] = i
+        tail += 1
+        while candidates[head] < min(first[i], i):
+            head += 1
+        peak[i] = candidates[head]
+
+
+@kernel
+def _next_as_high(height: Array, following: Array) -> None:
+    """For each price, the next one that is at least as high, or the number of prices."""
+    for i in range(len(height) - 1, -1, -1):
+        j = i + 1
+        while j < len(height) and height[j] < height[i]:
+            j = following[j]
+        following[i] = j
+
+
+def _table(replay: Replay, prices: Prices, height: Array, peak: Array, trough: Array, horizon: int) -> pd.DataFrame:
+    time, instrument, tape = prices.time, replay.instrument, replay.tape
+    position, end = step_end(replay, prices.position[peak]), step_end(replay, prices.position[trough])
+    # A sweep that begins at the peak belongs to the dive, so the dive starts before it.
+    swept = prices.position[peak + 1] <= position
+    position = np.where(swept, step_start(replay, position), position)
+    following = np.empty(len(height), np.int64)
+    _next_as_high(height, following)
+    back, fall = following[peak], height[peak] - height[trough]
+    later = np.minimum(time[trough] + horizon, stretch_around(replay, time[trough])[1])
+    regained = (height[np.searchsorted(time, later, "right") - 1] - height[trough]) / fall
+    volume = np.append(0, np.cumsum(tape.qty))
+    traded = volume[tape.count_at(end)] - volume[tape.count_at(position)]
+    columns = {
+        "start": instrument.timestamps(time[peak]),
+        "trough": instrument.timestamps(time[trough]),
+        "drop": fall / prices.price[peak],
+        "duration": (time[trough] - time[peak]).view("m8[ns]"),
+        "start_price": instrument.to_currency(prices.price[peak]),
+        "trough_price": instrument.to_currency(prices.price[trough]),
+        "volume": traded if volume[-1] else optional(traded, traded == 0),
+        "recovery": np.where(later > time[trough], regained, np.nan),
+        "recovered": instrument.timestamps(time[np.minimum(back, len(time) - 1)]).where(back < len(time)),
+        "position": position,
+        "trough_position": end,
+        "degraded": replay.degraded.overlaps(position, end),
+    }
+    return pd.DataFrame(columns)

@@ -1,0 +1,75 @@
+"""What each effect meant for the resting book, in terms that are the same in both feed styles."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from tickscope.analysis.common import per_day
+from tickscope.engine import Replay
+from tickscope.engine.effects import ANONYMOUS, Cause
+from tickscope.jit import kernel
+from tickscope.model import Array, flag
+
+
+class Term(IntEnum):
+    ADDED = 0
+    """Joined the book. What an order trades or withdraws on arrival never rested, and is taken off again here."""
+    EXECUTED = 1
+    CANCELLED = 2
+    REPAIRED = 3
+    UNEXPLAINED = 4
+    """A snapshot, a restated book or a clear changed the size, and no event says why."""
+
+
+@per_day
+def terms(replay: Replay) -> Array:
+    """The `Term` of each effect."""
+    found, timeline = np.empty(len(replay.effects), np.int8), replay.timeline
+    _classify(replay.effects, timeline.effect_end[replay.steps], len(replay.levels) - 1, found)
+    after = timeline.position_after(np.flatnonzero(replay.events.has(flag.RESTING)))
+    written = timeline.effect_end[after] > timeline.effect_end[after - 1]
+    found[timeline.effect_end[after[written] - 1]] = Term.UNEXPLAINED
+    return found
+
+
+@kernel
+def _classify(effects: Array, step_ends: Array, off_book: int, found: Array) -> None:
+    for step in range(1, len(step_ends)):
+        # Orders are numbered as they join, so all from the step's first on arrived in it.
+        first_new, anonymous_level = 1 << 40, -1
+        for i in range(step_ends[step - 1], step_ends[step]):
+            effect = effects[i]
+            order, cause = effect["order"], effect["cause"]
+            if cause >= Cause.CLEAR:
+                term = Term.REPAIRED if cause == Cause.REPAIR else Term.UNEXPLAINED
+            elif effect["change"] > 0:
+                term = Term.ADDED
+                if order == ANONYMOUS:
+                    anonymous_level = effect["level"]
+                else:
+                    first_new = min(first_new, order)
+            elif order >= first_new or effect["level"] == (anonymous_level if order == ANONYMOUS else off_book):
+                term = Term.ADDED
+            else:
+                term = Term.EXECUTED if cause == Cause.FILL else Term.CANCELLED
+            found[i] = term.value
+
+
+@per_day
+def executions(replay: Replay) -> Array:
+    """The numbers of the effects in which resting shares traded."""
+    return np.flatnonzero(terms(replay) == Term.EXECUTED)
+
+
+def traded_at(replay: Replay, effects: Array) -> Array:
+    """The price at which each of these fills traded: its trade's, which in an auction is not the order's own."""
+    event = replay.timeline.events_at(replay.timeline.position_of_effect(effects)) - 1
+    own = replay.levels["price"][replay.effects["level"][effects]]
+    return np.where(replay.events.flags[event] & flag.EXECUTED, own, replay.events.price[event])
+
+
+def ids_of(replay: Replay, orders: Array) -> Array:
+    """The exchange's id for each order number; 0 for anonymous volume."""
+    ids, named = np.zeros(len(orders), np.int64), orders != ANONYMOUS
+    ids[named] = replay.events.id[replay.order_event[orders[named]]]
+    return ids

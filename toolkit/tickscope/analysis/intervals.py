@@ -1,0 +1,88 @@
+"""Sum things over the rows of a table of times, counting only continuous trading."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tickscope.analysis.common import continuous
+from tickscope.analysis.flow import Term, terms
+from tickscope.engine import Replay
+from tickscope.engine.ladder import Ladder, best_level, change_level
+from tickscope.jit import kernel
+from tickscope.model import ASK, BID, Array, Phase
+
+BOOK_FLOW = np.dtype([("ofi", "f8"), ("added", "f8"), ("cancelled", "f8")])
+
+
+class Intervals(NamedTuple):
+    """Row k covers the positions after row k - 1's, up to its own. Phase changes cut rows into pieces."""
+
+    time: Array
+    position: Array
+    trading: Array
+    """Whether any of a row is continuous trading."""
+    cuts: Array
+    """The position at which each piece ends."""
+    counts: Array
+    """Whether each piece is continuous trading."""
+
+    @classmethod
+    def of(cls, replay: Replay, time: Array, position: Array, length: int) -> "Intervals":
+        """Rows that each last `length` nanoseconds."""
+        phases = replay.phases
+        cuts = np.union1d(position, replay.position_at(phases.start[1:] - 1))
+        cuts = cuts[cuts <= position.max(initial=-1)]
+        counts = continuous(replay, replay.timeline.time_at(cuts)) & (cuts > 0)
+        stretches = np.append(0, np.cumsum(phases.phase == Phase.CONTINUOUS))
+        trading = stretches[phases.index_at(time - 1) + 1] > stretches[phases.index_at(time - length)]
+        # A row that ends just as trading starts holds whatever is stamped with that instant.
+        trading[np.searchsorted(position, cuts[counts])] = True
+        return cls(time, position, trading, cuts, counts)
+
+    def total(self, position: Array, values: Array) -> Array:
+        """The sum in each row of values at ascending positions; NaN for a row without continuous trading."""
+        edges = np.append(0, np.searchsorted(position, self.cuts, "right"))
+        piece = np.repeat(np.arange(len(self.cuts)), np.diff(edges))
+        return self.of_pieces(np.bincount(piece, values[: edges[-1]], len(self.cuts)))
+
+    def of_pieces(self, values: Array) -> Array:
+        """The same for one value per piece."""
+        row = np.searchsorted(self.position, self.cuts[self.counts])
+        return np.where(self.trading, np.bincount(row, values[self.counts], len(self.time)), np.nan)
+
+
+def book_flow(replay: Replay, cuts: Array) -> Array:
+    """A `BOOK_FLOW` for the steps up to each cut. The order-flow imbalance is NaN if one of them lacked a side."""
+    flow, effect_end = np.zeros(len(cuts), BOOK_FLOW), replay.timeline.effect_end
+    ladder, last_step = Ladder.empty(replay.prices), np.searchsorted(replay.steps, cuts)
+    _book_flow(ladder, replay.effects, terms(replay), effect_end[replay.steps], last_step, replay.has_orders, flow)
+    return flow
+
+
+@kernel
+def _book_flow(
+    ladder: Ladder, effects: Array, term: Array, step_ends: Array, last_step: Array, has_orders: bool, flow: Array
+) -> None:
+    step = bid_price = bid_qty = ask_price = ask_qty = 0
+    for piece in range(len(flow)):
+        out = flow[piece]
+        while step < last_step[piece]:
+            first, stop = step_ends[step], step_ends[step + 1]
+            step += 1
+            for i in range(first, stop):
+                effect = effects[i]
+                change_level(ladder, effect["level"], effect["order"], effect["change"], effect["count"])
+                if effect["level"] < len(ladder.levels) - 1:
+                    out["added"] += effect["change"] * (term[i] == Term.ADDED)
+                    out["cancelled"] -= effect["change"] * (term[i] == Term.CANCELLED)
+            bid, ask = ladder.levels[best_level(ladder, BID)], ladder.levels[best_level(ladder, ASK)]
+            if first == stop or (has_orders and term[first] >= Term.REPAIRED):
+                pass  # a correction is not order flow
+            elif min(bid_qty, ask_qty, bid["qty"], ask["qty"]) == 0:
+                out["ofi"] = np.nan
+            else:
+                out["ofi"] += bid["qty"] * (bid["price"] >= bid_price) - bid_qty * (bid["price"] <= bid_price)
+                out["ofi"] -= ask["qty"] * (ask["price"] <= ask_price) - ask_qty * (ask["price"] >= ask_price)
+            bid_price, bid_qty, ask_price, ask_qty = bid["price"], bid["qty"], ask["price"], ask["qty"]
+        if min(bid_qty, ask_qty) == 0:
+            out["ofi"] = np.nan

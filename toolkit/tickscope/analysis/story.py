@@ -1,0 +1,261 @@
+"""One order's story: its arrival, its place in the queue, its fills and its end."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tickscope.analysis.common import (
+    counted,
+    last_of_each,
+    length_text,
+    price_text,
+    step_end,
+    time_text,
+    whole_number,
+)
+from tickscope.analysis.flow import traded_at
+from tickscope.analysis.spans import field
+from tickscope.engine import Replay
+from tickscope.engine.effects import ANONYMOUS, Cause
+from tickscope.engine.ladder import OFF_BOOK
+from tickscope.engine.tables import frame, optional
+from tickscope.model import Array, Kind, flag
+
+_WHAT = {
+    Cause.ADD: "add",
+    Cause.FILL: "fill",
+    Cause.CANCEL: "cancel",
+    Cause.MODIFY: "modify",
+    Cause.RELEASE: "release",
+    Cause.CLEAR: "cancel",
+    Cause.SNAPSHOT: "lost",
+    Cause.REPAIR: "lost",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class OrderStory:
+    """What happened to one order. As a moment, for `day.book` or `case.note`, it is the order's arrival."""
+
+    order_id: int
+    side: str
+    price: float
+    """Its limit. For an inferred order, the worst price at which it traded; NaN if nothing tells."""
+    qty: int
+    """Its full size, fills on arrival included; for an inferred order, as much as was seen."""
+    filled: int
+    cancelled: int
+    remaining: int
+    status: str
+    """open, filled, cancelled or unknown."""
+    inferred: bool
+    """Whether the feed never published the order, so that it is known only from the events that name it."""
+    time: pd.Timestamp
+    position: int
+    degraded: bool
+    events: pd.DataFrame
+    """Each add, fill, modify and cancel: `time`, `event`, `price`, `qty`, `aggressive`, `against` (the other order)."""
+    queue: pd.DataFrame
+    """A row for each change at its price while it rested: `price`, `remaining`, `ahead`, `orders_ahead`, `behind`."""
+    sentences: tuple[str, ...] = ()
+
+    @property
+    def fills(self) -> pd.DataFrame:
+        """The rows of `events` that are fills."""
+        return self.events[self.events["event"] == "fill"].drop(columns="event").reset_index(drop=True)
+
+    def __repr__(self) -> str:
+        return "\n".join(self.sentences)
+
+
+class _Life(NamedTuple):
+    mentions: Array
+    """The events that name the order."""
+    places: list[tuple[int, Array]]
+    """Each order number under which it stood in a queue, with its effects there."""
+    uses: int
+    """How many orders of the day had this id."""
+
+
+def order(replay: Replay, order_id: Any) -> OrderStory:
+    """Tell one order's story. `order_id` may also be a row with that column, such as one of `day.orders`."""
+    near = field(order_id, "position")
+    if not pd.api.types.is_scalar(order_id):
+        order_id = field(order_id, "order_id")
+    if isinstance(order_id, str) and order_id.strip().isdigit():
+        order_id = int(order_id)
+    order_id = whole_number(order_id, "An order id")
+    life = _life(replay, order_id, near)
+    events, first = replay.events, life.mentions[0]
+    buys = events.buy_id[first] == order_id if events.kind[first] == Kind.TRADE else events.side[first] > 0
+    sign = 1 if buys else -1
+    table, queue = _events(replay, life, sign), _queue(replay, life)
+    own = np.concatenate([np.empty(0, np.int32), *(effects for _, effects in life.places)])
+    remaining = int(replay.effects["change"][own].sum())
+    qty = {name: int(table["qty"][table["event"] == name].sum()) for name in ("add", "fill", "cancel", "lost")}
+    added = table["position"][table["event"] == "add"].min()
+    size = qty["add"] + int(table["qty"][table["position"] < added].sum())
+    inferred = not life.places
+    swept = bool(table["aggressive"].any())
+    status = "open" if remaining else "cancelled" if qty["cancel"] else "filled"
+    if qty["lost"] or (inferred and not qty["cancel"] and not swept):
+        status = "unknown"
+    rested = table["price"][table["event"].isin(["add", "release"])].dropna()
+    price = rested.iloc[0] if len(rested) else sign * (sign * table["price"]).max()
+    start = int(table["position"].iloc[0])
+    stop = replay.timeline.size if remaining else int(table["position"].iloc[-1])
+    story = OrderStory(
+        order_id=order_id,
+        side="buy" if buys else "sell",
+        price=float(price),
+        qty=qty["fill"] + qty["cancel"] if inferred else size,
+        filled=qty["fill"],
+        cancelled=qty["cancel"],
+        remaining=remaining,
+        status=status,
+        inferred=inferred,
+        time=table["time"].iloc[0],
+        position=start,
+        degraded=bool(replay.degraded.overlaps(start, stop)) or qty["lost"] > 0,
+        events=table,
+        queue=queue,
+    )
+    return OrderStory(**{**vars(story), "sentences": tuple(_sentences(replay, story, life.uses))})
+
+
+def _life(replay: Replay, order_id: int, near: int | None) -> _Life:
+    """Of the orders that had this id, the one that had arrived by the position `near`, or else the first."""
+    events = replay.events
+    own_id = np.flatnonzero(events.id == order_id)
+    own_id = own_id[events.kind[own_id] != Kind.TRADE]
+    mentions = np.union1d(own_id, np.flatnonzero((events.buy_id == order_id) | (events.sell_id == order_id)))
+    if not len(mentions):
+        named = events.buy_id.any() or events.sell_id.any() or events.id[~events.of(Kind.TRADE)].any()
+        raise KeyError(f"This day has no order {order_id}." if named else "This data names no orders at all.")
+    numbers = np.flatnonzero(np.isin(replay.order_event, own_id, kind="table"))
+    arrivals = np.unique(replay.order_event[numbers])
+    if len(arrivals) > 1:
+        arrived = replay.timeline.events_at(step_end(replay, near or 0))
+        which = max(int(np.searchsorted(arrivals, arrived)) - 1, 0)
+        mentions = mentions[np.searchsorted(arrivals[1:], mentions, "right") == which]
+        numbers = numbers[replay.order_event[numbers] == arrivals[which]]
+    places = []
+    for number in numbers.tolist():
+        on_level = replay.queues.of_level(replay.order_level[number])
+        places.append((number, on_level[replay.effects["order"][on_level] == number]))
+    return _Life(mentions, places, len(arrivals))
+
+
+def _events(replay: Replay, life: _Life, sign: int) -> pd.DataFrame:
+    """The order's own effects, and the trades and cancels that name it and left no effect on it."""
+    events, timeline = replay.events, replay.timeline
+    own = np.concatenate([np.empty(0, np.int32), *(effects for _, effects in life.places)])
+    # A move is two effects, out and in; it is told once, with the size that it leaves.
+    position, left = timeline.position_of_effect(own), np.cumsum(replay.effects["change"][own])
+    moves = np.isin(replay.effects["cause"][own], (Cause.MODIFY, Cause.RELEASE))
+    told = ~moves | np.append((position[1:] != position[:-1]) | ~moves[1:], True)[: len(own)]
+    own, position, left, moves = own[told], position[told], left[told], moves[told]
+    effects = replay.effects[own]
+    filled = effects["cause"] == Cause.FILL
+    price = replay.levels["price"][effects["level"]]
+    price[filled] = traded_at(replay, own[filled])
+
+    at, kind = timeline.position_after(life.mentions), events.kind[life.mentions]
+    unseen = (kind == Kind.TRADE) & ~np.isin(step_end(replay, at), step_end(replay, position[filled]))
+    unseen |= (kind == Kind.CANCEL) & (not life.places)
+    others = life.mentions[unseen]
+    is_fill = (kind[unseen] == Kind.TRADE) | (events.flags[others] & flag.EXECUTED > 0)
+    what = np.array([_WHAT[cause] for cause in effects["cause"]] + np.where(is_fill, "fill", "cancel").tolist())
+    position, price = np.append(position, at[unseen]), np.append(price, events.price[others])
+    qty = np.append(np.where(moves, left, np.abs(effects["change"])), events.qty[others])
+    rows = np.argsort(position, kind="stable")
+    if not len(rows):
+        raise KeyError("The replay had to drop every event of that order; day.check() says why.")
+    what, position, price, qty = what[rows], position[rows], price[rows], qty[rows]
+    event = timeline.events_at(position) - 1
+    against = (events.sell_id if sign > 0 else events.buy_id)[event] * (what == "fill")
+    columns = {
+        "event": what,
+        "price": np.where(price == 0, np.nan, replay.instrument.to_currency(price)),
+        "qty": qty,
+        "aggressive": (what == "fill") & (events.kind[event] == Kind.TRADE) & (events.side[event] == sign),
+        "against": optional(against, against == 0),
+    }
+    return frame(replay, timeline.time_at(position), position, columns)
+
+
+def _queue(replay: Replay, life: _Life) -> pd.DataFrame:
+    parts = [np.empty((7, 0), np.int64)]
+    for number, own in life.places:
+        level = replay.order_level[number]
+        if replay.levels["side"][level] == OFF_BOOK:
+            continue
+        numbers = replay.queues.of_level(level)
+        if replay.effects["change"][own].sum() == 0:
+            numbers = numbers[: np.searchsorted(numbers, own[-1], "right")]
+        effects, since = replay.effects.take(numbers), np.searchsorted(numbers, own[0])
+        orders, change = effects["order"], effects["change"]
+        counts = [change * (orders == number), change * (orders < number), effects["count"] * (orders < number)]
+        counts += [change * (orders > number), change * (orders == ANONYMOUS)]
+        position = step_end(replay, replay.timeline.position_of_effect(numbers[since:]))
+        price = np.full(len(position), replay.levels["price"][level])
+        parts.append(np.vstack([position, price, *(np.cumsum(each)[since:] for each in counts)]))
+    rows = np.hstack(parts)
+    rows = rows[:, last_of_each(rows[0])]
+    position, price, remaining, ahead, orders_ahead, behind, anonymous = rows if rows[2].any() else rows[:, :0]
+    columns = {
+        "price": replay.instrument.to_currency(price),
+        "remaining": remaining,
+        "ahead": ahead,
+        "orders_ahead": optional(orders_ahead, anonymous > 0),
+        "behind": behind,
+    }
+    return frame(replay, replay.timeline.time_at(position), position, columns)
+
+
+def _sentences(replay: Replay, story: OrderStory, uses: int) -> list[str]:
+    limit = "at market" if np.isnan(story.price) else f"at {price_text(replay, story.price)}"
+    name, arrival = f"Order {story.order_id}", time_text(story.time)
+    if story.inferred:
+        said = [
+            f"{name} is inferred: this data does not publish it, so it is known only from the events that name it.",
+            f"First seen at {arrival}, it was to {story.side} at least {counted(story.qty, 'share')}.",
+        ]
+    else:
+        said = [f"{name}, to {story.side} {counted(story.qty, 'share')} {limit}, arrived at {arrival}."]
+    fills = story.fills
+    taken, given = fills[fills["aggressive"]], fills[~fills["aggressive"]]
+    if len(taken):
+        levels = counted(taken["price"].nunique(), "level")
+        said.append(f"It took {counted(taken['qty'].sum(), 'share')} from {levels}, {_average(replay, taken)}.")
+    if len(story.queue):
+        joined = story.queue.iloc[0]
+        place = f"behind {counted(joined['ahead'], 'share')}" if joined["ahead"] else "at its head"
+        said.append(f"It joined the queue at {price_text(replay, joined['price'])} {place}.")
+    if changes := int((story.events["event"] == "modify").sum()):
+        said.append(f"It was modified {counted(changes, 'time')}.")
+    if len(given):
+        shares, trades = counted(given["qty"].sum(), "share"), counted(len(given), "trade")
+        said.append(f"While resting it traded {shares} in {trades}, {_average(replay, given)}.")
+    end = story.events["time"].iloc[-1]
+    when = f"at {time_text(end)}" + (f", after {length_text(end - story.time)}" if end > story.time else "")
+    endings = {
+        "open": f"At the end of the data it was still open, with {counted(story.remaining, 'share')} left.",
+        "filled": f"Its last fill was {when}." if story.inferred else f"It was filled {when}.",
+        "cancelled": f"It was cancelled {when}, with {counted(story.cancelled, 'share')} unfilled.",
+        "unknown": "This data cannot show how it ended.",
+    }
+    said.append(endings[story.status])
+    if story.degraded:
+        said.append("Part of its life is degraded: a snapshot disagreed with the rebuild there.")
+    if uses > 1:
+        said.append(f"{uses} orders had this id today. Pass a row of day.orders to choose among them.")
+    return said
+
+
+def _average(replay: Replay, fills: pd.DataFrame) -> str:
+    if fills["price"].nunique() == 1:
+        return f"at {price_text(replay, fills['price'].iloc[0])}"
+    return f"at {price_text(replay, np.average(fills['price'], weights=fills['qty']), 2)} on average"
