@@ -15,15 +15,17 @@ _HOMES = {
     "Layout": "readers",
     "convert": "scanning",
     "load": "loading",
-    "sample": "simulation",
+    "sample": "samples",
     "scan": "scanning",
     "simulate": "simulation",
 }
-__all__ = list(_HOMES)
+__all__ = [*_HOMES, "faults"]
 
 
 def __getattr__(name: str) -> Any:
     """Import each public name on first use, so that a command or a worker loads only what it needs."""
+    if name == "faults":
+        return import_module("tickscope.faults")
     if name not in _HOMES:
         raise AttributeError(f"module 'tickscope' has no attribute {name!r}")
     return getattr(import_module(f"tickscope.{_HOMES[name]}"), name)

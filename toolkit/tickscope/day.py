@@ -9,14 +9,18 @@ import datetime as dt
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from tickscope.checks import baseline, run_checks
 from tickscope.engine import Book, Cursor, OnFault, Replay, rebuild, tables
 from tickscope.engine.moments import When, moment_of
 from tickscope.engine.orders import orders_table
 from tickscope.model import Feed
+
+if TYPE_CHECKING:
+    from tickscope.views.report import ReportView
 
 
 class Day:
@@ -25,8 +29,6 @@ class Day:
     def __init__(self, feed: Feed, on_fault: OnFault = "repair") -> None:
         self.replay: Replay = rebuild(feed, on_fault)
         if on_fault == "raise":
-            from tickscope.checks import run_checks
-
             run_checks(self.replay).raise_first_error()
 
     @property
@@ -38,6 +40,11 @@ class Day:
     def date(self) -> dt.date | None:
         """The trading date; None if the files do not say and `date=` was not given."""
         return self.replay.instrument.date
+
+    @property
+    def digest(self) -> str:
+        """A fingerprint of all that the replay did, the same on any machine and from any layout's files."""
+        return self.replay.digest
 
     @property
     def events(self) -> pd.DataFrame:
@@ -88,10 +95,26 @@ class Day:
 
         return save_native(self.replay.feed, folder, **options)
 
-    def check(self, **options: Any) -> Any:
-        from tickscope.views.report import check
+    def check(self, tolerance: int = 0) -> ReportView:
+        """Check the rebuild against every snapshot, and the events against each other.
 
-        return check(self.replay, **options)
+        The report has `ok`, `health`, `summary`, `findings`, `by_snapshot`, `timeline` and `explain(finding)`.
+        A level's size may be off by `tolerance` shares, such as one lot, without failing `book`.
+        """
+        from tickscope.views.report import ReportView
+
+        return ReportView(self.replay, tolerance)
+
+    def baseline(self, path: str | PathLike[str] | None = None, *, overwrite: bool = False) -> Path:
+        """Save a small file that records the input, the rules, the check and the replay's digest, for `verify`.
+
+        Returns its path, by default SYMBOL_DATE.baseline.json. A different baseline is kept unless `overwrite`.
+        """
+        return baseline.save(self.replay, path, overwrite)
+
+    def verify(self, path: str | PathLike[str] | None = None) -> baseline.Verification:
+        """Compare this day with a saved `baseline`. The result has `ok`, `changed` and a `table` of both values."""
+        return baseline.verify(self.replay, path)
 
     def player(self, **options: Any) -> Any:
         from tickscope.views.player import Player

@@ -49,7 +49,7 @@ DIFFERENCE = np.dtype(
     align=True,
 )
 _PROGRESS = ("snapshot", "after", "folded", "floor", "traded", "scanned", "differences", "mend_from", "seen")
-_CARRIED = ("settled", "trades", "volume", "last_price", "last_traded")
+_CARRIED = ("settled", "trades", "volume", "agreed_trades", "agreed_volume", "last_price", "last_traded")
 STATE = np.dtype([(name, "i8") for name in _PROGRESS + _CARRIED], align=True)
 SIDE_STATE = np.dtype([(name, "i8") for name in ("total", "gap", "known", "unplaced")], align=True)
 """`known` is the first level whose size the events cannot tell; `unplaced` counts cancels that named no price."""
@@ -173,11 +173,30 @@ def _move(a: Aligner, stream: Stream, effects: Array, after: int) -> None:
 
 @helper
 def _counter_changes(state: Any, counters: Array, stream: Stream, k: int) -> tuple[int, int, int]:
-    """How trade count and volume differ beyond the carried offsets, and the last price to compare with."""
+    """How trade count and volume differ beyond the carried offsets, and the last price to compare with.
+
+    What a failed snapshot carried forward is dropped again if the counters go back to how they last agreed.
+    """
     traded = state["traded"]
-    trades = counters[k, TRADES] - traded - state["trades"] if counters[k, TRADES] != MISSING else 0
-    volume = counters[k, VOLUME] - stream.volume[traded] - state["volume"] if counters[k, VOLUME] != MISSING else 0
-    return trades, volume, state["last_price"] if traded == state["last_traded"] else stream.last_price[traded]
+    trades, volume = _offsets(state, counters, stream, k)
+    if trades == state["agreed_trades"] and volume == state["agreed_volume"]:
+        trades = volume = 0
+    else:
+        trades, volume = trades - state["trades"], volume - state["volume"]
+    last_price = stream.last_price[traded]
+    if traded == state["last_traded"] and counters[k, LAST_PRICE] != last_price:
+        last_price = state["last_price"]
+    return trades, volume, last_price
+
+
+@helper
+def _offsets(state: Any, counters: Array, stream: Stream, k: int) -> tuple[int, int]:
+    """By how much the snapshot's trade count and volume exceed the rebuilt ones."""
+    trades, volume = counters[k, TRADES], counters[k, VOLUME]
+    return (
+        state["trades"] if trades == MISSING else trades - state["traded"],
+        state["volume"] if volume == MISSING else volume - stream.volume[state["traded"]],
+    )
 
 
 @helper
@@ -267,8 +286,9 @@ def _record(a: Aligner, shown: Shown, stream: Stream, k: int) -> None:
         total = shown.counters[k, TOTALS + side]
         this["gap"] = total - this["total"] if total != MISSING else 0
 
-    state["trades"] += trades
-    state["volume"] += volume
+    state["trades"], state["volume"] = _offsets(state, shown.counters, stream, k)
+    if not state["settled"] or (trades == 0 and volume == 0):
+        state["agreed_trades"], state["agreed_volume"] = state["trades"], state["volume"]
     if last_differs:
         state["last_price"], state["last_traded"] = shown.counters[k, LAST_PRICE], state["traded"]
     placed["after"], placed["last_price"] = state["after"], last_price

@@ -6,7 +6,7 @@ import pandas as pd
 from tickscope.engine.effects import ANONYMOUS, Cause, Outcome
 from tickscope.engine.replay import Replay
 from tickscope.engine.tables import frame, optional, sides
-from tickscope.model import MISSING, Array, Kind, flag
+from tickscope.model import MISSING, Array, flag
 
 _STATUSES = ["open", "filled", "cancelled", "unknown"]
 _TYPES = ["limit", "market", "own_best", "unknown"]

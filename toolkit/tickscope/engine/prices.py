@@ -11,7 +11,7 @@ _SLOT = np.dtype([("price", "i8"), ("code", "i8")], align=True)
 
 
 class Grid(NamedTuple):
-    """Levels are numbered best first on both sides: bids by falling price, an end mark, asks by rising price, another."""
+    """Levels are numbered best first: bids by falling price, an end mark, asks by rising price, an end mark."""
 
     prices: Array
     """Distinct, ascending."""

@@ -13,8 +13,8 @@ from tickscope.engine.resolver import Resolver
 from tickscope.engine.start import Start, find_start
 from tickscope.engine.timeline import Timeline
 from tickscope.engine.windows import find_lag, windows
-from tickscope.markets import phases_of, rules_for
-from tickscope.model import ASK, BID, MISSING, Array, Events, Feed, Kind, Shape, Snapshots, flag
+from tickscope.markets import Phases, phases_of, rules_for
+from tickscope.model import ASK, BID, MISSING, Array, Events, Feed, Kind, Phase, Shape, Snapshots, flag
 
 OnFault = Literal["repair", "mark", "raise"]
 
@@ -53,6 +53,7 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
     if base != MISSING:
         first[: base + 1] = last[: base + 1] = resting
     shown = _shown(snapshots, resolver.grid, np.where(sought, first, MISSING), last)
+    shown.counters[:, al.LAST_PRICE] = _traded_last_prices(feed, phases, events.time[stream.trade_event[-1:]])
 
     # Snapshots are the book wherever there are no orders: all day, or before the first event.
     replaced = snapshots.size if not has_orders else 0 if resting else base + 1
@@ -121,6 +122,21 @@ def _shown(snapshots: Snapshots, grid: Grid, first: Array, last: Array) -> al.Sh
             level[k, side, : len(where)] = distinct
     counters = np.column_stack([snapshots.trades, snapshots.volume, snapshots.last_price, snapshots.totals])
     return al.Shown(first, last, counters, level, qty, orders)
+
+
+def _traded_last_prices(feed: Feed, phases: Phases, last_trade: Array) -> Array:
+    """The snapshots' last prices, where they are a trade's.
+
+    Before any trade some feeds show the previous close, and after a closing call without one Shenzhen shows an average.
+    """
+    snapshots = feed.snapshots
+    last = np.where(
+        (snapshots.volume == 0) & (snapshots.last_price == feed.instrument.prev_close), 0, snapshots.last_price
+    )
+    for _, end in phases.spans(Phase.CLOSING_AUCTION):
+        if not (last_trade >= end).any():
+            last[snapshots.time >= end] = MISSING
+    return last
 
 
 def _replace(resolver: Resolver, shown: al.Shown, books: Array, counted: bool) -> Array:

@@ -227,7 +227,12 @@ class Replay:
             return Precision.SNAPSHOTS
         return Precision.LEVELS if self.anonymous.holds(position) else Precision.ORDERS
 
-    @property
+    @cached_property
+    def compared(self) -> Array:
+        """Which snapshots were compared with the rebuilt states."""
+        return self.placements["verdict"] >= int(Verdict.MATCHED)
+
+    @cached_property
     def mismatched(self) -> Array:
         """Which snapshots agreed with no rebuilt state."""
         return self.placements["verdict"] == Verdict.MISMATCHED
@@ -241,7 +246,7 @@ class Replay:
         times = np.repeat(self.timeline.clock, np.diff(self.timeline.effect_end))
         digest = hashlib.sha256()
         for values in (times, levels["side"], levels["price"], ids, effects["change"], effects["cause"]):
-            digest.update(np.ascontiguousarray(values, "<i8"))
+            digest.update(np.ascontiguousarray(values, "<i8").data)
         for values in (tape.time, tape.price, tape.qty, tape.side):
-            digest.update(np.ascontiguousarray(values, "<i8"))
+            digest.update(np.ascontiguousarray(values, "<i8").data)
         return digest.hexdigest()

@@ -39,9 +39,9 @@ def frame(replay: Replay, time: Array, position: Array, columns: dict[str, Any])
     return pd.DataFrame({"time": replay.instrument.timestamps(time), **columns, **shared}, copy=False)
 
 
-def events_table(replay: Replay) -> pd.DataFrame:
-    events = replay.events
-    position = replay.timeline.position_after(np.arange(events.size))
+def events_table(replay: Replay, rows: slice = slice(None)) -> pd.DataFrame:
+    events, index = replay.events.take(rows), pd.RangeIndex(replay.events.size)[rows]
+    position = replay.timeline.position_after(index.to_numpy())
     trade, status = events.of(Kind.TRADE), events.of(Kind.STATUS)
     order_id = np.where(trade, events.passive_id(), events.id)
     price = np.where(events.has(flag.MARKET | flag.OWN_BEST), 0, events.price)
@@ -63,7 +63,7 @@ def events_table(replay: Replay) -> pd.DataFrame:
     }
     if status.any():
         columns["status"] = pd.Series(labels(events.qty * status, Phase)).where(status)
-    return frame(replay, events.time, position, columns)
+    return frame(replay, events.time, position, columns).set_axis(index)
 
 
 def trades_table(replay: Replay) -> pd.DataFrame:

@@ -1,0 +1,73 @@
+"""Does the rebuilt book give the auctions that the exchange indicated, and those that it ran?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tickscope.checks.result import Result, Symptom, price_text, some
+from tickscope.engine import Replay
+from tickscope.engine.start import Start
+from tickscope.model import MISSING, SECOND, Phase, flag
+
+_FIELDS = ("auction price", "auction volume", "auction surplus")
+
+
+def auction(replay: Replay) -> Result:
+    if not replay.has_orders:
+        return Result(note="the data has no orders to run an auction on")
+    if not replay.rules.window:
+        return Result(note="this venue's auction rules are not known")
+    if replay.start is not Start.OPEN:
+        return Result(note="after a late start, not all the orders in an auction are known")
+    indicated = replay.indicated
+    shown, rebuilt = (indicated[name][:, : 3 if replay.snapshots.depth > 1 else 2] for name in ("shown", "rebuilt"))
+    wrong = (shown != rebuilt).any(axis=1)
+    symptoms = [
+        _symptom(
+            replay, "The snapshot indicates", shown[i], rebuilt[i], indicated["position"][i], indicated["snapshot"][i]
+        )
+        for i in some(wrong)
+    ]
+    ran = list(_auctions(replay))
+    for position, real in ran:
+        ours = replay.indication(position)[:2]
+        if ours != real:
+            symptoms.append(_symptom(replay, "The auction traded", np.array(real), np.array(ours), position, MISSING))
+    if not len(indicated) + len(ran):
+        return Result(note="the data holds no auction")
+    compared, differing = np.zeros((2, replay.snapshots.size), bool)
+    compared[indicated["snapshot"]], differing[indicated["snapshot"]] = True, wrong
+    failed = int(wrong.sum()) + sum(symptom.snapshot == MISSING for symptom in symptoms)
+    note = f"{len(indicated):,} indications and {len(ran)} auctions"
+    return Result(len(indicated) + len(ran), failed, note, symptoms, compared, differing)
+
+
+def _auctions(replay: Replay) -> Iterator[tuple[int, tuple[int, int]]]:
+    """For each call that ended within the data: the position just before it cleared, and its price and volume."""
+    tape, phases = replay.tape, replay.phases
+    unsided = np.flatnonzero((tape.side == 0) & ~replay.events.has(flag.TAPE_ONLY)[tape.event])
+    last_time = max(replay.span[1], replay.snapshots.time.max(initial=0))
+    for start, end in phases.spans(Phase.OPENING_AUCTION, Phase.CLOSING_AUCTION, Phase.HALT):
+        if end > last_time:
+            continue
+        trading_next = phases.at(end) == Phase.CONTINUOUS
+        after = end + (SECOND if trading_next else 240 * SECOND)
+        prints = unsided[(tape.time[unsided] >= end - SECOND) & (tape.time[unsided] < after)]
+        if len(prints):
+            # Trades that follow one another at one price are one auction.
+            run = (tape.price[prints] == tape.price[prints[0]]) & (prints - prints[0] == np.arange(len(prints)))
+            run &= (tape.time[prints] == tape.time[prints[0]]) | ~trading_next
+            yield int(tape.position[prints[0]]) - 1, (int(tape.price[prints[0]]), int(tape.qty[prints[run]].sum()))
+        elif not trading_next and phases.at(start) != Phase.HALT:
+            yield int(replay.position_at(end)), (0, 0)
+
+
+def _symptom(replay: Replay, subject: str, shown: np.ndarray, ours: np.ndarray, position: int, k: int) -> Symptom:
+    def text(values: np.ndarray) -> str:
+        surplus = f" with {abs(values[2]):,} left to {'buy' if values[2] > 0 else 'sell'}" if values[2:].any() else ""
+        return f"{values[1]:,} at {price_text(replay, values[0])}{surplus}" if values[1] else "nothing"
+
+    field = int(np.argmax(shown != ours))
+    expected, actual = (int(v[field]) if field else replay.instrument.to_currency(int(v[0])) for v in (shown, ours))
+    message = f"{subject} {text(shown)}, and the rebuilt book gives {text(ours)}."
+    return Symptom("auction", _FIELDS[field], message, int(position), expected, actual, snapshot=int(k))

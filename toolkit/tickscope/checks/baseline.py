@@ -1,0 +1,120 @@
+"""Baselines: a small record of a replay, against which a later one says what changed."""
+
+import json
+import re
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tickscope.checks.report import METHOD_VERSION, Report
+from tickscope.engine import Replay
+from tickscope.engine.rebuild import RULE_VERSION
+from tickscope.files import write_atomically
+from tickscope.model import MISSING, DataError
+
+FORMAT, VERSION = "tickscope baseline", 1
+_LARGEST = 10_000_000
+
+
+@dataclass(frozen=True)
+class Verification:
+    """How a day compares with its baseline."""
+
+    table: pd.DataFrame
+    """By part: its `baseline` and `now` values, and whether it `changed`."""
+
+    @property
+    def changed(self) -> list[str]:
+        """Which of instrument, inputs, base, events, ordering, engine, method, result and digest changed."""
+        return list(self.table.index[self.table["changed"]])
+
+    @property
+    def ok(self) -> bool:
+        """Whether nothing changed."""
+        return not self.changed
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __repr__(self) -> str:
+        lines = [f"Changed since the baseline: {', '.join(self.changed) or 'nothing'}"]
+        for part in self.changed:
+            then, now = self.table.loc[part, ["baseline", "now"]]
+            if not (isinstance(then, dict) and isinstance(now, dict)):
+                then, now = {"": then}, {"": now}
+            for key in (key for key in then | now if then.get(key) != now.get(key)):
+                lines.append(f"  {f'{part} {key}'.strip()}: {_brief(then.get(key))} -> {_brief(now.get(key))}")
+        return "\n".join(lines)
+
+
+def _brief(value: Any) -> str:
+    return re.sub(r"([0-9a-f]{12})[0-9a-f]{4,}", r"\1…", "none" if value in (None, "") else str(value))
+
+
+def describe(replay: Replay) -> dict[str, Any]:
+    """The parts of a baseline. They hold no market data and no folder names."""
+    feed, events, instrument = replay.feed, replay.events, replay.instrument
+    report = Report(replay)
+    inputs: dict[str, str] = {}
+    for name, checksum in sorted(feed.sources):
+        inputs[name] = f"{inputs.get(name, '')} {checksum}".strip()
+
+    def stamps(times: Any) -> list[str]:
+        return [instrument.timestamp(time).isoformat() for time in times]
+
+    ends = [0, -1] if events.size else []
+    return {
+        "instrument": {"symbol": instrument.symbol, "venue": instrument.venue, "date": str(instrument.date or "")},
+        "inputs": inputs,
+        "base": {
+            "start": replay.start.value,
+            "snapshot": None if replay.base == MISSING else stamps([replay.snapshots.time[replay.base]])[0],
+        },
+        "events": {
+            "count": events.size,
+            "snapshots": replay.snapshots.size,
+            "time": stamps(events.time[ends]),
+            "seq": [None if seq == MISSING else seq for seq in events.seq[ends].tolist()],
+        },
+        "ordering": {"by": feed.ordering.value, "adds": "remainders" if feed.remainders else "full size"},
+        "engine": {"rules": RULE_VERSION, "repairs": replay.on_fault == "repair"},
+        "method": {"version": METHOD_VERSION, "placement": "by event" if replay.snapshots.tied else "by content"},
+        "result": {"ok": report.ok, **report.summary[["checked", "failed"]].to_dict("index")},
+        "digest": replay.digest,
+    }
+
+
+def _path(replay: Replay, path: str | PathLike[str] | None) -> Path:
+    name = re.sub(r"[^\w.-]", "_", f"{replay.instrument.symbol}_{replay.instrument.date or 'undated'}")
+    return Path(f"{name}.baseline.json" if path is None else path).expanduser()
+
+
+def save(replay: Replay, path: str | PathLike[str] | None, overwrite: bool) -> Path:
+    target = _path(replay, path)
+    content = {"format": FORMAT, "version": VERSION, **describe(replay)}
+    if target.exists() and not overwrite and _read(target) != content:
+        raise FileExistsError(f"{target} holds a different baseline. See day.verify(), or pass overwrite=True.")
+    write_atomically(target, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+    return target
+
+
+def verify(replay: Replay, path: str | PathLike[str] | None) -> Verification:
+    saved = _read(_path(replay, path))
+    rows = {part: (saved.get(part), now, saved.get(part) != now) for part, now in describe(replay).items()}
+    table = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="part"), ["baseline", "now", "changed"])
+    return Verification(table)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(path.read_text(encoding="utf-8-sig")) if path.stat().st_size <= _LARGEST else None
+    except (ValueError, RecursionError):
+        content = None
+    if not isinstance(content, dict) or content.get("format") != FORMAT or not isinstance(content.get("version"), int):
+        raise DataError("This is not a baseline, or it is damaged. Choose another path.", path.name)
+    if content["version"] > VERSION:
+        raise DataError(f"This baseline has format {content['version']}. Upgrade tickscope to read it.", path.name)
+    return content

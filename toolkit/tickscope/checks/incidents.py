@@ -1,0 +1,165 @@
+"""Gather symptoms into incidents, one for each fault, however far apart in the day it shows."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tickscope.checks.result import Symptom
+from tickscope.checks.totals import Shift, hidden_shifts
+from tickscope.engine import Replay
+from tickscope.model import BID, MISSING, Array
+
+
+@dataclass
+class Incident:
+    symptoms: list[Symptom] = field(default_factory=list)
+    """In order of position."""
+    shifts: list[Shift] = field(default_factory=list)
+
+    def of(self, *fields: str) -> list[Symptom]:
+        """The symptoms of these checks or fields."""
+        return [symptom for symptom in self.symptoms if symptom.check in fields or symptom.field in fields]
+
+    @property
+    def snapshots(self) -> list[int]:
+        return sorted({symptom.snapshot for symptom in self.symptoms} - {MISSING})
+
+
+class _Groups:
+    """Keys that have been linked belong to one group."""
+
+    def __init__(self) -> None:
+        self._parent: dict[Hashable, Hashable] = {}
+
+    def root(self, key: Hashable) -> Hashable:
+        while (parent := self._parent.get(key, key)) != key:
+            self._parent[key] = self._parent.get(parent, parent)
+            key = parent
+        return key
+
+    def link(self, one: Hashable, other: Hashable) -> None:
+        self._parent[self.root(one)] = self.root(other)
+
+
+def gather(replay: Replay, symptoms: list[Symptom]) -> list[Incident]:
+    """Symptoms share an incident if they fall between the same two snapshots, or one explains the other."""
+    symptoms = sorted(symptoms, key=lambda symptom: symptom.position)
+    shifts, groups = hidden_shifts(replay), _Groups()
+    if symptoms or shifts:
+        for one, other in _Links(replay, symptoms, shifts).all():
+            groups.link(one, other)
+    incidents: dict[Hashable, Incident] = defaultdict(Incident)
+    for i, symptom in enumerate(symptoms):
+        incidents[groups.root(i)].symptoms.append(symptom)
+    for shift in shifts:
+        incidents[groups.root(shift)].shifts.append(shift)
+    return list(incidents.values())
+
+
+def in_view(replay: Replay, level: int, rows: Array) -> bool:
+    """Whether any of these snapshots reaches as deep as a level."""
+    side, price = replay.levels["side"][level], replay.levels["price"][level]
+    deepest, full = replay.snapshots.price[rows, side, -1], replay.snapshots.qty[rows, side, -1] > 0
+    return bool((~full | (deepest <= price if side == BID else deepest >= price)).any())
+
+
+Link = tuple[Hashable, Hashable]
+
+
+class _Links:
+    """Pairs of keys that belong together. A symptom's key is its number, and a shift is its own key."""
+
+    def __init__(self, replay: Replay, symptoms: list[Symptom], shifts: list[Shift]) -> None:
+        self.replay, self.symptoms, self.shifts = replay, symptoms, shifts
+        self.compared = np.flatnonzero(replay.compared)
+        # An interval is numbered by the compared snapshot that ends it.
+        by_event = np.searchsorted(replay.snapshot_position[self.compared], [s.position for s in symptoms])
+        by_snapshot = np.searchsorted(self.compared, [s.snapshot for s in symptoms])
+        self.interval: list[int] = np.where([s.snapshot != MISSING for s in symptoms], by_snapshot, by_event).tolist()
+        self.levels = [(i, s) for i, s in enumerate(symptoms) if s.check == "book"]
+
+    def all(self) -> Iterator[Link]:
+        old = dict(self._unrepaired())
+        yield from old.items()
+        yield from self._by_interval(set(old))
+        yield from self._by_order()
+        yield from self._resurfaced()
+        yield from self._by_totals()
+
+    def _unrepaired(self) -> Iterator[tuple[int, Hashable]]:
+        """Differences that stay in the book show again, unchanged, in later snapshots."""
+        seen: dict[Hashable, int] = {}
+        for i, symptom in enumerate(self.symptoms):
+            if symptom.check == "queue" or (symptom.check == "book" and self.replay.on_fault != "repair"):
+                what = (symptom.level, symptom.check == "book" and symptom.expected - symptom.actual)
+                if seen.setdefault(what, i) != i:
+                    yield i, seen[what]
+
+    def _by_interval(self, old: set[int]) -> Iterator[Link]:
+        """A failed snapshot joins what led up to it and, since a repair can miss, a failure of the next."""
+        new = [(i, s, self.interval[i]) for i, s in enumerate(self.symptoms) if i not in old]
+        failed = {interval for _, symptom, interval in new if symptom.snapshot != MISSING or symptom.check == "auction"}
+        for interval in failed & {interval + 1 for interval in failed}:
+            yield ("interval", interval), ("interval", interval - 1)
+        clock = self.replay.timeline.time_at
+        for i, symptom, interval in new:
+            # With no snapshot to end an interval, only events of one stamp are taken together.
+            yield (
+                i,
+                ("interval", interval) if interval < len(self.compared) else ("stamp", int(clock(symptom.position))),
+            )
+            if interval == len(self.compared) and symptom.snapshot != MISSING:
+                yield i, ("interval", interval)
+            reach = (-2, -1, 1, 2) if symptom.field == "time" else (-1, 1) if symptom.field == "gap" else ()
+            yield from ((i, ("interval", interval + step)) for step in reach if interval + step in failed)
+
+    def _by_order(self) -> Iterator[Link]:
+        """Symptoms that concern one order, and those of an unknown order with the snapshot that showed it."""
+        more: dict[Hashable, list[tuple[int, Symptom]]] = defaultdict(list)
+        for i, symptom in self.levels:
+            side = int(self.replay.levels["side"][symptom.level])
+            more[symptom.level, symptom.expected > symptom.actual].append((i, symptom))
+            more[side, "size", symptom.expected - symptom.actual].append((i, symptom))
+        gaps = [(i, s) for i, s in enumerate(self.symptoms) if s.field == "gap"]
+        gap_of = {s.expected: i for i, s in gaps}
+        events, crossed = self.replay.events, None
+        for i, symptom in enumerate(self.symptoms):
+            if symptom.order_id:
+                yield i, ("order", symptom.order_id)
+            if symptom.field == "crossed book":
+                crossed = i, symptom
+            elif crossed and symptom.check == "priority" and symptom.position <= crossed[1].until:
+                yield i, crossed[0]
+            if symptom.field == "unknown order id":
+                if symptom.order_id in gap_of:
+                    yield i, gap_of[symptom.order_id]
+                by_size = (int(events.side[symptom.event] < 0), "size", int(events.qty[symptom.event]))
+                showed = more.get(by_size if symptom.level == MISSING else (symptom.level, True), [])
+                yield from [(i, j) for j, s in showed if self.interval[j] <= self.interval[i]][-1:]
+            elif symptom.check == "priority" or symptom.field == "cancel size":
+                showed = more.get((symptom.level, False), [])
+                yield from [(i, j) for j, s in showed if self.interval[j] >= self.interval[i]][:1]
+
+    def _resurfaced(self) -> Iterator[Link]:
+        """A level that left the snapshots' view straight after a repair may come back still wrong."""
+        latest: dict[int, int] = {}
+        for i, symptom in self.levels:
+            before, latest[symptom.level] = latest.get(symptom.level), i
+            if before is not None:
+                between = self.compared[self.interval[before] + 1 : self.interval[i]]
+                if not in_view(self.replay, symptom.level, between):
+                    yield i, before
+
+    def _by_totals(self) -> Iterator[Link]:
+        """Shares that went missing out of sight join whatever happened then, and the moment when they turn up."""
+        waiting: dict[tuple[int, int], list[Shift]] = defaultdict(list)
+        troubled = set(self.interval)
+        for shift in self.shifts:
+            first, settled = np.searchsorted(self.compared, [shift.first, shift.settled]).tolist()
+            yield from ((shift, ("interval", k)) for k in range(first, min(settled, first + 2) + 1) if k in troubled)
+            if opposite := waiting[shift.side, -shift.change]:
+                yield shift, opposite.pop()
+            else:
+                waiting[shift.side, shift.change].append(shift)

@@ -1,0 +1,55 @@
+"""Every queue of the book, moved forward through the effects, for the checks that look inside levels all day."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tickscope.engine import Replay
+from tickscope.engine.effects import ANONYMOUS
+from tickscope.engine.ladder import Ladder, change_level
+from tickscope.engine.live import NONE, QUEUE
+from tickscope.jit import helper
+from tickscope.model import Array
+
+_PLACE = np.dtype([("qty", "i8"), ("before", "i4"), ("after", "i4")], align=True)
+
+
+class Lines(NamedTuple):
+    ladder: Ladder
+    effects: Array
+    queues: Array
+    places: Array
+
+    @classmethod
+    def empty(cls, replay: Replay) -> "Lines":
+        queues = np.full(2 * len(replay.levels), NONE, np.int32).view(QUEUE)
+        return cls(Ladder.empty(replay.prices), replay.effects, queues, np.zeros(len(replay.order_event), _PLACE))
+
+
+@helper
+def advance(lines: Lines, start: int, stop: int) -> None:
+    """Apply the effects from `start` to `stop`."""
+    for i in range(start, stop):
+        effect = lines.effects[i]
+        order = effect["order"]
+        change_level(lines.ladder, effect["level"], order, effect["change"], effect["count"])
+        if order == ANONYMOUS:
+            continue
+        place, queue = lines.places[order], lines.queues[effect["level"]]
+        place["qty"] += effect["change"]
+        if effect["count"] > 0:
+            place["before"], place["after"] = queue["tail"], NONE
+            if queue["tail"] == NONE:
+                queue["head"] = order
+            else:
+                lines.places[queue["tail"]]["after"] = order
+            queue["tail"] = order
+        elif effect["count"] < 0:
+            if place["before"] == NONE:
+                queue["head"] = place["after"]
+            else:
+                lines.places[place["before"]]["after"] = place["after"]
+            if place["after"] == NONE:
+                queue["tail"] = place["before"]
+            else:
+                lines.places[place["after"]]["before"] = place["before"]

@@ -1,0 +1,68 @@
+"""Patterns that point to a wrong layout or rule, not to lost rows. Each stands for all the symptoms that it explains."""
+
+import numpy as np
+import pandas as pd
+
+from tickscope.checks.causes import Diagnosis
+from tickscope.checks.integrity import UNKNOWN_IDS
+from tickscope.checks.result import Symptom
+from tickscope.engine import Replay
+from tickscope.model import Kind, Phase
+
+_LEAST = 10
+_CALLS = (Phase.OPENING_AUCTION, Phase.PAUSE, Phase.CLOSING_AUCTION, Phase.CLOSED)
+
+
+def growing_difference(replay: Replay) -> Diagnosis | None:
+    """Many snapshots fail, nearly always the same way, so that without repairs the book would drift ever further."""
+    found, events = replay.differences, replay.events
+    failed = np.flatnonzero(replay.mismatched[replay.compared])
+    change = found["expected"] - found["actual"]
+    unknown = np.isin(replay.outcome, UNKNOWN_IDS)
+    if len(failed) < max(_LEAST, replay.compared.sum() / 20) or abs(change.sum()) <= np.abs(change).sum() / 2:
+        return None
+    if failed[-1] - failed[0] < replay.compared.sum() / 2:
+        return None
+    lead = f"{len(failed):,} snapshots fail, and the rebuilt book keeps {'falling short' if change.sum() > 0 else 'growing'}."
+    add, cancel, trade = events.of(Kind.ADD), events.of(Kind.CANCEL), events.of(Kind.TRADE)
+
+    def key(rows: np.ndarray, *columns: np.ndarray) -> pd.MultiIndex:
+        return pd.MultiIndex.from_arrays([events.time[rows], *(values[rows] for values in columns)])
+
+    named = np.where(trade, events.passive_id(), events.id)
+    if unknown.sum() >= _LEAST and key(unknown, named).isin(key(add, events.id)).mean() > 0.5:
+        advice = "Orders are filled or cancelled just before their own adds: check what orders rows within a stamp."
+        return Diagnosis("wrong same-time order", f"{lead} {advice}", int(np.argmax(unknown)))
+    if change.sum() > 0:
+        return None
+    if not cancel.any() or unknown[cancel].mean() > 0.5:
+        advice = "Cancels do not find their orders" if cancel.any() else "The data has no cancels"
+        return Diagnosis("cancels unmatched", f"{lead} {advice}: check the layout's cancel code and order id.")
+    mirrored = key(add, events.price, events.qty)
+    if not trade.any() or key(trade, events.price, events.qty).isin(mirrored).mean() > (
+        0.5 if replay.feed.remainders else 0.95
+    ):
+        advice = "Trades seem to be read as orders: check the layout's type codes."
+        return Diagnosis("trades counted as orders", f"{lead} {advice}")
+    aggressors = key(trade & (events.side != 0), events.aggressor_id()).isin(key(add, events.id))
+    if len(aggressors) and (aggressors.mean() > 0.9) == replay.feed.remainders:
+        advice = "Check whether this layout's adds give an order's full size or only what was left after its fills."
+        return Diagnosis("wrong same-time order", f"{lead} {advice}")
+    return Diagnosis("growing difference", f"{lead} That points to a wrong layout or rule more than to lost rows.")
+
+
+def auction_cluster(replay: Replay, symptoms: list[Symptom]) -> tuple[Diagnosis, list[Symptom]] | None:
+    """Events go wrong with many different orders in the calls, and hardly elsewhere."""
+    flagged = [symptom for symptom in symptoms if symptom.check == "integrity"]
+    phase = replay.phases.at(replay.timeline.time_at(np.array([symptom.position for symptom in flagged], np.int64)))
+    inside = [symptom for symptom, call in zip(flagged, np.isin(phase, _CALLS), strict=True) if call]
+    orders = {symptom.order_id for symptom in inside}
+    if len(orders) < _LEAST or len(inside) < len(flagged) / 2:
+        return None
+    if np.isin(replay.phases.at(replay.events.time), _CALLS).mean() > 0.25:
+        return None
+    sentence = (
+        f"{len(inside):,} of {len(flagged):,} anomalous events fall in the auctions. Check that the files hold the "
+        "auctions' orders, and how the layout marks an auction's trades."
+    )
+    return Diagnosis("anomalies in an auction", sentence), inside

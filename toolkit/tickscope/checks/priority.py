@@ -1,0 +1,57 @@
+"""Does each trade hit the head of the best queue?"""
+
+import numpy as np
+
+from tickscope.checks.lines import Lines, advance
+from tickscope.checks.result import Result, Symptom, level_text, some
+from tickscope.engine import Replay
+from tickscope.engine.effects import ANONYMOUS
+from tickscope.engine.ladder import best_level
+from tickscope.engine.start import Start
+from tickscope.jit import kernel
+from tickscope.model import ASK, BID, Array, flag
+
+
+def priority(replay: Replay) -> Result:
+    events, tape, effects = replay.events, replay.tape, replay.effects
+    if not replay.has_orders:
+        return Result(note="the data has no orders")
+    if events.has(flag.TAPE_ONLY | flag.EXECUTED).any() or replay.feed.depth_limited:
+        return Result(note="this feed leaves out orders that can rightly trade first")
+    # A trade's last effect is on its resting order, if it names one that the book holds.
+    stop = replay.timeline.effect_end[tape.position]
+    prints = np.flatnonzero((tape.side != 0) & (stop > replay.timeline.effect_end[tape.position - 1]))
+    fills = effects.take(stop[prints] - 1)
+    resting = replay.levels["side"][fills["level"]] == np.where(tape.side[prints] > 0, ASK, BID)
+    named = (fills["order"] != ANONYMOUS) & (events.passive_id()[tape.event[prints]] != 0)
+    prints, hit = prints[resting & named], fills["order"][resting & named]
+    heads = np.empty(len(prints), np.int32)
+    _find_heads(Lines.empty(replay), stop[prints] - 1, heads)
+    known = heads != ANONYMOUS
+    if replay.start is not Start.OPEN:
+        # An own-side-best order takes its price from a book that is not all known.
+        guessed = events.has(flag.OWN_BEST)[replay.order_event]
+        known &= ~guessed[heads] & ~guessed[hit]
+    if not known.any():
+        return Result(note="no trade names a resting order whose queue is known")
+    skipped = known & (heads != hit)
+
+    symptoms = []
+    for i in some(skipped):
+        head, filled = (int(events.id[replay.order_event[order]]) for order in (heads[i], hit[i]))
+        level, row = int(replay.order_level[heads[i]]), prints[i]
+        message = f"The trade fills order {filled}, but order {head} at {level_text(replay, level)} was first in line."
+        where = {"event": int(tape.event[row]), "level": level, "order_id": head}
+        symptoms.append(Symptom("priority", "order id", message, int(tape.position[row]), head, filled, **where))  # type: ignore[arg-type]
+    return Result(int(known.sum()), int(skipped.sum()), "trades", symptoms)
+
+
+@kernel
+def _find_heads(lines: Lines, fills: Array, heads: Array) -> None:
+    """The order that was first in line just before each fill; ANONYMOUS where that is not known."""
+    done = np.int64(0)
+    for i in range(len(fills)):
+        advance(lines, done, np.int64(fills[i]))
+        done = np.int64(fills[i])
+        best = best_level(lines.ladder, lines.ladder.levels[lines.effects[done]["level"]]["side"])
+        heads[i] = ANONYMOUS if lines.ladder.levels[best]["anonymous"] > 0 else lines.queues[best]["head"]

@@ -1,0 +1,80 @@
+"""Do the best levels' queues equal the exchange's, order by order?"""
+
+import numpy as np
+
+from tickscope.checks.lines import Lines, advance
+from tickscope.checks.result import Result, Symptom, level_text, some
+from tickscope.engine import Replay
+from tickscope.engine.ladder import best_level
+from tickscope.engine.live import NONE
+from tickscope.jit import helper, kernel
+from tickscope.model import ASK, BID, MISSING, Array
+
+_UNKNOWN, _SAME = -2, -1
+"""What comparing one side's queue gives, where it does not give the first place that differs."""
+
+
+def queue(replay: Replay) -> Result:
+    snapshots, timeline = replay.snapshots, replay.timeline
+    if not snapshots.queue.shape[2] or not snapshots.depth:
+        return Result(note="the data has no best-level queues")
+    if not replay.has_orders:
+        return Result(note="the data has no orders to rebuild queues from")
+    rows = np.flatnonzero(replay.compared & ~replay.mismatched)
+    first = replay.snapshot_position[rows]
+    last = np.minimum(timeline.position_after(replay.window[rows, 1] - 1), np.append(first[1:], timeline.size))
+    found = np.empty((len(rows), 2), np.int64)
+    best = np.ascontiguousarray(snapshots.qty[rows, :, 0])
+    _compare_all(
+        Lines.empty(replay), timeline.effect_end, first, np.maximum(last, first), snapshots.queue[rows], best, found
+    )
+    compared, differing = np.zeros((2, snapshots.size), bool)
+    compared[rows], differing[rows] = (found != _UNKNOWN).any(axis=1), (found >= 0).any(axis=1)
+
+    symptoms = []
+    for i in some(differing[rows])[:2000]:
+        k, side = int(rows[i]), int(np.argmax(found[i] >= 0))
+        place, level = int(found[i, side]), replay.level_at(side, snapshots.price[k, side, 0])
+        sizes = replay.queues.queue(level, timeline.effect_end[first[i]])[1]
+        shown, ours = int(snapshots.queue[k, side, place]), int(sizes[place : place + 1].sum())
+        name = level_text(replay, level)
+        message = (
+            f"Order {place + 1} in the exchange's queue at {name} is for {shown:,}, and the rebuild's for {ours:,}."
+        )
+        symptoms.append(Symptom("queue", f"{name} queue", message, int(first[i]), shown, ours, k, level=level))
+    return Result.of_snapshots(compared, differing, "snapshots", symptoms)
+
+
+@kernel
+def _compare_all(
+    lines: Lines, effect_end: Array, first: Array, last: Array, shown: Array, best: Array, found: Array
+) -> None:
+    """A snapshot passes if any state from its own to `last` has both its queues. Else its own state is reported."""
+    done = np.int64(0)
+    for k in range(len(first)):
+        for position in range(first[k], last[k] + 1):
+            advance(lines, done, np.int64(effect_end[position]))
+            done = np.int64(effect_end[position])
+            bid, ask = _compare(lines, shown, best, k, np.int64(BID)), _compare(lines, shown, best, k, np.int64(ASK))
+            agrees = bid < 0 and ask < 0
+            if agrees or position == first[k]:
+                found[k, 0], found[k, 1] = bid, ask
+            if agrees:
+                break
+
+
+@helper
+def _compare(lines: Lines, shown: Array, best: Array, k: int, side: int) -> int:
+    level = best_level(lines.ladder, side)
+    if lines.ladder.levels[level]["qty"] != best[k, side]:
+        return 0
+    if shown[k, side, 0] == MISSING or lines.ladder.levels[level]["anonymous"] > 0:
+        return _UNKNOWN
+    order = lines.queues[level]["head"]
+    for place in range(shown.shape[2]):
+        if shown[k, side, place] != (0 if order == NONE else lines.places[order]["qty"]):
+            return place
+        if order == NONE:
+            break
+        order = lines.places[order]["after"]
+    return _SAME

@@ -1,0 +1,79 @@
+"""Around heavy selling, did the offers pile up first, and are trades and snapshots on one clock?"""
+
+import numpy as np
+import pandas as pd
+
+from tickscope.checks.result import Result, Symptom
+from tickscope.engine import Replay
+from tickscope.engine.tables import frame
+from tickscope.engine.windows import LEAST_CHANGES
+from tickscope.model import ASK, Array, Phase, Shape, Side
+
+LABELS = ["pressure first", "same interval", "pressure after", "no surge"]
+
+
+def sell_pressure(replay: Replay) -> Result:
+    """Only the order of the streams can fail. The labels of `episodes` vary on clean data too."""
+    lag = replay.lag
+    if not replay.snapshots.size or not replay.events.size:
+        return Result(note="it needs both trades and snapshots")
+    if replay.snapshots.tied:
+        return Result(note="the feed ties each snapshot to an event, so there is no order to test")
+    if lag.changes < LEAST_CHANGES:
+        return Result(note=f"the last price changes in {lag.changes} snapshots, and it takes {LEAST_CHANGES}")
+    symptoms = []
+    if lag.seconds:
+        message = (
+            f"Trades are stamped about {abs(lag.seconds)} s {'later' if lag.seconds > 0 else 'earlier'} than the "
+            f"snapshots that show them: {lag.share_at_lag:.0%} of last prices fit with that lag, and "
+            f"{lag.share_as_stamped:.0%} without. The replay allows for it."
+        )
+        until, cause = replay.timeline.size, "shifted clock"
+        position = int(replay.tape.position[0])
+        symptoms = [
+            Symptom("sell_pressure", "lag", message, position, 0, lag.seconds, until=until, cause=cause, alone=True)
+        ]
+    return Result(lag.changes, len(symptoms), "changes of last price, against the trades' clock", symptoms)
+
+
+def episodes(
+    replay: Replay,
+    *,
+    over_median: float = 3,
+    over_previous: float = 2,
+    history: int = 100,
+    heavy: float = 0.95,
+    within: int = 3,
+) -> pd.DataFrame:
+    """Episodes of heavy selling, each labelled by when the best offer surged.
+
+    A surge is a best-ask size at least `over_median` times the median of up to `history` earlier snapshots and
+    `over_previous` times the previous one. An interval between snapshots is heavy when its seller-initiated volume
+    reaches the `heavy` quantile of the day's non-zero intervals. Heavy intervals `within` that many snapshots are one
+    episode, and the earliest surge as near to its start labels it.
+    """
+    snapshots, tape = replay.snapshots, replay.tape
+    trading = (snapshots.shapes() == Shape.BOOK) & (replay.phases.at(snapshots.time) == Phase.CONTINUOUS)
+    rows = np.flatnonzero(trading & (snapshots.depth > 0))
+    offered = pd.Series(snapshots.qty[rows, ASK, :1].sum(axis=1))
+    earlier = offered.shift()
+    usual = earlier.rolling(history, min_periods=1).median()
+    surges = np.flatnonzero((offered > 0) & (offered >= over_median * usual) & (offered >= over_previous * earlier))
+
+    position = replay.snapshot_position[rows]
+    sold_by = np.append(0, np.cumsum(tape.qty * (tape.side == Side.SELL)))[tape.count_at(position)]
+    sold = np.diff(sold_by, prepend=0)
+    heavies: Array = np.flatnonzero(sold >= np.quantile(sold[sold > 0], heavy)) if sold.any() else rows[:0]
+    opens = np.diff(heavies, prepend=-within - 1) > within
+    first, last = heavies[opens], heavies[np.roll(opens, -1)]
+    surge = np.append(surges, len(rows) + within + 1)[np.searchsorted(surges, first - within)]
+    label = np.where(surge > first + within, 3, np.sign(surge - first) + 1)
+    times = replay.instrument.timestamps(snapshots.time[rows])
+    columns = {
+        "end": times[last],
+        "sold": sold_by[last] - sold_by[first] + sold[first],
+        "label": pd.Categorical.from_codes(label, LABELS),
+        "surge_time": times[np.minimum(surge, len(rows) - 1)].where(label != 3),
+        "snapshot": rows[first],
+    }
+    return frame(replay, snapshots.time[rows[first]], position[first], columns)

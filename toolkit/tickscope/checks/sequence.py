@@ -1,0 +1,137 @@
+"""Are rows missing, repeated or out of order, and how late did they arrive?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from tickscope.checks.result import Result, Symptom, plural, some
+from tickscope.engine import Replay
+from tickscope.engine.tables import labels
+from tickscope.model import MISSING, SECOND, Array, Kind, Ordering, Phase, flag
+from tickscope.model.instrument import clock_text
+
+
+def sequence(replay: Replay) -> Result:
+    if not replay.events.size + replay.snapshots.size:
+        return Result(note="the data has no rows")
+    streams = _numbered_streams(replay)
+    symptoms = [*_gaps(replay, streams), *_channel_gaps(replay), *_backwards(replay), *_repeats(replay), *_late(replay)]
+    note = "rows" if streams else "rows; with no consecutive numbers, only snapshots reveal a gap"
+    failed = sum(symptom.severity == "error" for symptom in symptoms)
+    return Result(replay.events.size + replay.snapshots.size, failed, note if replay.events.size else "rows", symptoms)
+
+
+def latency(replay: Replay) -> pd.DataFrame:
+    """Seconds from an event's stamp to its arrival, by phase. Empty if the data has no arrival times."""
+    events = replay.events
+    given = events.received != 0
+    seconds = pd.Series((events.received[given] - events.time[given]) / SECOND)
+    by_phase = seconds.groupby(labels(replay.phases.at(events.time[given]), Phase), observed=True)
+    columns = {
+        "events": by_phase.size(),
+        "median": by_phase.median(),
+        "p99": by_phase.quantile(0.99),
+        "max": by_phase.max(),
+    }
+    return pd.DataFrame(columns).rename_axis("phase")
+
+
+def _numbered_streams(replay: Replay) -> list[Array]:
+    """The events of each stream whose numbers are nearly all consecutive. One symbol cut from a channel has none."""
+    events, ordering = replay.events, replay.feed.ordering
+    numbered = events.seq != MISSING
+    if ordering is Ordering.SHARED:
+        streams = [np.flatnonzero(numbered)]
+    elif ordering is Ordering.PER_STREAM:
+        streams = [np.flatnonzero(numbered & (events.of(Kind.TRADE) == trades)) for trades in (False, True)]
+    else:
+        return []
+
+    def consecutive(rows: Array) -> bool:
+        steps = np.diff(events.seq[rows])
+        jumps = np.count_nonzero(steps > 1)
+        few = jumps <= len(steps) / 10 or (jumps == 1 and len(steps) >= 3)
+        return len(steps) > 0 and few and (steps >= 0).all() and steps.sum() <= 2 * len(steps)
+
+    return [rows for rows in streams if consecutive(rows)]
+
+
+def _gaps(replay: Replay, streams: list[Array]) -> Iterator[Symptom]:
+    seq = replay.events.seq
+    for rows in streams:
+        for i in some(np.diff(seq[rows]) > 1):
+            first, found = int(seq[rows[i]]) + 1, int(seq[rows[i + 1]])
+            start, until = replay.timeline.position_after(rows[i : i + 2]).tolist()
+            message = _missing_text(first, found - 1)
+            yield Symptom("sequence", "gap", message, start, first, found, event=int(rows[i + 1]), until=until)
+
+
+def _channel_gaps(replay: Replay) -> Iterator[Symptom]:
+    """A gap in the channel may have held only other symbols' rows. Where there are snapshots, they tell."""
+    for gap in replay.feed.gaps:
+        start, until = replay.position_at(np.array([gap.start, gap.end])).tolist()
+        severity = "info" if replay.compared[replay.snapshots.time >= gap.end].any() else "error"
+        message = f"{_missing_text(gap.first, gap.last)[:-1]} from this symbol's channel."
+        yield Symptom("sequence", "gap", message, start, gap.first, gap.last + 1, until=until, severity=severity)
+
+
+def _missing_text(first: int, last: int) -> str:
+    return (
+        f"Sequence number {first} is missing." if first == last else f"Sequence numbers {first} to {last} are missing."
+    )
+
+
+def _backwards(replay: Replay) -> Iterator[Symptom]:
+    """A feed in its own true order may mix stamps from several clocks, so there this is no fault."""
+    events = replay.events
+    rows = np.flatnonzero(~(events.of(Kind.STATUS) | events.has(flag.RESTING)))
+    time = events.time[rows]
+    back = some(time[1:] < time[:-1])
+    harmless = replay.feed.ordering is Ordering.FILE
+    for i in back[:1] if harmless else back:
+        before, now, event = clock_text(time[i]), clock_text(time[i + 1]), int(rows[i + 1])
+        message = f"Time runs backwards, from {before} to {now}{f' ({len(back):,} times in all)' * harmless}."
+        symptom = Symptom("sequence", "time", message, replay.timeline.position_after(event), before, now, event=event)
+        yield symptom._replace(severity="info", alone=True) if harmless else symptom
+
+
+def _repeats(replay: Replay) -> Iterator[Symptom]:
+    """One finding for each kind, which names the first."""
+    events, snapshots = replay.repeats
+    if events.size:
+        kept = np.argmax((replay.events.seq == events.seq[0]) & (replay.events.time == events.time[0]))
+        message = f"Dropped {plural(events.size, 'repeated event')}."
+        yield _info(replay, "repeated event", message, events.size, "repeated row", event=int(kept))
+    if snapshots.size:
+        kept = np.searchsorted(replay.snapshots.time, snapshots.time[0])
+        message = f"Dropped {plural(snapshots.size, 'repeated snapshot')}."
+        yield _info(replay, "repeated snapshot", message, snapshots.size, "repeated row", snapshot=int(kept))
+    pairs = np.flatnonzero(np.diff(replay.snapshots.time) == 0) + 1
+    if len(pairs) and not replay.snapshots.tied:
+        message = f"Kept {plural(len(pairs), 'pair')} of different snapshots that share a stamp."
+        yield _info(replay, "same-stamp snapshots", message, len(pairs), "", snapshot=int(pairs[0]))
+
+
+def _late(replay: Replay) -> Iterator[Symptom]:
+    """Rows that their file lists after a row that follows them."""
+    events, late = replay.events, []
+    if replay.feed.ordering not in (Ordering.SHARED, Ordering.PER_STREAM):
+        return
+    streams = events.source * 2 + (events.of(Kind.TRADE) & (replay.feed.ordering is Ordering.PER_STREAM))
+    for stream in np.flatnonzero(np.bincount(streams)):
+        rows = np.flatnonzero((streams == stream) & (events.line > 0) & (events.seq != MISSING))
+        lines = events.line[rows]
+        late.append(rows[:-1][lines[:-1] > np.minimum.accumulate(lines[::-1])[::-1][1:]])
+    if count := sum(len(rows) for rows in late):
+        first = int(np.concatenate(late).min())
+        message = f"Put {plural(count, 'late row')} back in sequence."
+        yield _info(replay, "late row", message, count, "late row", event=first)
+
+
+def _info(
+    replay: Replay, field: str, message: str, count: int, cause: str, event: int = MISSING, snapshot: int = MISSING
+) -> Symptom:
+    position = replay.snapshot_position[snapshot] if event == MISSING else replay.timeline.position_after(event)
+    symptom = Symptom("sequence", field, message, int(position), 0, count, snapshot, event)
+    return symptom._replace(severity="info", cause=cause, alone=True)

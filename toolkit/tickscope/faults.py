@@ -1,0 +1,136 @@
+"""Break a day on purpose, to see what the checks make of it.
+
+Each function returns a new day, whose card says what was done to it. Rows are chosen by `kind` ("add", "cancel",
+"trade", "order" for adds and cancels, or None for any) and then by one of:
+
+- `at`: the first such row at or after a time, or the very row if `at` is a row of `day.events`;
+- `share`: that share of such rows, drawn with `seed`.
+
+With neither, one row is drawn with `seed`.
+"""
+
+import datetime as dt
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from tickscope.day import Day
+from tickscope.engine.moments import When, moment_of, time_of
+from tickscope.model import Array, Events, Kind, Source
+from tickscope.model.instrument import clock_text
+
+__all__ = ["lose", "reorder", "repeat", "rescale", "shift"]
+
+Rows = Literal["add", "cancel", "trade", "order"] | None
+_KINDS = {"add": [Kind.ADD], "cancel": [Kind.CANCEL], "trade": [Kind.TRADE], "order": [Kind.ADD, Kind.CANCEL]}
+
+
+def lose(day: Day, kind: Rows = None, *, at: When = None, share: float | None = None, seed: int = 0) -> Day:
+    """Drop rows, as a vendor's file does. See this module's description for how they are chosen."""
+    events, rows = day.replay.events, _chosen(day, kind, at, share, seed)
+    return _broken(day, events.take(~np.isin(np.arange(events.size), rows)), f"lost {_described(events, rows)}")
+
+
+def repeat(day: Day, kind: Rows = None, *, at: When = None, share: float | None = None, seed: int = 0) -> Day:
+    """Send rows twice. See this module's description for how they are chosen."""
+    events, rows = day.replay.events, _chosen(day, kind, at, share, seed)
+    doubled = events.take(np.sort(np.append(np.arange(events.size), rows)))
+    return _broken(day, doubled, f"repeated {_described(events, rows)}")
+
+
+def reorder(
+    day: Day,
+    kind: Rows = None,
+    *,
+    at: When = None,
+    share: float | None = None,
+    seed: int = 0,
+    by: int = 10,
+    renumber: bool = False,
+) -> Day:
+    """Deliver rows `by` places late. Their sequence numbers put them back, unless `renumber` makes the mistake final."""
+    events, rows = day.replay.events, _chosen(day, kind, at, share, seed)
+    place = np.arange(events.size, dtype=float)
+    place[rows] += by + 0.5
+    late = events.take(np.argsort(place, kind="stable"))
+    lines = np.empty_like(late.line)
+    lines[np.argsort(late.source, kind="stable")] = late.line[np.lexsort((late.line, late.source))]
+    late = late.replace(line=lines, **({"seq": events.seq, "time": events.time} if renumber else {}))
+    return _broken(day, late, f"delayed {_described(events, rows)} by {by} rows")
+
+
+def shift(day: Day, by: str | dt.timedelta, kind: Rows = None, *, start: When = None, end: When = None) -> Day:
+    """Move the stamps of events by a length of time such as "2s" or "-500ms": all day, or from `start` to `end`."""
+    events, rows = day.replay.events, _between(day, kind, start, end)
+    moved = events.replace(time=events.time + rows * pd.Timedelta(by).value)
+    return _broken(day, moved, f"shifted {_described(events, np.flatnonzero(rows))} by {by}")
+
+
+def rescale(
+    day: Day, field: Literal["price", "qty"], factor: float, kind: Rows = None, *, start: When = None, end: When = None
+) -> Day:
+    """Multiply the events' prices or sizes, as a wrong unit does: all day, or from `start` to `end`."""
+    if field not in ("price", "qty"):
+        raise ValueError(f'field must be "price" or "qty", not {field!r}')
+    events, rows = day.replay.events, _between(day, kind, start, end)
+    values = getattr(events, field)
+    scaled = events.replace(**{field: np.where(rows, np.rint(values * factor).astype(np.int64), values)})
+    return _broken(day, scaled, f"multiplied the {field} of {_described(events, np.flatnonzero(rows))} by {factor:g}")
+
+
+def _of_kind(events: Events, kind: Rows) -> Array:
+    if kind is not None and kind not in _KINDS:
+        raise ValueError(f'kind must be "add", "cancel", "trade", "order" or None, not {kind!r}')
+    return np.isin(events.kind, _KINDS[kind]) if kind else ~events.of(Kind.STATUS)
+
+
+def _chosen(day: Day, kind: Rows, at: When, share: float | None, seed: int) -> Array:
+    replay = day.replay
+    rows = np.flatnonzero(_of_kind(replay.events, kind))
+    if at is not None:
+        if isinstance(at, str | dt.datetime | dt.time):
+            rows = rows[replay.events.time[rows] >= time_of(replay, at)]
+        else:
+            rows = rows[rows >= replay.timeline.events_at(moment_of(replay, at).position) - 1]
+    if not len(rows):
+        raise ValueError(f"The day has no {kind or 'event'}{'' if at is None else ' from that moment on'}.")
+    if at is not None:
+        return rows[:1]
+    if share is not None and not 0 < share <= 1:
+        raise ValueError(f"share must be above 0 and at most 1, not {share!r}")
+    return np.sort(np.random.default_rng(seed).choice(rows, max(round((share or 0) * len(rows)), 1), replace=False))
+
+
+def _between(day: Day, kind: Rows, start: When, end: When) -> Array:
+    replay = day.replay
+    rows = _of_kind(replay.events, kind)
+    if start is not None:
+        rows &= replay.events.time >= moment_of(replay, start).time
+    if end is not None:
+        rows &= replay.events.time <= moment_of(replay, end).time
+    if not rows.any():
+        raise ValueError(f"The day has no {kind or 'event'} in that span.")
+    return rows
+
+
+def _described(events: Events, rows: Array) -> str:
+    first = clock_text(events.time[rows[0]])
+    if len(rows) > 1:
+        return f"{len(rows):,} rows from {first} to {clock_text(events.time[rows[-1]])}"
+    return f"the {Kind(events.kind[rows[0]]).name.lower()} of {events.qty[rows[0]]:,} at {first}"
+
+
+def _broken(day: Day, events: Events, what: str) -> Day:
+    feed = day.replay.feed
+    snapshots = feed.snapshots
+    if snapshots.tied and events.size != feed.events.size:
+        # Each snapshot still follows the row that it followed, or the last before it that is left.
+        places = np.append(0, feed.events.line)[snapshots.after]
+        snapshots = snapshots.replace(after=np.searchsorted(events.line, places, "right"))
+    sources = tuple(Source(source.name) for source in feed.sources)
+    broken = replace(
+        feed, events=events, snapshots=snapshots, sources=sources, notes=(*feed.notes, f"Fault injected: {what}.")
+    )
+    return Day(broken, "mark" if day.replay.on_fault == "mark" else "repair")
