@@ -4,6 +4,7 @@ from tickscope.readers.layout import Layout
 from tickscope.readers.names import SymbolDay, normal_date, normal_symbol, same_symbol
 from tickscope.readers.parts import Part, Rows
 from tickscope.readers.reading import AnyDate, AnyLayout, AnySource, Reading, read_feed, symbol_days
+from tickscope.readers.saving import save_native
 from tickscope.readers.vocabulary import PART_SCALE
 
 __all__ = [
@@ -20,5 +21,6 @@ __all__ = [
     "normal_symbol",
     "read_feed",
     "same_symbol",
+    "save_native",
     "symbol_days",
 ]

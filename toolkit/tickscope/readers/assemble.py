@@ -20,29 +20,28 @@ from tickscope.model import (
     Kind,
     Ordering,
     Phase,
+    Snapshots,
     Source,
     flag,
 )
+from tickscope.readers.choosing import Files, by_file, drop_copies, leading_layout
 from tickscope.readers.conventions import apply_conventions
 from tickscope.readers.joining import concat_snapshots, with_counters, with_queues
 from tickscope.readers.layout import Layout
 from tickscope.readers.names import A_SHARE_VENUES, SymbolDay
 from tickscope.readers.numbers import SPREADSHEET
 from tickscope.readers.parts import Origin, Rows
-from tickscope.readers.times import midnight_of
 from tickscope.readers.vocabulary import PART_SCALE, PRICE_FACTS, USUAL_CODES
 
 _NO_LIMIT = 10**7 * PART_SCALE
-_Files = dict[int, list[Any]]
-"""Rows by the number of their file."""
 
 
 def assemble(
     day: SymbolDay, rows: Mapping[SymbolDay, Sequence[Rows]], origins: list[Origin], others: list[str]
 ) -> Feed:
     """`others` names the files that were passed over."""
-    ticks, shown = _by_file(day, rows)
-    notes = _drop_copies(ticks, shown, origins)
+    ticks, shown = by_file(day, rows)
+    notes = drop_copies(ticks, shown, origins)
     numbers = sorted({*ticks, *shown}, key=lambda number: origins[number].name)
     if not numbers:
         raise DataError(f"The files hold no orders, trades or snapshots for {day}.")
@@ -53,16 +52,17 @@ def assemble(
     snapshots = _snapshots({number: shown[number] for number in numbers if number in shown}, origins, notes)
     if not snapshots.size and events.has(flag.RESTING).all() and all("flags" not in origin.fields for origin in used):
         raise DataError("resting orders or queues alone make no day. Load the ticks or snapshots too.", used[0].name)
-    events, snapshots = (table.replace(source=renumber[table.source]) for table in (events, snapshots))
+    events = events.replace(source=renumber[events.source])
+    snapshots = snapshots.replace(source=renumber[snapshots.source])
 
-    layout = _leading_layout(ticks, shown, origins)
+    layout = leading_layout(ticks, shown, origins)
     stated = [origin.facts[key] for origin in used for key in rows if key in origin.facts]
     facts = {name: value for known in stated for name, value in known.items()}
     feed = Feed(
         _instrument(day, stated, facts, layout),
         events,
         snapshots,
-        simulated=_yes(facts.get("simulated")) or any("simulated" in origin.name.lower() for origin in used),
+        simulated=_yes(facts.get("simulated")) or any(origin.name.lower().startswith("simulated_") for origin in used),
         layout=" + ".join(dict.fromkeys(origin.layout.name for origin in used)),
         sources=tuple(Source(origin.name, origin.checksum) for origin in used),
         notes=(*_units(used), *notes, *_passed_over(others)),
@@ -77,62 +77,8 @@ def assemble(
     return _rescaled(feed, facts)
 
 
-def _by_file(day: SymbolDay, rows: Mapping[SymbolDay, Sequence[Rows]]) -> tuple[_Files, _Files]:
-    ticks: _Files = defaultdict(list)
-    shown: _Files = defaultdict(list)
-    for key, parts in rows.items():
-        shift = 0 if key.date else midnight_of(day.date)
-        for part in parts:
-            if shift:
-                part = part.replace(time=part.time + shift)
-                if isinstance(part, Events):
-                    part = part.replace(received=part.received + shift * (part.received != 0))
-            edges = [0, *(np.flatnonzero(np.diff(part.source)) + 1), part.size] if part.size else []
-            for start, stop in zip(edges, edges[1:], strict=False):
-                files = ticks if isinstance(part, Events) else shown
-                files[int(part.source[start])].append(part.take(slice(start, stop)))
-    return dict(ticks), dict(shown)
-
-
-def _drop_copies(ticks: _Files, shown: _Files, origins: list[Origin]) -> list[str]:
-    """Keep one of identical files, and one layout where several give the whole day, as Shanghai's two feeds do."""
-    notes, seen = [], {}
-    for number in sorted({*ticks, *shown}):
-        origin = origins[number]
-        if origin.checksum and seen.setdefault((origin.checksum, origin.layout), number) != number:
-            ticks.pop(number, None), shown.pop(number, None)
-            notes.append(f"Left out a second copy of {origin.name}.")
-
-    def has(files: list[int], kind: Kind) -> bool:
-        return any((part.of(kind) & ~part.has(flag.RESTING)).any() for number in files for part in ticks[number])
-
-    def keep_one(table: _Files, groups: list[list[int]], whole: list[list[int]]) -> None:
-        if whole and len(groups) > 1:
-            best = max(whole, key=lambda files: sum(part.size for number in files for part in table[number]))
-            dropped = [number for files in groups if files is not best for number in files]
-            if lost := [origins[n].name for n in dropped if table is shown or n not in shown]:
-                kept = ", ".join(origins[number].name for number in best)
-                notes.append(f"Left out {', '.join(lost)}: the same day is read from {kept}.")
-            for number in dropped:
-                del table[number]
-
-    groups = _by_layout([number for number in ticks if origins[number].layout.kind != "resting"], origins)
-    if len(groups) > 1:
-        keep_one(ticks, groups, [files for files in groups if has(files, Kind.ADD) and has(files, Kind.TRADE)])
-    groups = _by_layout([number for number in shown if "bid_price" in origins[number].fields], origins)
-    keep_one(shown, groups, groups)
-    return notes
-
-
-def _by_layout(numbers: list[int], origins: list[Origin]) -> list[list[int]]:
-    groups = defaultdict(list)
-    for number in numbers:
-        groups[origins[number].layout.name].append(number)
-    return list(groups.values())
-
-
-def _snapshots(shown: _Files, origins: list[Origin], notes: list[str]) -> Any:
-    tables = defaultdict(list)
+def _snapshots(shown: Files, origins: list[Origin], notes: list[str]) -> Snapshots:
+    tables: dict[str, list[Snapshots]] = defaultdict(list)
     for number, parts in shown.items():
         fields = origins[number].fields
         tables["queues" if "queue" in fields else "levels" if "bid_price" in fields else "counters"] += parts
@@ -142,15 +88,6 @@ def _snapshots(shown: _Files, origins: list[Origin], notes: list[str]) -> Any:
     if queues.size and not levels.depth:
         notes.append("The best-level queues are not used, since there are no snapshots with levels to pair them with.")
     return with_queues(levels, queues) if queues.size and levels.depth else levels
-
-
-def _leading_layout(ticks: _Files, shown: _Files, origins: list[Origin]) -> Layout:
-    """The layout of the orders, or else of the trades, or else of the snapshots."""
-    flow = [number for number in ticks if origins[number].layout.kind != "resting"]
-    orders = [number for number in flow if any(part.of(Kind.ADD).any() for part in ticks[number])]
-    leading = origins[(orders or flow or list(shown) or list(ticks))[0]].layout
-    cancel_qty = next(filter(None, (origins[number].layout.cancel_qty for number in flow)), None)
-    return leading if cancel_qty == leading.cancel_qty else replace(leading, cancel_qty=cancel_qty)
 
 
 def _instrument(day: SymbolDay, stated: list[dict[str, Any]], facts: dict[str, Any], layout: Layout) -> Instrument:

@@ -91,11 +91,11 @@ def _judge_ordering(events: Events) -> Ordering:
     added = _adds_of(events, events.passive_id()[trade])
     premature = (added != MISSING) & flow[added] & (events.seq[added] > trades)
     time = events.time[flow][np.argsort(events.seq[flow], kind="stable")]
-    backwards = np.maximum.accumulate(time) - time > 60 * SECOND
+    # One wild stamp puts many rows behind it, but only itself ahead of them.
+    behind = np.maximum.accumulate(time) - time > 60 * SECOND
+    ahead = time - np.minimum.accumulate(time[::-1])[::-1] > 60 * SECOND
     collide = pd.Index(trades).isin(orders)
-    unshared = collide.mean() > 0.01 or premature.mean() > 0.05
-    # One row with a wild stamp puts all later ones behind it, so count the steps back too.
-    unshared = unshared or (backwards.mean() > 0.05 and np.count_nonzero(np.diff(time) < -60 * SECOND) > 3)
+    unshared = collide.mean() > 0.01 or premature.mean() > 0.05 or min(behind.mean(), ahead.mean()) > 0.02
     return Ordering.PER_STREAM if unshared else Ordering.SHARED
 
 

@@ -21,11 +21,10 @@ def decode_events(cells: Cells, time: Array, source: int) -> Events:
         if field in cells:
             code = np.where(code == refined, cells.codes(field, code == refined, blank=refined), code)
     kind, flags = code & 0xFF, code >> 8 | integers(cells, "flags")
-    add, trade, cancel, status = (kind == which for which in (Kind.ADD, Kind.TRADE, Kind.CANCEL, Kind.STATUS))
-    flags |= cancel * _CANCEL_FLAGS.get(layout.cancel_qty or "", 0)
-
-    side = cells.codes("side", ~status & (kind != SKIP))
+    flags |= (kind == Kind.CANCEL) * _CANCEL_FLAGS.get(layout.cancel_qty or "", 0)
+    side = cells.codes("side", (kind != Kind.STATUS) & (kind != SKIP))
     kind = np.where(side == SKIP, SKIP, kind)
+    add, trade, cancel, status = (kind == which for which in (Kind.ADD, Kind.TRADE, Kind.CANCEL, Kind.STATUS))
     order_id, buy_id, sell_id = (integers(cells, name) for name in ("order_id", "buy_order_id", "sell_order_id"))
     if "buy_order_id" in cells or "sell_order_id" in cells:
         named = np.where(add | cancel, np.sign((buy_id != 0).astype(np.int8) - (sell_id != 0)), 0)
@@ -41,13 +40,15 @@ def decode_events(cells: Cells, time: Array, source: int) -> Events:
         side = np.where(trade & ((aggressor != 0) | one), aggressor, side)
         order_id = np.where(trade, integers(cells, "trade_id"), order_id)
 
-    unpriced = code >> 8 & (flag.MARKET | flag.OWN_BEST) != 0
-    price, qty = prices(cells, "price", ~unpriced & (kind != SKIP)), _quantities(cells, "qty", MISSING)
+    unpriced = flag.MARKET | flag.OWN_BEST
+    price = prices(cells, "price", (code >> 8 & unpriced == 0) & (kind != SKIP) & ~status)
+    qty = _quantities(cells, "qty", MISSING)
+    if (suspect := (trade | add & (flags & unpriced == 0)) & (price == 0)).any():
+        cells.refuse("price", suspect & np.isnan(floats(cells, "price")), "not a price")
     cells.refuse("qty", (add | trade) & (qty == MISSING), "but an order or a trade needs a quantity")
     if "flags" not in cells:
-        cells.refuse("price", (trade | add & ~unpriced) & (price == 0) & _blank(cells, "price"), "not a price")
         cells.refuse("price", trade & (price == 0) & (qty > 0), "not the price of a trade. Is this row a cancel?")
-        flags |= (cancel & (qty == MISSING)) * flag.WHOLE
+    flags |= (cancel & (qty == MISSING)) * flag.WHOLE
     qty = np.where(qty == MISSING, 0, qty)
     if status.any():
         qty = np.where(status, cells.codes("status", status, strict="simulated" in layout.columns), qty)
@@ -66,10 +67,6 @@ def decode_events(cells: Cells, time: Array, source: int) -> Events:
         source=source,
         line=cells.line,
     )
-
-
-def _blank(cells: Cells, field: str) -> Array:
-    return np.asarray(cells[field].is_null(nan_is_null=True).to_numpy(zero_copy_only=False))
 
 
 def _quantities(cells: Cells, field: str, blank: int, levels: bool = False) -> Array:
@@ -103,8 +100,9 @@ def decode_snapshots(cells: Cells, time: Array, source: int) -> Snapshots:
             orders = [level_integers(cells, f"{side}_orders", MISSING) for side in ("bid", "ask")]
             columns["orders"] = _sides(orders, depth, MISSING)
     if "bid_queue" in cells and "ask_queue" in cells:
-        queues = [_quantities(cells, f"{side}_queue", 0, levels=True) for side in ("bid", "ask")]
-        columns["queue"] = _sides(queues, max(queue.shape[1] for queue in queues), 0)
+        queues = [_quantities(cells, f"{side}_queue", MISSING, levels=True) for side in ("bid", "ask")]
+        queue = columns["queue"] = _sides(queues, max(queue.shape[1] for queue in queues), MISSING)
+        np.maximum(queue[:, :, 1:], 0, out=queue[:, :, 1:])
     return Snapshots.build(
         time,
         phase=cells.codes("status", strict=False),

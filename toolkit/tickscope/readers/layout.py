@@ -65,13 +65,14 @@ class Layout:
     unless: tuple[str, ...] = ()
     """Header names that mark a file as not of this layout."""
     adapt: Callable[[Any], None] | None = None
-    """Adjusts each batch of `Cells` before it is decoded, for what a table of names cannot say."""
+    """Adjusts each batch of `Cells` before it is decoded. Fields that only it reads are named "raw_…"."""
     finish: Callable[[Feed], Feed] | None = None
     """Adjusts the feed of one symbol-day once it is whole."""
 
     def __post_init__(self) -> None:
         for name in self.columns:
-            _require("a key of columns", name, words.FIELDS)
+            if not (self.adapt and name.startswith("raw_")):
+                _require("a key of columns", name, words.FIELDS)
         for name, codes in self.codes.items():
             _require("a key of codes", name, words.MEANINGS)
             for meaning in codes.values():

@@ -67,7 +67,8 @@ def match(layout: Layout, header: tuple[str, ...]) -> Match:
     """Find each of a layout's fields in a header."""
     exact = {name: place for place, name in reversed(list(enumerate(header)))}
     loose = {bare(name): place for name, place in exact.items()}
-    places, lists = {}, set()
+    places = {}
+    lists: set[str] = set()
 
     def find(name: str) -> int | None:
         return exact.get(name, loose.get(bare(name)))
@@ -84,7 +85,8 @@ def match(layout: Layout, header: tuple[str, ...]) -> Match:
                 found.append(place)
             if found:
                 if field in LEVEL_FIELDS and not numbered:
-                    lists.add(field)
+                    found = [place for place, other in enumerate(header) if other == header[found[0]]]
+                    lists |= {field} if len(found) == 1 else set()
                 break
         if found:
             places[field] = tuple(found)

@@ -5,11 +5,11 @@ import datetime as dt
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -24,8 +24,8 @@ from tickscope.readers.parts import Origin, Part, Rows, Selection, parts_of
 from tickscope.readers.sources import files_in, members_of
 from tickscope.readers.tables import Table, Unrecognised, open_frame, open_member
 
-Item = str | PathLike[str] | pd.DataFrame
-AnySource = Item | Sequence[Item] | Mapping[str, Item]
+Item: TypeAlias = str | PathLike[str] | pd.DataFrame
+AnySource: TypeAlias = Item | Sequence[Item] | Mapping[str, Item]
 """A folder, archive, file or DataFrame, or several of them."""
 AnyLayout = Layout | str | Sequence[Layout | str] | None
 AnyDate = dt.date | str | int | None
@@ -217,11 +217,11 @@ def read_feed(source: AnySource, *, symbol: str | int | None = None, **options: 
         return reading.feed(day, {key: rows[key] for key in keys})
     if days:
         raise DataError(f"These files hold {_listed(list(days))}. {_choose_one(list(days))}")
-    asked = SymbolDay("" if symbol is None else str(symbol), reading.date)
-    if not any(asked) or not (present := Reading(source, **{**options, "date": None}).survey()):
+    asked = [f"for {symbol}"] * (symbol is not None) + [f"on {reading.date}"] * (reading.date is not None)
+    options.pop("date", None)
+    if not asked or not (present := symbol_days(source, **options)):
         raise DataError("there are no rows under the header.", ", ".join(origin.name for origin in reading.origins))
-    what = " ".join(filter(None, (asked.symbol and f"for {asked.symbol}", asked.date and f"on {asked.date}")))
-    raise DataError(f"There is nothing {what}. These files hold {_listed(present)}.")
+    raise DataError(f"There is nothing {' '.join(asked)}. These files hold {_listed(present)}.")
 
 
 def _listed(days: list[SymbolDay]) -> str:
@@ -247,3 +247,13 @@ def _choose_one(days: list[SymbolDay]) -> str:
 def symbol_days(source: AnySource, **options: Any) -> list[SymbolDay]:
     """The symbol-days in a source, by date and symbol. It takes the options of `Reading`, and one pass."""
     return Reading(source, **options).survey()
+
+
+def first_data_file(paths: Sequence[Path]) -> str | None:
+    """The name of a file of a known layout at or under these paths, if there is one."""
+    for path in paths:
+        if not path.name.startswith("."):
+            with suppress(DataError), closing(Reading(path, progress=False)._tables()) as tables:
+                for place, _, _ in tables:
+                    return str(place.rpartition("/")[2])
+    return None

@@ -5,7 +5,6 @@ import gzip
 import io
 import lzma
 import re
-import shutil
 import tarfile
 import tempfile
 import zipfile
@@ -19,6 +18,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from tickscope.model import DataError
+from tickscope.readers.dbn import DbnAsText
 
 MOST_NESTING = 4
 """Archives and compressions inside one another."""
@@ -30,6 +30,7 @@ _DECOMPRESS: dict[str, Callable[[Any], Any]] = {
     ".tgz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
+    ".dbn": DbnAsText,
     ".zst": lambda raw: pa.CompressedInputStream(raw, "zstd"),
 }
 _CONTAINERS = (".zip", ".7z", ".tar")
@@ -83,7 +84,8 @@ class Member:
             yield self.stream
             return
         with tempfile.TemporaryFile() as copy:
-            shutil.copyfileobj(self, copy, 1 << 20)  # type: ignore[misc]
+            while data := self.read(1 << 20):
+                copy.write(data)
             copy.seek(0)
             yield copy
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from tickscope.model import Array, DataError
 from tickscope.readers.layout import Layout
-from tickscope.readers.matching import Match, bare, best_match, explain
+from tickscope.readers.matching import Match, best_match, explain
 from tickscope.readers.sources import Member
 from tickscope.readers.text import HEAD_BYTES, find_dialect, text_batches
 
@@ -35,14 +35,9 @@ class Table(NamedTuple):
 
 
 def open_member(member: Member, layouts: Sequence[Layout], encoding: str | None) -> Table:
-    """Parquet and DBN go by their endings; anything else is taken for text."""
-    ending = member.name.lower().rpartition(".")[2]
-    if ending in ("parquet", "pq", "parq"):
-        return _typed(_parquet(member), member.name, layouts)
-    if ending == "dbn":
-        from tickscope.readers.dbn import dbn_batches
-
-        return _typed(dbn_batches(member), member.name, layouts)
+    """Parquet goes by its ending; anything else is taken for text."""
+    if member.name.lower().endswith((".parquet", ".pq", ".parq")):
+        return _open_parquet(member, layouts)
     head = member.read(HEAD_BYTES)
     dialect = find_dialect(head, member.name, layouts, encoding)
     if dialect is None or dialect.found.lacking:
@@ -93,39 +88,31 @@ def _accepted(found: Match | None, name: str, line: int | None = None) -> Match:
         raise Unrecognised("only text files are read by position.", name)
     if found.lacking:
         raise (DataError if found.is_near else Unrecognised)(explain(found), name, line)
-    names = [bare(column) for column in found.header]
-    for place in found.used:
-        if names.count(names[place]) > 1 and found.header.count(column := found.header[place]) > 1:
+    for place, *more in found.places.values():
+        if not more and found.header.count(column := found.header[place]) > 1:
             raise DataError(f"two columns are named {column}. Remove or rename one.", name, line, column)
     return found
 
 
-def _typed(source: Any, name: str, layouts: Sequence[Layout]) -> Table:
-    """`source` yields its column names, is sent those that are wanted, and then yields tables."""
-    found = _accepted(best_match(layouts, tuple(next(source))), name)
-    wanted = [found.header[place] for place in found.used]
-
-    def batches() -> Iterator[tuple[pa.Table, Array]]:
-        source.send(wanted)
-        done = 0
-        for table in source:
-            renamed = table.select(wanted).rename_columns([str(place) for place in found.used])
-            yield _simple(renamed), np.arange(done + 1, done + 1 + len(table))
-            done += len(table)
-
-    return Table(found, batches())
+def _open_parquet(member: Member, layouts: Sequence[Layout]) -> Table:
+    reader = _read_parquet(member, layouts)
+    return Table(next(reader), reader)
 
 
-def _parquet(member: Member) -> Any:
+def _read_parquet(member: Member, layouts: Sequence[Layout]) -> Iterator[Any]:
+    """Its match, and then its batches, for which the file stays open."""
     import pyarrow.parquet as pq
 
     with member.seekable() as file:
         try:
             parquet = pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
-            wanted = yield parquet.schema_arrow.names
-            yield
+            found = _accepted(best_match(layouts, tuple(parquet.schema_arrow.names)), member.name)
+            yield found
+            wanted, done = [found.header[place] for place in found.used], 0
             for batch in parquet.iter_batches(BATCH_CELLS // len(wanted), columns=wanted, use_threads=False):
-                yield pa.Table.from_batches([batch])
+                table = pa.table({str(place): batch[found.header[place]] for place in found.used})
+                yield _simple(table), np.arange(done + 1, done + 1 + len(table))
+                done += len(table)
         except (pa.ArrowException, OSError) as error:
             raise DataError(f"it is cut short or is not Parquet ({error}). Fetch it again.", member.name) from error
         file.seek(0)

@@ -4,6 +4,15 @@ from tickscope.readers.layout import Column, Layout
 from tickscope.readers.vocabulary import PRICE_FACTS, SAVED_FACTS, codes
 
 _DAY: dict[str, Column] = {name: name for name in ("date", *PRICE_FACTS, *SAVED_FACTS)}
+_LEVELS: dict[str, Column] = {
+    f"{side}_{field}": names
+    for side in ("bid", "ask")
+    for field, names in (
+        ("price", f"{side}_price_{{}}"),
+        ("qty", (f"{side}_volume_{{}}", f"{side}_qty_{{}}")),
+        ("orders", f"{side}_orders_{{}}"),
+    )
+}
 
 EVENTS = Layout(
     "native",
@@ -20,8 +29,7 @@ SNAPSHOTS = Layout(
     "native",
     {"symbol": "symbol", "market": "market", "time": "ex_time", "last_price": "last_price", "cum_volume": "cum_volume"}
     | {"trade_count": "trade_count", "turnover": "turnover", "status": "status"}
-    | {"bid_price": "bid_price_{}", "bid_qty": ("bid_volume_{}", "bid_qty_{}"), "bid_orders": "bid_orders_{}"}
-    | {"ask_price": "ask_price_{}", "ask_qty": ("ask_volume_{}", "ask_qty_{}"), "ask_orders": "ask_orders_{}"}
+    | _LEVELS
     | {"bid_total": "bid_total", "ask_total": "ask_total", "bid_queue": "bid_queue", "ask_queue": "ask_queue"}
     | {"after": "after"}
     | _DAY,
