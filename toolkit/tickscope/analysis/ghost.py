@@ -96,7 +96,7 @@ def what_if(
         raise ValueError("A market order needs continuous trading and a book to sweep. Give it a price.")
     swept = _sweep(replay, sign, limit, qty, arrival.position) if trading else Fills.none()
     left = qty - int(swept.qty.sum())
-    path, waited = Path(*np.empty((2, 0), np.int64), replay.has_orders), Fills.none()
+    path, waited = Path(swept.position[:0], swept.qty[:0], replay.has_orders), Fills.none()
     if left and limit is not None:
         path, waited = follow(replay, Ghost(sign, limit, arrival.position, end.position), left)
     filled = int(swept.qty.sum() + waited.qty.sum())

@@ -23,3 +23,10 @@ def end_of(replay: Replay, row: Any) -> Moment | None:
         if time is not None and (position is not None or name == "trough"):
             return moment_of(replay, {"time": time, "position": position})
     return None
+
+
+def starts_stamp(replay: Replay, moment: Moment) -> bool:
+    """Whether a moment is the nanosecond before a stamp, which is how "just before that event" is timed."""
+    timeline, position = replay.timeline, moment.position
+    before_next = position < timeline.size and timeline.clock[position] == moment.time + 1
+    return bool(before_next and timeline.time_at(position) < moment.time)

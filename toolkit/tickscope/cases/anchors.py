@@ -5,9 +5,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tickscope.analysis.spans import starts_stamp
 from tickscope.engine import Replay
 from tickscope.engine.moments import Moment, time_of
 from tickscope.model import MISSING, Array, Kind, flag
+
+
+NONE = "none"
 
 
 class Anchor(NamedTuple):
@@ -15,7 +19,7 @@ class Anchor(NamedTuple):
 
     time: str
     event: str = ""
-    """That event's kind."""
+    """That event's kind, or NONE for the moment just before the stamp."""
     orders: tuple[int, ...] = ()
     """Its order, or a trade's buy and sell order."""
     seq: int | None = None
@@ -27,11 +31,14 @@ class Anchor(NamedTuple):
 
 def anchor_of(replay: Replay, moment: Moment) -> Anchor:
     """The anchor that `find` turns back into this moment."""
-    stamp = pd.Timestamp(moment.time)
+    before = starts_stamp(replay, moment)
+    stamp = pd.Timestamp(moment.time + before)
     digits = f"{stamp.microsecond:06}{stamp.nanosecond:03}"
     text = f"{stamp:%H:%M:%S}.{digits.rstrip('0').ljust(3, '0')}"
-    if time_of(replay, text) != moment.time:
+    if time_of(replay, text) != stamp.value:
         text = f"{stamp:%Y-%m-%d} {text}"
+    if before:
+        return Anchor(text, NONE)
     first, rows = _stamp(replay, moment.time)
     rows = rows[replay.timeline.position_after(rows) <= moment.position]
     if not len(rows):
@@ -57,7 +64,7 @@ def find(replay: Replay, anchor: Anchor) -> tuple[Moment, bool]:
     if not anchor.event and not anchor.snapshots:
         return by_time, True
     position, rows = _stamp(replay, time)
-    if anchor.event:
+    if anchor.event not in ("", NONE):
         alike = rows[replay.events.kind[rows] == Kind[anchor.event.upper()]]
         twins = alike[(_orders(replay, alike) == (*anchor.orders, 0, 0)[:2]).all(axis=1)][anchor.nth :]
         numbered = alike[replay.events.seq[alike] == anchor.seq]

@@ -131,7 +131,7 @@ class Case:
         order: int | None = KEEP,
         tags: str | Iterable[str] = KEEP,
     ) -> Note:
-        """Change only the given parts of a note, named by itself or its id. None removes `until`, `price` or `order`."""
+        """Change the given parts of a note, named by itself or its id. None removes `until`, `price` or `order`."""
         revised = []
 
         def change(document: Document) -> Document:

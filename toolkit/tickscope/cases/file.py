@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 import yaml
 
-from tickscope.cases.anchors import Anchor
+from tickscope.cases.anchors import NONE, Anchor
 from tickscope.cases.fingerprint import STREAMS, Fingerprint
 from tickscope.model import DataError, Kind
 
@@ -17,6 +17,7 @@ FORMAT, VERSION = "tickscope-case", 1
 MOST_BYTES = 5_000_000
 
 _TIME = r"(\d{4}-\d\d-\d\d )?([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,9})?)?"
+_EVENT = "|".join(["", NONE, *(kind.name.lower() for kind in Kind)])
 
 
 class Record(NamedTuple):
@@ -150,7 +151,7 @@ def _anchor(value: Any, where: str) -> Anchor:
         pd.Timestamp(time).as_unit("ns")  # raises for a date that does not exist
     return Anchor(
         time=time,
-        event=_text(anchor.get("event", ""), f"{where} event", "|".join(["", *(kind.name.lower() for kind in Kind)])),
+        event=_text(anchor.get("event", ""), f"{where} event", _EVENT),
         orders=tuple(_integer(each, f"{where} order") for each in _list(anchor.get("orders", []), f"{where} orders")),
         **{name: _integer(anchor[name], f"{where} {name}") for name in ("seq", "nth", "snapshots") if name in anchor},
     )
