@@ -82,7 +82,5 @@ def _check(options: argparse.Namespace) -> int:
 
 def _export(options: argparse.Namespace) -> int:
     """Write a case study as one HTML file that plays offline."""
-    if not options.case.is_file():
-        raise FileNotFoundError(f"There is no case file at {options.case}.")
-    print(_load(options).case(options.case).export(options.page))
+    print(_load(options).case(options.case, create=False).export(options.page))
     return SOUND

@@ -95,6 +95,10 @@ def _unit(ratios: Array, tolerance: float = 1e-9) -> Array:
     return (np.abs(np.asarray(ratios)[:, None] / _UNITS - 1) <= tolerance) @ _UNITS
 
 
+def _ratio(ours: Array, true: Array) -> Array:
+    return np.divide(ours, true, out=np.zeros(len(ours)), where=true > 0)
+
+
 def _unit_text(what: str, factor: float) -> str:
     return f"{what} {round(max(factor, 1 / factor)):,} times too {'large' if factor > 1 else 'small'}: a wrong unit."
 
@@ -123,7 +127,7 @@ def _wrong_size_unit(e: Evidence) -> Diagnosis | None:
         count = trades - e.offsets(e.run[0])[0] if trades.min() >= 0 else tape.count_at(replay.snapshot_position[rows])
         count = np.clip(count, 0, len(tape.qty))
         ours, shown = np.diff(np.append(0, tape.volume)[count]), np.diff(volume)
-        factors = _unit(ours / np.maximum(shown, 1))
+        factors = _unit(_ratio(ours, shown))
         if np.count_nonzero(factors) > np.count_nonzero(ours != shown) / 2:
             first = int(np.argmax(factors > 0))
             return Diagnosis("wrong size unit", _unit_text("Sizes are", factors[first]), int(tape.event[count[first]]))
@@ -131,7 +135,7 @@ def _wrong_size_unit(e: Evidence) -> Diagnosis | None:
             sizes = tape.qty[count[0] : count[-1]]
             tails = np.cumsum(sizes[::-1])[::-1]
             for scaled in (sizes, tails, np.cumsum(sizes)):
-                factors = _unit(scaled / np.maximum(scaled + (shown - ours).sum(), 1))
+                factors = _unit(_ratio(scaled, scaled + (shown - ours).sum()))
                 if factors.any():
                     first = int(np.argmax(factors > 0))
                     return Diagnosis(
@@ -157,7 +161,7 @@ def _oversized_order(e: Evidence) -> Diagnosis | None:
         orders, qty = e.queue_before(symptom)
         if row["expected_orders"] in (row["actual_orders"], MISSING) and len(qty):
             for scaled in (e.events.qty[e.replay.order_event[orders]], np.cumsum(qty[::-1])[::-1]):
-                factors = _unit(scaled / np.maximum(scaled + row["expected"] - row["actual"], 0.1))
+                factors = _unit(_ratio(scaled, scaled + row["expected"] - row["actual"]))
                 if factors.any() and abs(row["expected"] - row["actual"]) not in qty:
                     last = int(np.flatnonzero(factors)[-1])
                     event = int(e.replay.order_event[orders[last]])

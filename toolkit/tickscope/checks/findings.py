@@ -91,8 +91,10 @@ def _diagnose_all(
     lasting: list[tuple[list[Incident], Diagnosis]] = []
     for incident in incidents:
         found = diagnosis(incident)
-        if lasting and _follows(replay, incident, found, *lasting[-1], first_add):
-            lasting[-1][0].append(incident)
+        if earlier := next(
+            (each for each in lasting[-5:] if _follows(replay, incident, found, *each, first_add)), None
+        ):
+            earlier[0].append(incident)
         elif found.cause in _LASTING:
             lasting.append(([incident], found))
         else:
@@ -120,7 +122,9 @@ def _follows(
         return True
     if first.check == "book" and not incident.of("cum_volume"):
         since = np.flatnonzero((replay.compared & (replay.snapshots.time > over))[: first.snapshot])
-        return not in_view(replay, first.level, since)
+        repaired = any(symptom.level == first.level for each in earlier for symptom in each.symptoms)
+        still_anonymous = replay.ladder(first.position - 1).levels[first.level]["anonymous"] > 0
+        return (repaired and still_anonymous) or not in_view(replay, first.level, since)
     added = first_add(first.order_id) if first.order_id else MISSING
     return added != MISSING and clock(began) - _QUIET <= replay.events.time[added] <= over
 

@@ -10,7 +10,7 @@ from tickscope.engine.effects import Outcome
 from tickscope.engine.spans import Spans
 from tickscope.engine.start import Start
 from tickscope.markets.rules import percent_of
-from tickscope.model import ASK, BID, MISSING, Array, Kind, Ordering, Phase, flag
+from tickscope.model import ASK, BID, MISSING, SECOND, Array, Kind, Ordering, Phase, flag
 
 UNKNOWN_IDS = (Outcome.ABSORBED, Outcome.UNKNOWN, Outcome.UNPLACED, Outcome.UNKNOWN_AGGRESSOR)
 _CHUNK = 1 << 18
@@ -130,7 +130,8 @@ def _crossed(replay: Replay) -> Iterator[Symptom]:
         known = (top.orders[:, :, 0] != MISSING).all(axis=1) | (replay.start is Start.OPEN)
         crossed[start : start + _CHUNK] = (top.price[:, BID, 0] >= top.price[:, ASK, 0]) & known
     rows = np.flatnonzero(crossed)
-    rows = rows[replay.phases.at(timeline.clock[ends[rows] - 1]) == Phase.CONTINUOUS]
+    for lag in (0, replay.lag.seconds + int(np.sign(replay.lag.seconds))):
+        rows = rows[replay.phases.at(timeline.clock[ends[rows] - 1] - lag * SECOND) == Phase.CONTINUOUS]
     rows = rows[np.isin(ends[rows], replay.steps)]
     runs = Spans.merged(rows, rows + 1)
     for run in some(runs.stop > 0)[:2000]:

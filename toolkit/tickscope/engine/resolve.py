@@ -119,7 +119,8 @@ def _crosses(live: Live, level: int) -> bool:
 def _release(live: Live, rows: Rows, i: int) -> None:
     """At the end of a step, put on the book those orders that no longer have to wait off it.
 
-    A held order that would cross waits for its own trades, so that no step ends on a crossed book.
+    A held order that would cross waits for its own trades, so that no step ends on a crossed book. One that has traded
+    was let in, wherever the cage has moved since.
     """
     order = head(live, len(live.ladder.levels) - 1)
     while order != NONE:
@@ -130,13 +131,14 @@ def _release(live: Live, rows: Rows, i: int) -> None:
             free = rows.kind[i] == Kind.TRADE and (row["id"] == rows.buy_id[i] or row["id"] == rows.sell_id[i])
         else:
             level = _level(rows, event, rows.side[event])
-            free = qty > 0 and (
-                not rows.caged[i] or (_inside_cage(live, rows.tick, level) and not _crosses(live, level))
-            )
+            admitted = qty < rows.qty[event] or _inside_cage(live, rows.tick, level)
+            free = not rows.caged[i] or (admitted and not _crosses(live, level))
         if free and qty > 0:
             reduce(live, order, qty, Cause.RELEASE.value)
             place(live, row["id"], event, level, qty, Cause.RELEASE.value)
-        order = live.links[order]["after"]
+            order = head(live, len(live.ladder.levels) - 1)  # the cage may have moved, so start again
+        else:
+            order = live.links[order]["after"]
 
 
 @inline
@@ -161,12 +163,11 @@ def _cancel(live: Live, rows: Rows, i: int) -> Outcome:
 def _cancel_anonymous(live: Live, rows: Rows, i: int, dissolved: int, cause: int) -> Outcome:
     """Cancel from a level's anonymous volume, which takes both a price and the size that went."""
     levels = live.ladder.levels
-    if dissolved != NONE:
+    level = _level(rows, i, rows.side[i])
+    if dissolved != NONE and levels[live.orders[dissolved]["level"]]["anonymous"] > 0:
         level = np.int64(live.orders[dissolved]["level"])
-    else:
-        level = _level(rows, i, rows.side[i])
-        if rows.side[i] == Side.NONE and levels[level]["anonymous"] == 0:
-            level = _level(rows, i, np.int8(Side.SELL.value))
+    elif rows.side[i] == Side.NONE and levels[level]["anonymous"] == 0:
+        level = _level(rows, i, np.int8(Side.SELL.value))
     if levels[level]["price"] == 0 or rows.qty[i] == 0 or rows.flags[i] & flag.REMAINS:
         return Outcome.UNPLACED
     taken = absorb(live, level, rows.qty[i], cause)
@@ -206,10 +207,10 @@ def _trade(live: Live, rows: Rows, i: int) -> Outcome:
 def _fill_unnamed(live: Live, rows: Rows, i: int, side: int, order_id: int, dissolved: int) -> Outcome:
     """Fill one side of a trade whose order is not on the book under its id."""
     ladder, left, cause = live.ladder, rows.qty[i], Cause.FILL.value
-    if dissolved != NONE:
-        absorb(live, np.int64(live.orders[dissolved]["level"]), left, cause)
-        return Outcome.OK
     aggressor, at_price = side == rows.side[i], _level(rows, i, side)
+    if dissolved != NONE:
+        absorb(live, at_price if side == -rows.side[i] else np.int64(live.orders[dissolved]["level"]), left, cause)
+        return Outcome.OK
     if aggressor and order_id != 0:
         return Outcome.UNKNOWN_AGGRESSOR
     # A resting order trades at its own price. An aggressor, or an order in an auction, may stand at a better one.
