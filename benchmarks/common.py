@@ -1,0 +1,47 @@
+"""What the benchmarks share: timing, and days that take a while to simulate."""
+
+import os
+import statistics
+import time
+from pathlib import Path
+
+import tickscope
+from tickscope.samples.packing import read_feed, write_feed
+
+ROOT = Path(__file__).resolve().parents[1]
+CACHE = ROOT / "build" / "benchmarks"
+
+
+def timings(function, repeats=7):
+    """Seconds for each call, after one that warms up."""
+    seconds = []
+    for _ in range(repeats + 1):
+        start = time.perf_counter()
+        result = function()
+        seconds.append(time.perf_counter() - start)
+        del result
+    return seconds[1:]
+
+
+def median(function, repeats=7):
+    return statistics.median(timings(function, repeats))
+
+
+def real_folder():
+    """600519 on 2023-02-01, or None without the real data."""
+    folder = os.environ.get("TICKSCOPE_REAL_DATA")
+    return Path(folder) / "datayes-sse" / "20230201" if folder else None
+
+
+def simulated_feed(events, style="shanghai", scenario="dive", seed=1):
+    path = CACHE / f"{scenario}-{style}-{events}-{seed}.npz"
+    if not path.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(".draft.npz")
+        write_feed(tickscope.simulate(scenario, events, seed, style=style).replay.feed, draft)
+        draft.replace(path)
+    return read_feed(path)
+
+
+def show(title, table):
+    print(f"\n{title}\n\n{table.to_string()}", flush=True)
