@@ -3,8 +3,9 @@
 from tickscope.readers.layout import Layout
 from tickscope.readers.names import SymbolDay, normal_date, normal_symbol, same_symbol
 from tickscope.readers.parts import Part, Rows
-from tickscope.readers.reading import AnyDate, AnyLayout, AnySource, Reading, read_feed, symbol_days
+from tickscope.readers.reading import AnyDate, AnyLayout, AnySource, Reading, symbol_days
 from tickscope.readers.saving import save_native
+from tickscope.readers.single import read_feed
 from tickscope.readers.vocabulary import PART_SCALE
 
 __all__ = [

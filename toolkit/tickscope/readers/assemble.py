@@ -20,6 +20,7 @@ from tickscope.model import (
     Kind,
     Ordering,
     Phase,
+    Side,
     Snapshots,
     Source,
     flag,
@@ -171,7 +172,9 @@ def _refuse_orders_alone(feed: Feed, origins: list[Origin]) -> None:
     traded = np.count_nonzero(np.diff(volume) > 0)
     continuous = (phases_of(feed).at(events.time[add]) == Phase.CONTINUOUS).any()
     lacks_file = not any(_can_trade(origin.layout) for origin in origins)
-    if traded >= 10 or (lacks_file and continuous and (traded or not len(volume))):
+    bids, asks = (events.price[add & (events.side == side) & (events.price > 0)] for side in (Side.BUY, Side.SELL))
+    overlap = len(bids) > 0 and len(asks) > 0 and bids.max() >= asks.min()
+    if traded >= 10 or (lacks_file and continuous and (traded if len(volume) else overlap)):
         raise DataError(
             f"there are orders for {feed.instrument.symbol} but no trades, and without them no book can be rebuilt. "
             "Load the trade file with it, or the snapshots alone.",

@@ -1,5 +1,6 @@
 """A batch of rows under a layout's field names, and the codes in it."""
 
+import re
 from fnmatch import fnmatchcase
 from typing import Any, NoReturn
 
@@ -11,6 +12,8 @@ from tickscope.model import Array, DataError
 from tickscope.readers.matching import Match
 from tickscope.readers.names import plain
 from tickscope.readers.vocabulary import MEANINGS, USUAL_CODES
+
+_POINT_ZERO = re.compile(r"^(-?\d+)\.0*$")
 
 
 class Cells:
@@ -53,7 +56,8 @@ class Cells:
             raise DataError(f"there is no column {name}, {why}.", self.file, int(self.line[row]), name)
         place = self.places[field][level]
         column = self.found.header[place] if place >= 0 else field
-        text = plain(self.table[str(place)][row].as_py()) if text is None else text
+        value = self.table[str(place)][row].as_py() if text is None else text
+        text = "" if value is None else str(value).strip()
         shown = f'"{text[:60]}"' if text else "empty"
         raise DataError(f"{column} is {shown}, {why}.", self.file, int(self.line[row]), column)
 
@@ -67,10 +71,7 @@ class Cells:
         if field not in self:
             return [""], np.zeros(len(self), np.intp)
         encoded = pc.dictionary_encode(self[field], null_encoding="encode")
-        texts = [
-            plain(int(cell) if isinstance(cell, float) and cell % 1 == 0 else cell)
-            for cell in encoded.dictionary.to_pylist()
-        ]
+        texts = [_POINT_ZERO.sub(r"\1", plain(cell)) for cell in encoded.dictionary.to_pylist()]
         return texts, encoded.indices.to_numpy()
 
     def codes(self, field: str, rows: Array | bool = True, blank: int | None = 0, strict: bool = True) -> Array:
@@ -84,7 +85,7 @@ class Cells:
             known.setdefault("", blank)
 
         def meaning(text: str) -> int | None:
-            text = text.upper().removesuffix(".0")
+            text = text.upper()
             spelled = known.get(text, known.get(text.replace(" ", "_")))
             wild = (value for code, value in known.items() if "*" in code and fnmatchcase(text, code))
             return next(wild, None) if spelled is None else spelled

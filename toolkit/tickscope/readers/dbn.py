@@ -15,7 +15,9 @@ class DbnAsText(io.RawIOBase):
         except ImportError:
             raise DataError('DBN files need the vendor\'s decoder: pip install "tickscope[databento]".') from None
         self.stream, self.text, self.held, self.error = stream, io.BytesIO(), io.BytesIO(), dbn.DBNError
-        self.decoder = dbn.Transcoder(self.text, dbn.Encoding.CSV, dbn.Compression.NONE, False, False)
+        self.decoder = dbn.Transcoder(
+            self.text, dbn.Encoding("csv"), dbn.Compression("none"), pretty_px=False, pretty_ts=False
+        )
 
     def read(self, size: int = -1) -> bytes:
         while not (text := self.held.read(size)):

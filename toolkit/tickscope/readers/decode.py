@@ -47,11 +47,11 @@ def decode_events(cells: Cells, time: Array, source: int) -> Events:
         cells.refuse("price", suspect & np.isnan(floats(cells, "price")), "not a price")
     cells.refuse("qty", (add | trade) & (qty == MISSING), "but an order or a trade needs a quantity")
     if "flags" not in cells:
-        cells.refuse("price", trade & (price == 0) & (qty > 0), "not the price of a trade. Is this row a cancel?")
+        cells.refuse("price", trade & (price == 0) & (qty > 0), "which a cancel may have but a trade may not")
     flags |= (cancel & (qty == MISSING)) * flag.WHOLE
     qty = np.where(qty == MISSING, 0, qty)
     if status.any():
-        qty = np.where(status, cells.codes("status", status, strict="simulated" in layout.columns), qty)
+        qty = np.where(status, cells.codes("status", status, strict="status" not in layout.codes), qty)
     return Events.build(
         time,
         seq=integers(cells, "seq", MISSING),
@@ -96,6 +96,7 @@ def decode_snapshots(cells: Cells, time: Array, source: int) -> Snapshots:
         depth = (max if "bid_price" in cells.found.lists else min)(part.shape[1] for part in price + qty)
         shown = np.maximum(_sides(qty, depth, 0), 0)
         columns = {"price": _sides(price, depth, 0) * (shown > 0), "qty": shown}
+        _refuse_unpriced(cells, (columns["price"] == 0) & (shown > 0))
         if "bid_orders" in cells and "ask_orders" in cells:
             orders = [level_integers(cells, f"{side}_orders", MISSING) for side in ("bid", "ask")]
             columns["orders"] = _sides(orders, depth, MISSING)
@@ -118,6 +119,15 @@ def decode_snapshots(cells: Cells, time: Array, source: int) -> Snapshots:
         line=cells.line,
         **columns,
     )
+
+
+def _refuse_unpriced(cells: Cells, unpriced: Array) -> None:
+    """A level with a size has a price, except the second, where an auction shows its surplus."""
+    unpriced[:, :, 1:2] = False
+    for side, field in ((BID, "bid_price"), (ASK, "ask_price")):
+        if unpriced[:, side].any() and field not in cells.found.lists:
+            blank = np.isnan(floats(cells, field, levels=True))[:, : unpriced.shape[2]]
+            cells.refuse(field, (unpriced[:, side] & blank).T, "but its level has a size")
 
 
 def _sides(pair: list[Array], depth: int, blank: int) -> Array:

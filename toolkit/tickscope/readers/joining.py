@@ -15,6 +15,8 @@ def widened(values: Array, width: int, blank: int = 0) -> Array:
 
 def concat_snapshots(parts: Sequence[Snapshots]) -> Snapshots:
     """Join tables whose depths or queue lengths differ."""
+    if len(parts) == 1:
+        return parts[0]
     depth, length = max((p.depth for p in parts), default=0), max((p.queue.shape[2] for p in parts), default=0)
 
     def fitted(part: Snapshots) -> Snapshots:
@@ -31,6 +33,8 @@ def partners(time: Array, other: Array) -> Array:
     """For each stamp, the row of `other` with that stamp and the same position within it; MISSING for none."""
     if not len(other):
         return np.full(len(time), MISSING)
+    if np.array_equal(time, other):
+        return np.arange(len(time))
     ours, theirs = np.argsort(time, kind="stable"), np.argsort(other, kind="stable")
     time, other = time[ours], other[theirs]
     place = np.searchsorted(other, time) + np.arange(len(time)) - np.searchsorted(time, time)
@@ -60,13 +64,13 @@ def with_queues(snapshots: Snapshots, queues: Snapshots) -> Snapshots:
         time = queues.time[given]
         rows = partners(snapshots.time, time)
         uneven = np.union1d(snapshots.time[rows == MISSING], time[partners(time, snapshots.time) == MISSING])
-        if len(uneven := np.intersect1d(uneven, np.intersect1d(snapshots.time, time))):
+        if len(uneven):
             ours, theirs = np.flatnonzero(np.isin(snapshots.time, uneven)), np.flatnonzero(np.isin(time, uneven))
             best = np.column_stack([snapshots.time[ours], snapshots.qty[ours, side, :1].sum(axis=1)])
             sums = np.column_stack([time[theirs], queues.queue[given[theirs], side].sum(axis=1)])
             by_size = dict(zip(map(tuple, sums.tolist()), theirs.tolist(), strict=True))
             rows[ours] = [by_size.get(tuple(key), MISSING) for key in best.tolist()]
-        found = rows != MISSING
-        queue[found, side] = queues.queue[given[rows[found]], side]
-        queue[~found, side, 0] = MISSING
+        queue[:, side] = queues.queue[:, side][np.append(given, 0)[rows]]
+        queue[rows == MISSING, side] = 0
+        queue[rows == MISSING, side, 0] = MISSING
     return snapshots.replace(queue=queue)

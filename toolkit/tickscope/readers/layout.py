@@ -1,5 +1,6 @@
 """`Layout`: what one kind of file holds, as data."""
 
+import codecs
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -36,8 +37,8 @@ class Layout:
     - Best-level queues in a file of their own: side, queue.
     """
 
-    name: str
-    columns: Mapping[str, Column]
+    name: str = "in-house"
+    columns: Mapping[str, Column] = field(default_factory=dict)
     kind: str | None = None
     """What every row is, in a file of ticks with no `kind` column: "add", "trade", "cancel" or "resting"."""
     codes: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
@@ -70,6 +71,8 @@ class Layout:
     """Adjusts the feed of one symbol-day once it is whole."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.columns:
+            raise TypeError('A layout takes a name and then its columns: Layout("ours", {"time": "ts", ...})')
         for name in self.columns:
             if not (self.adapt and name.startswith("raw_")):
                 _require("a key of columns", name, words.FIELDS)
@@ -84,6 +87,7 @@ class Layout:
             _require("time_format", self.time_format, words.TIME_FORMATS)
         if self.price_scale <= 0 or self.qty_scale <= 0:
             raise ValueError("price_scale and qty_scale must be above 0")
+        codecs.lookup(self.encoding)
         try:
             ZoneInfo(self.zone)
         except ZoneInfoNotFoundError:

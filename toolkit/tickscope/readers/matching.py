@@ -12,6 +12,25 @@ from tickscope.readers.vocabulary import FIELDS, LEVEL_FIELDS, SAVED_FACTS
 _CHINESE = "一二三四五六七八九十"
 _PLACEHOLDER = re.compile(r"\{(|0|00|一)\}")
 MOST_LEVELS = 1000
+_OTHER_NAMES = {
+    "symbol": "code ticker security_id",
+    "time": "timestamp datetime ts",
+    "seq": "sequence appl_seq_num",
+    "kind": "type action",
+    "side": "direction bs_flag",
+    "price": "px",
+    "qty": "volume size quantity",
+    "last_price": "last",
+    "cum_volume": "volume",
+}
+"""Only for the first draft of a layout that an error offers."""
+
+
+class Tiers(NamedTuple):
+    """The layouts to try."""
+
+    own: Sequence[Layout]
+    built_in: Sequence[Layout]
 
 
 class Match(NamedTuple):
@@ -23,12 +42,14 @@ class Match(NamedTuple):
     """One position for a field, or one for each level."""
     lists: frozenset[str]
     """The fields whose levels share one cell."""
+    strict: bool = False
+    """Whether every column is needed, so that a slip in a user's own layout does not pass for an absent column."""
 
     @property
     def lacking(self) -> list[str]:
         """The fields that a replay cannot do without and the header does not have."""
-        needed = list(self.layout.required)
-        if self.layout.has_snapshots:
+        needed = list(self.layout.columns if self.strict else self.layout.required)
+        if self.layout.has_snapshots and not self.strict:
             levels = ("bid_price", "bid_qty", "ask_price", "ask_qty")
             with_levels = any(name in self.places for name in levels) or "last_price" not in self.layout.columns
             needed += levels if with_levels else ["last_price"]
@@ -94,10 +115,14 @@ def match(layout: Layout, header: tuple[str, ...]) -> Match:
     return Match(layout, header, {} if excluded else places, frozenset(lists))
 
 
-def best_match(layouts: Sequence[Layout], header: tuple[str, ...]) -> Match | None:
-    """The layout that explains most of a header, whether or not it finds all that it needs."""
-    matches = [match(layout, header) for layout in layouts if not layout.filename]
-    return max(matches, key=rank, default=None)
+def best_match(tiers: Tiers, header: tuple[str, ...]) -> Match | None:
+    """The layout that explains most of a header, whether or not it finds all that it needs. A user's own come first."""
+    own = [match(layout, header)._replace(strict=True) for layout in tiers.own if not layout.filename]
+    if whole := [found for found in own if not found.lacking]:
+        return max(whole, key=rank)
+    if near := [found for found in own if found.is_near]:
+        return max(near, key=rank)
+    return max([*own, *(match(one, header) for one in tiers.built_in if not one.filename)], key=rank, default=None)
 
 
 def rank(found: Match) -> tuple[bool, int, bool, float]:
@@ -110,7 +135,10 @@ def explain(found: Match) -> str:
     """Why a header was not recognised, with a `Layout` to copy and fill in."""
     layout, shown = found.layout, ", ".join(found.header[:60]) + (", …" if len(found.header) > 60 else "")
     lacking = ", ".join(level_name((*spellings(layout.columns.get(name, ())), name)[0], 0) for name in found.lacking)
-    snapshots = layout.has_snapshots if found.is_near else len(found.header) > 24
+    if found.is_near:
+        fix = "Correct the layout" if found.strict else "Export it again with that column, or pass a Layout of your own"
+        return f"it is in the {layout.name} layout, but has no column {lacking}. {fix}.\nHeader: {shown[:1500]}"
+    snapshots = len(found.header) > 24 or ("bid_price" in found.places and "bid_qty" in found.places)
     if snapshots:
         fields = ["symbol", "time", "last_price", "cum_volume", "bid_price", "bid_qty", "ask_price", "ask_qty"]
     else:
@@ -120,7 +148,8 @@ def explain(found: Match) -> str:
     def guess(field: str) -> str:
         if field in LEVEL_FIELDS:
             return "?{}"
-        return found.header[found.places[field][0]] if field in found.places else names.get(bare(field), "?")
+        likely = [field, *_OTHER_NAMES.get(field, "").split()]
+        return next((names[bare(name)] for name in likely if bare(name) in names), "?")
 
     columns = "".join(f"        {field!r}: {guess(field)!r},\n" for field in fields)
     codes = '    codes={"kind": {"?": "add", "??": "trade", "???": "cancel"}, "side": {"?": "buy", "??": "sell"}},\n'

@@ -34,7 +34,7 @@ class SymbolDay(NamedTuple):
 
 def plain(cell: Any) -> str:
     """A cell's text without padding, full-width forms or the marks that keep it text in a spreadsheet."""
-    text = unicodedata.normalize("NFKC", "" if cell is None else str(cell)).replace("\0", "").strip()
+    text = unicodedata.normalize("NFKC", "" if cell is None else str(cell)).replace("\0", "").replace("−", "-").strip()
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text.removeprefix("'")
 
 
@@ -59,7 +59,7 @@ def normal_symbol(symbol: Any, venue: str = "") -> str:
     """
     code, named = split_symbol(symbol)
     if not _CODE.fullmatch(code):
-        return code
+        return code.upper()
     code, venue = code.zfill(6), named or venue
     elsewhere = venue in A_SHARE_VENUES and venue_of(code) not in (venue, "")
     return f"{code}.{'SH' if venue == 'SSE' else 'SZ'}" if elsewhere else code
@@ -69,15 +69,20 @@ def same_symbol(wanted: Any, symbol: str) -> bool:
     """Whether what a user typed can mean this normal symbol. A code without a venue can mean either venue's."""
     code, venue = split_symbol(wanted)
     candidate = symbol if venue else split_symbol(symbol)[0]
-    return normal_symbol(code, venue).casefold() == candidate.casefold()
+    return normal_symbol(code, venue) == candidate
 
 
 def normal_date(date: Any, likely: dt.date | None = None) -> dt.date:
     """A date from a date, a timestamp, 20230201 or text. `likely` settles whether the day or the month comes first."""
     if isinstance(date, dt.date):
         return date.date() if isinstance(date, dt.datetime) else date
-    text, readings = plain(date), set()
-    if found := _YEAR_FIRST.fullmatch(text):
+    text = plain(date)
+    readings: set[dt.date | None] = set()
+    if re.fullmatch(r"\d\.\d{7,}[eE]\+?0?7", text):
+        text = str(round(float(text)))
+    if re.fullmatch(r"[345]\d{4}(\.0+)?", text):  # a spreadsheet's count of days
+        readings = {dt.date(1899, 12, 30) + dt.timedelta(float(text))}
+    elif found := _YEAR_FIRST.fullmatch(text):
         readings = {_date(*(int(part) for part in found.groups() if part))}
     elif found := _YEAR_LAST.fullmatch(text):
         first, second, year = int(found[1]), int(found[3]), int(found[4])

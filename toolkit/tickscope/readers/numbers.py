@@ -70,11 +70,12 @@ class _Column:
             return text
         except pa.ArrowInvalid:
             text = pc.utf8_normalize(text, "NFKC")
-        text = pc.replace_substring_regex(text, r"(\d)[ '](\d{3})", r"\1\2")
+        text = pc.replace_substring_regex(text, r"\b[ '](\d{3})", r"\1")
         commas = _mask(pc.match_substring(text, ","))
         grouped, decimal = (_mask(pc.match_substring_regex(text, form)) for form in (_GROUPED, _DECIMAL_COMMA))
         pointed = _mask(pc.match_substring(text, ".")) & ~decimal
-        if commas.any() and (decimal & ~grouped).any() and not (pointed | (grouped & ~decimal)).any():
+        decimal_point = pointed & ~_mask(pc.match_substring_regex(text, r"^[-+]?\d{1,3}(\.\d{3})+$"))
+        if (decimal & ~grouped).any() and not (decimal_point | (grouped & ~decimal)).any():
             text = pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
         elif commas.any():
             if not (whole or pointed.any() or (grouped & ~decimal).any()):
@@ -145,7 +146,8 @@ def level_prices(cells: Cells, field: str, rows: Array | bool = True) -> Array:
     """(rows, levels). Prices are rounded, never cut, since files carry float noise."""
     column, scale = _Column(cells, field), cells.layout.price_scale
     number = column.floats("a price", scale >= 100)
-    number = np.where(np.isnan(number) | (np.abs(number) >= 2.0**63) | ~np.asarray(rows), 0, number)
+    undefined = np.isnan(number) | (number == 2.0**63) | (number == 2.0**64)  # the largest integers stand for none
+    number = np.where(undefined | ~np.asarray(rows), 0, number)
     if scale >= 100:
         column.refuse(np.abs(number - np.rint(number)) > 1e-3, f"but this layout's prices are multiplied by {scale:,}")
     units = np.rint(number * (PART_SCALE / scale))

@@ -118,14 +118,6 @@ def _drop_non_rows(cells: Cells) -> None:
     place = cells.places[next(name for name in ("time", "qty", "bid_qty", "last_price") if name in cells)][0]
     column = cells.table[str(place)]
     if pa.types.is_string(column.type):
-        # A cell of data has a digit; looking at one character spares the common case a search.
-        if (
-            not column.null_count
-            and pc.all(
-                pc.ascii_is_decimal(pc.binary_slice(column.cast(pa.binary()), 0, 1).cast(pa.string(), safe=False))
-            ).as_py()
-        ):
-            return
         trimmed = pc.utf8_trim(column, ' \t\ufeff"').fill_null("")
         header = np.asarray(pc.equal(trimmed, cells.found.header[place]))
         empty = np.asarray(pc.equal(trimmed, ""))
@@ -152,9 +144,11 @@ def _symbols(cells: Cells, path: str) -> tuple[list[tuple[str, str, str]], Array
     """Each spelling as its normal symbol, code and venue, and which of them each row has."""
     layout = cells.layout
     (symbols, symbol), (markets, market) = cells.distinct("symbol"), cells.distinct("market")
-    if "symbol" not in cells:
+    if "" in symbols and any(symbols):
+        cells.refuse("symbol", np.array([not text for text in symbols])[symbol], "though other rows name theirs")
+    if not any(symbols):
         found = re.search(layout.filename, path.rpartition("/")[2])
-        symbols = [(found and found.groupdict().get("symbol")) or names.symbol_in_path(path)]
+        symbols = [(found and found.groupdict().get("symbol")) or names.symbol_in_path(path)] * len(symbols)
     if len(markets) == 1:
         return [_spelled(text, markets[0], layout.venue) for text in symbols], symbol
     index, pairs = pd.factorize(symbol.astype(np.int64) * len(markets) + market)

@@ -2,6 +2,7 @@
 
 import codecs
 import datetime as dt
+import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -30,6 +31,8 @@ AnySource: TypeAlias = Item | Sequence[Item] | Mapping[str, Item]
 AnyLayout = Layout | str | Sequence[Layout | str] | None
 AnyDate = dt.date | str | int | None
 QUIET_SECONDS = 2
+_CUT_IN_UTC = re.compile(r"\.mb[op]")
+"""Files that are cut at midnight UTC, so that the evening before their date is in them."""
 
 
 class Reading:
@@ -113,23 +116,26 @@ class Reading:
         return not self.symbols or any(names.same_symbol(wanted, symbol) for wanted in self.symbols)
 
     def _choose(self, paths: list[str]) -> list[str]:
-        """Where files are named by symbol, and some for the one asked for, the others need not be opened."""
-        if not self.symbols:
-            return paths
-        named = {path: names.normal_symbol(names.symbol_in_path(path)) for path in paths}
-        if not any(symbol and self._wants(symbol) for symbol in named.values()):
-            return paths
-        return [path for path, symbol in named.items() if not symbol or self._wants(symbol)]
+        """Where files are named by symbol or date, and some for the one asked for, the others need not be opened."""
+        if self.symbols:
+            symbols = {path: names.normal_symbol(names.symbol_in_path(path)) for path in paths}
+            if any(symbol and self._wants(symbol) for symbol in symbols.values()):
+                paths = [path for path, symbol in symbols.items() if not symbol or self._wants(symbol)]
+        dates = {path: names.date_in_path(path) for path in paths if self.date}
+        if self.date and self.date in dates.values():
+            spills = {path: bool(_CUT_IN_UTC.search(path)) for path in paths}
+            paths = [path for path, date in dates.items() if not date or 0 <= (date - self.date).days <= spills[path]]
+        return paths
 
     def _tables(self) -> Any:
-        files = []
+        found: dict[str, tuple[str, Path, bool]] = {}
         for name, item in self.items:
             if isinstance(item, pd.DataFrame):
                 yield name, open_frame(item, name, self.layouts), str
             else:
-                files += [
-                    (place, file, file == item.absolute()) for place, file in files_in(item, self._choose).items()
-                ]
+                for place, file in files_in(item).items():
+                    found[f"{len(found)}/{place}"] = place, file, not item.is_dir()
+        files = [found[key] for key in self._choose(list(found))]
         with closing(_Progress(sum(file.stat().st_size for _, file, _ in files), self.progress)) as progress:
             for place, file, asked_for in files:
                 with closing(members_of(place, file, self._choose, progress.advance)) as members:  # type: ignore[type-var]
@@ -193,55 +199,6 @@ class _Progress:
     def close(self) -> None:
         if self.bar is not None:
             self.bar.close()
-
-
-def read_feed(source: AnySource, *, symbol: str | int | None = None, **options: Any) -> Feed:
-    """The one symbol-day that a source holds, or that `symbol` and `date` select. Memory follows that day."""
-    reading = Reading(source, symbol=symbol, **options)
-    rows: dict[SymbolDay, list[Rows]] = defaultdict(list)
-    symbols, dates = set(), set()
-    for part in reading.parts():
-        symbols |= {names.split_symbol(day.symbol)[0] for day in part.days if day.symbol}
-        dates |= {day.date for day in part.days if day.date}
-        if len(symbols) > 1 or len(dates) > 1:
-            rows.clear()  # the rest of the pass only completes the list for the error
-            continue
-        for day, some in part.split():
-            rows[day].append(some)
-    days = reading.days()
-    exact = [day for day in days if day.symbol == names.normal_symbol(symbol)] if symbol is not None else []
-    if exact and all(day.symbol for day in days):
-        days = {day: days[day] for day in exact}
-    if len(days) == 1:
-        [(day, keys)] = days.items()
-        return reading.feed(day, {key: rows[key] for key in keys})
-    if days:
-        raise DataError(f"These files hold {_listed(list(days))}. {_choose_one(list(days))}")
-    asked = [f"for {symbol}"] * (symbol is not None) + [f"on {reading.date}"] * (reading.date is not None)
-    options.pop("date", None)
-    if not asked or not (present := symbol_days(source, **options)):
-        raise DataError("there are no rows under the header.", ", ".join(origin.name for origin in reading.origins))
-    raise DataError(f"There is nothing {' '.join(asked)}. These files hold {_listed(present)}.")
-
-
-def _listed(days: list[SymbolDay]) -> str:
-    def some(values: set[str], noun: str) -> str:
-        shown = ", ".join(sorted(values)[:20]) + (", …" if len(values) > 20 else "")
-        return shown if len(values) == 1 else f"{len(values):,} {noun} ({shown})"
-
-    symbols, dates = (
-        {day.symbol or "rows without a symbol" for day in days},
-        {str(day.date or "no date") for day in days},
-    )
-    return some(symbols, "symbols") + ("" if dates == {"no date"} else f" on {some(dates, 'dates')}")
-
-
-def _choose_one(days: list[SymbolDay]) -> str:
-    last = days[-1]
-    options = [
-        f'{name}="{getattr(last, name)}"' for name in last._fields if len({getattr(day, name) for day in days}) > 1
-    ]
-    return f"Choose one, such as {', '.join(options)}."
 
 
 def symbol_days(source: AnySource, **options: Any) -> list[SymbolDay]:

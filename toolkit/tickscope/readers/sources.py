@@ -115,7 +115,7 @@ def _reporting(name: str) -> Iterator[None]:
         ) from error
 
 
-def files_in(path: Path, choose: Choose) -> dict[str, Path]:
+def files_in(path: Path) -> dict[str, Path]:
     """The files at or under a path, each by its place counted from the folder that may name its date or symbol."""
     if not path.exists():
         raise DataError("there is no such file or folder.", str(path))
@@ -123,7 +123,7 @@ def files_in(path: Path, choose: Choose) -> dict[str, Path]:
     if not path.is_dir():
         return {f"{path.parent.name}/{path.name}": path}
     inside = {file.relative_to(path).as_posix(): file for file in sorted(path.rglob("*")) if file.is_file()}
-    return {f"{path.name}/{name}": inside[name] for name in choose(_tidy(list(inside)))}
+    return {f"{path.name}/{name}": inside[name] for name in _tidy(list(inside))}
 
 
 def _tidy(names: list[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Open a file or a DataFrame as a table of a known layout."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,15 +9,13 @@ import pandas as pd
 import pyarrow as pa
 
 from tickscope.model import Array, DataError
-from tickscope.readers.layout import Layout
-from tickscope.readers.matching import Match, best_match, explain
+from tickscope.readers.dialect import HEAD_BYTES, find_dialect
+from tickscope.readers.matching import Match, Tiers, best_match, explain
 from tickscope.readers.sources import Member
-from tickscope.readers.text import HEAD_BYTES, find_dialect, text_batches
+from tickscope.readers.text import text_batches
 
 BATCH_CELLS = 1 << 21
 _ADVICE = {
-    b"\xff\xfe": 'it is saved as UTF-16. Pass encoding="utf-16", or save it as CSV.',
-    b"\xfe\xff": 'it is saved as UTF-16. Pass encoding="utf-16", or save it as CSV.',
     b"PK\x03\x04": "it is a workbook, or a zip archive whose name does not end in .zip. Save it as CSV, or rename it.",
     b"\x1f\x8b": "it is compressed, but its name does not end in .gz. Rename it.",
     b"\x80": "it looks like a pickle, which is never opened. Read it yourself and pass the DataFrame.",
@@ -34,7 +32,7 @@ class Table(NamedTuple):
     """The columns that the layout uses, named by their positions, and each row's line."""
 
 
-def open_member(member: Member, layouts: Sequence[Layout], encoding: str | None) -> Table:
+def open_member(member: Member, layouts: Tiers, encoding: str | None) -> Table:
     """Parquet goes by its ending; anything else is taken for text."""
     if member.name.lower().endswith((".parquet", ".pq", ".parq")):
         return _open_parquet(member, layouts)
@@ -49,7 +47,7 @@ def open_member(member: Member, layouts: Sequence[Layout], encoding: str | None)
     return Table(_accepted(dialect.found, member.name, dialect.skip), text_batches(member, head, dialect))
 
 
-def open_frame(frame: pd.DataFrame, name: str, layouts: Sequence[Layout]) -> Table:
+def open_frame(frame: pd.DataFrame, name: str, layouts: Tiers) -> Table:
     """A named index counts as columns."""
     if any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
@@ -94,12 +92,12 @@ def _accepted(found: Match | None, name: str, line: int | None = None) -> Match:
     return found
 
 
-def _open_parquet(member: Member, layouts: Sequence[Layout]) -> Table:
+def _open_parquet(member: Member, layouts: Tiers) -> Table:
     reader = _read_parquet(member, layouts)
     return Table(next(reader), reader)
 
 
-def _read_parquet(member: Member, layouts: Sequence[Layout]) -> Iterator[Any]:
+def _read_parquet(member: Member, layouts: Tiers) -> Iterator[Any]:
     """Its match, and then its batches, for which the file stays open."""
     import pyarrow.parquet as pq
 

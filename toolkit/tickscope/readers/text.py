@@ -1,72 +1,21 @@
 """Delimited text as batches of cells, each row with its line number."""
 
 import codecs
-import csv
-import re
-from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from tickscope.model import Array, DataError
-from tickscope.readers.layout import Layout
-from tickscope.readers.matching import Match, best_match, match, rank
+from tickscope.readers.dialect import HEAD_BYTES, SEPARATORS, Dialect
 from tickscope.readers.sources import Member
 
-HEAD_BYTES = 1 << 16
 BLOCK_BYTES = 8 << 20
 LONGEST_LINE = 1 << 20
-MOST_TITLE_LINES = 30
-_SEPARATORS = ",\t;|"
 _BLANKS = ["", "NaN", "nan", "NA", "NULL", "null", "None", "\\N", "<NA>", "NaT"]
-_NUMBER_FIRST = re.compile(r'[\s"]*-?\d[\d.,e+]*[\s"]*([,;\t|]|$)', re.IGNORECASE)
-
-
-class Dialect(NamedTuple):
-    """How a text file is written."""
-
-    found: Match
-    encoding: str
-    separator: str
-    skip: int
-    """Lines above the first row."""
-
-
-def find_dialect(head: bytes, name: str, layouts: Sequence[Layout], encoding: str | None) -> Dialect | None:
-    """The header among a file's first lines. Its match may lack fields; None means that nothing looks like a table."""
-    best = None
-    for stated in [encoding] if encoding else dict.fromkeys(layout.encoding for layout in layouts):
-        lines = re.split(r"\r\n?|\n", head.decode(stated, "replace").replace("\0", "").lstrip("\ufeff"))
-        filled = ((number, line) for number, line in enumerate(lines) if line.strip(_SEPARATORS + ' "'))
-        above: list[str] = []
-        for number, line in islice(filled, MOST_TITLE_LINES):
-            separator = max(_SEPARATORS, key=line.count)
-            cells = [cell.strip() for cell in next(csv.reader([line[: HEAD_BYTES - 1]], delimiter=separator))]
-            while cells and not cells[-1]:
-                cells.pop()
-            if _NUMBER_FIRST.match(line) and (found := _by_position(name, layouts, len(cells), above)):
-                return Dialect(found, stated, separator, number)
-            above = cells
-            if len(cells) > 2 and (found := best_match(layouts, tuple(cells))):
-                if best is None or rank(found) > rank(best.found):
-                    best = Dialect(found, stated, separator, number + 1)
-                if not found.lacking:
-                    return best
-    return best
-
-
-def _by_position(name: str, layouts: Sequence[Layout], width: int, above: list[str]) -> Match | None:
-    """A file without a header goes by its name. A header that was added to it only tells of an index column."""
-    indexed = len(above) == width and (not above[0] or above[0].startswith("Unnamed"))
-    for layout in layouts:
-        if layout.filename and re.search(layout.filename, name):
-            found = match(layout, tuple(f"column {place + 1}" for place in range(width - indexed)))
-            places = {field: tuple(place + indexed for place in at) for field, at in found.places.items()}
-            return found._replace(header=("index",) * indexed + found.header, places=places)
-    return None
 
 
 def text_batches(member: Member, head: bytes, dialect: Dialect) -> Iterator[tuple[pa.Table, Array]]:
@@ -90,10 +39,13 @@ def text_batches(member: Member, head: bytes, dialect: Dialect) -> Iterator[tupl
 def _blocks(member: Member, data: bytes, encoding: str) -> Iterator[tuple[bytes, bool]]:
     """Whole lines in UTF-8, and whether the last of them had an end of its own."""
     decoder = None if codecs.lookup(encoding).name == "utf-8" else codecs.getincrementaldecoder(encoding)("replace")
+    extends_ascii = "a".encode(encoding) == b"a"
     held, data = b"", data + member.read(BLOCK_BYTES)
     line_end = b"\r" if b"\r" in data[:HEAD_BYTES] and b"\n" not in data[:HEAD_BYTES] else b"\n"
     while data:
-        block = held + (decoder.decode(data).encode() if decoder else data)
+        if decoder and not (extends_ascii and data.isascii() and not decoder.getstate()[0]):
+            data = decoder.decode(data).encode()
+        block = held + data
         if line_end == b"\r":
             block = block.replace(b"\r", b"\n")
         start = 0
@@ -106,20 +58,19 @@ def _blocks(member: Member, data: bytes, encoding: str) -> Iterator[tuple[bytes,
         if b"\0" in block:
             block = block.replace(b"\0", b"")
         if b"\r\r" in block[:HEAD_BYTES]:
-            block = block.replace(b"\r\r", b"\n\r")
+            block = block.replace(b"\r\r", b"\r")
         block = block.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
         ended = block.endswith(b"\n")
         yield (block if ended or not block else block + b"\n"), ended
 
 
 def _parse(block: bytes, dialect: Dialect, name: str, line: int) -> pa.Table:
-    width = len(dialect.found.header)
-    first = block[: block.index(b"\n")].rstrip()
-    trailing = first.endswith(dialect.separator.encode()) and first.count(dialect.separator.encode()) == width
-    try:
-        return _read(block, dialect, width + trailing, name, line)
-    except pa.ArrowInvalid:
-        block, width = _squared(block.decode(errors="replace").encode(), dialect, name, line)
+    named, first = len(dialect.found.header), block[: block.index(b"\n")].count(dialect.separator.encode()) + 1
+    with suppress(pa.ArrowInvalid):
+        table = _read(block, dialect, first if named <= first <= dialect.width + 1 else named, name, line)
+        if b'"' not in block or len(table) == block.count(b"\n"):  # else a stray quote has swallowed rows
+            return table
+    block, width = _squared(block.decode(errors="replace").encode(), dialect, name, line)
     try:
         return _read(block, dialect, width, name, line)
     except pa.ArrowInvalid as error:
@@ -127,11 +78,13 @@ def _parse(block: bytes, dialect: Dialect, name: str, line: int) -> pa.Table:
 
 
 def _read(block: bytes, dialect: Dialect, width: int, name: str, line: int) -> pa.Table:
-    named = len(dialect.found.header)
+    named = dialect.width
     wanted = [str(place) for place in (*dialect.found.used, *range(named, width))]
     table = pyarrow.csv.read_csv(
         pa.py_buffer(block),
-        pyarrow.csv.ReadOptions(column_names=[str(place) for place in range(width)], block_size=len(block) + 1),
+        pyarrow.csv.ReadOptions(
+            column_names=[str(place) for place in range(width)], block_size=len(block) + 1, use_threads=False
+        ),
         pyarrow.csv.ParseOptions(delimiter=dialect.separator, ignore_empty_lines=False),
         pyarrow.csv.ConvertOptions(
             include_columns=wanted,
@@ -142,8 +95,8 @@ def _read(block: bytes, dialect: Dialect, width: int, name: str, line: int) -> p
     )
     for place in range(named, width):
         extra = table[str(place)]
-        if extra.null_count < len(extra) and (cells := [cell for cell in extra.unique().to_pylist() if cell]):
-            for cell in filter(str.strip, cells):
+        for cell in extra.drop_null().unique().to_pylist():
+            if cell.strip():
                 raise DataError(
                     f"this row has more cells than the header's {named}. Look for a stray separator or two rows "
                     "run together.",
@@ -185,7 +138,7 @@ def _refuse_cut_cell(block: bytes, dialect: Dialect, name: str, line: int) -> No
     """A file may end without a line break, but not on a stump of a cell that is always filled, or always growing."""
     lines = block[-HEAD_BYTES:].splitlines()[1:][-40:]
     *before, last = [row.rpartition(dialect.separator.encode())[2].strip() for row in lines] or [b""]
-    if len(before) < 20 or not all(before) or not lines[-1].strip(_SEPARATORS.encode() + b" "):
+    if len(before) < 20 or not all(before) or not lines[-1].strip(SEPARATORS.encode() + b" "):
         return
     rising = all(map(bytes.isdigit, before)) and all(int(a) < int(b) for a, b in pairwise(before))
     if not last or (rising and len(last) < len(before[-1])):

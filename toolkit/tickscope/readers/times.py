@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _DIGITS = re.compile(rb"(?:(?P<date>0{8})[ T_-])?(?P<n>0+)(?:[.,](?P<f>0*))?")
+_EXPONENT = re.compile(rb"\d[.,]?\d*E\+?\d+", re.IGNORECASE)
 _PADDING = b" \t\"'="
 _NOT_A_TIME = "not a time such as 09:30:00.120"
 
@@ -49,6 +51,10 @@ def times(cells: Cells, field: str, likely: dt.date | None = None) -> Array:
         stamps = pd.to_datetime(text, format=layout.time_format, errors="coerce", utc="%z" in layout.time_format)
         cells.refuse(field, (stamps.isna() & text.notna()).to_numpy(), f"not a time like {layout.time_format}")
         values = pa.array(stamps if "%d" in layout.time_format else stamps - stamps.dt.normalize())
+    if pa.types.is_string(values.type) and _EXPONENT.fullmatch(str(values[0].as_py()).encode()):
+        with suppress(pa.ArrowInvalid):
+            counts = values.cast(pa.float64())
+            values = counts if pc.max(counts).as_py() < 1e9 else values  # longer ones have lost digits
     kind = values.type
     if pa.types.is_timestamp(kind) or pa.types.is_time(kind) or pa.types.is_duration(kind):
         unit = TIME_UNITS["seconds" if kind.unit == "s" else kind.unit]
@@ -107,7 +113,7 @@ def _read(shape: bytes, text: Array, form: str, zone: str, likely: dt.date | Non
         return MISSING
     found = _CLOCK.fullmatch(shape, start, stop) or _DIGITS.fullmatch(shape, start, stop)
     if not found:
-        rounded = re.fullmatch(rb"0[.,]?0*E\+?0+", shape[start:stop], re.IGNORECASE)
+        rounded = _EXPONENT.fullmatch(shape, start, stop)
         raise _Unreadable(f"which has lost digits. {SPREADSHEET}" if rounded else _NOT_A_TIME, 0)
     first, last = found.span("f")
     last = min(last, first + 10)

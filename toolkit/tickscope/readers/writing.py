@@ -104,7 +104,7 @@ def vendor_tables(feed: Feed, vendor: str, channel: int | None = None) -> dict[s
 
 def _event_fields(feed: Feed, events: Events, layout: Layout, vendor: str) -> encode.Fields:
     fields = encode.event_fields(feed, events, layout)
-    if vendor.startswith("datayes"):
+    if vendor.startswith(("datayes", "exchange")):
         fields["received"] = encode.clock_column(np.maximum(events.received, events.time))
     if vendor == "wind":
         # Wind counts orders itself, and in Shanghai passes on no number that they share with trades.
@@ -142,7 +142,7 @@ def _stamps(feed: Feed, time: Array, vendor: str) -> dict[str, Any]:
 
 
 def write_vendor(feeds: Feed | Iterable[Feed], folder: str | PathLike[str], vendor: str, prefix: str = "") -> Path:
-    """Write feeds of one date, symbol after symbol, to new files in `folder`. DataYes files hold no date: name it so."""
+    """Write feeds of one date, symbol after symbol, to new files in `folder`. For DataYes, name it by the date."""
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:

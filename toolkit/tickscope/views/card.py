@@ -7,12 +7,13 @@ import numpy as np
 from tickscope.engine import Replay
 from tickscope.engine.spans import Precision
 from tickscope.engine.start import Start
-from tickscope.model import Kind, flag
+from tickscope.model import DAY, Kind, flag
 from tickscope.model.instrument import clock_text
 
 # Lab's own colours follow its theme; the fallbacks suit any background.
 _MUTED = "color:var(--jp-ui-font-color2,#808080)"
 _LINE = "1px solid var(--jp-border-color2,#8884)"
+_SINGULAR = {"modifies": "modify"}
 
 
 def card_text(replay: Replay) -> str:
@@ -60,7 +61,8 @@ def _counts(replay: Replay) -> list[tuple[str, int]]:
     kinds = {"orders": Kind.ADD, "trades": Kind.TRADE, "cancels": Kind.CANCEL, "modifies": Kind.MODIFY}
     counts = [(name, int(np.count_nonzero(events.of(kind) & published))) for name, kind in kinds.items()]
     counts = [(name, count) for name, count in counts if count or name in ("orders", "trades")]
-    return [*counts, ("snapshots", replay.snapshots.size)]
+    counts.append(("snapshots", replay.snapshots.size))
+    return [(_SINGULAR.get(name, name[:-1]) if count == 1 else name, count) for name, count in counts]
 
 
 def _rows(replay: Replay) -> list[tuple[str, list[str]]]:
@@ -68,16 +70,23 @@ def _rows(replay: Replay) -> list[tuple[str, list[str]]]:
     names = list(dict.fromkeys(source.name for source in feed.sources))
     files = ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
     tick = f"{instrument.to_currency(replay.tick):.{replay.decimals}f}"
-    currency = "yuan" if replay.rules.red_up and replay.rules.board != "B share" else "currency"
+    currency = " yuan" if replay.rules.board not in ("", "B share") else ""
+    lots = "shares" if replay.rules.board not in ("", "convertible") else "the feed's own units"
     rows = [
-        ("Time", [f"{' to '.join(map(clock_text, replay.span))}, {instrument.zone}"]),
+        ("Time", [f"{_span(replay)}, {instrument.zone}"]),
         ("Layout", [f"{feed.layout} ({files})" if files else feed.layout] if feed.layout else []),
-        ("Units", [f"prices in {currency}, in steps of {tick}; quantities in shares"]),
+        ("Units", [f"prices in steps of {tick}{currency}; quantities in {lots}"]),
         ("Precision", [_precision(replay)]),
         ("Cannot show", _limits(replay)),
         ("Notes", _notes(replay)),
     ]
     return [(name, texts) for name, texts in rows if texts]
+
+
+def _span(replay: Replay) -> str:
+    overnight = any(time // DAY != replay.instrument.midnight // DAY for time in replay.span)
+    dates = [f"{replay.instrument.timestamp(time):%Y-%m-%d} " * overnight for time in replay.span]
+    return " to ".join(date + clock_text(time) for date, time in zip(dates, replay.span, strict=True))
 
 
 def _precision(replay: Replay) -> str:
@@ -100,7 +109,8 @@ def _limits(replay: Replay) -> list[str]:
         and snapshots.depth,
         "A book: there are neither orders nor levels.": not replay.has_orders and not snapshots.depth,
         "Single trades or who began them: only the snapshots' running totals.": not replay.has_orders
-        and not events.of(Kind.TRADE).any(),
+        and not events.of(Kind.TRADE).any()
+        and snapshots.size,
         "Whether the rebuild equals the exchange's book: there are no snapshots.": replay.has_orders
         and not snapshots.size,
         "Orders from before the first event, until they trade or a snapshot shows them.": replay.has_orders

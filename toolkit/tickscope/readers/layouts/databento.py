@@ -35,14 +35,16 @@ def _adapt(cells: Cells) -> None:
             np.where(symbol == symbols.index(""), len(symbols) + instrument, symbol)
         )
     flags, time = integers(cells, "raw_flags") << 8, times(cells, "time")
-    received = times(cells, "received") if "received" in cells else time
+    cells.refuse("time", time < 0, "but every row needs a time")
+    received = np.maximum(times(cells, "received"), 0) if "received" in cells else time
+    received = np.where(received > 0, received, time)
     if "order_id" in cells:
         cells.refuse(
             "raw_flags", flags & _TOP_OF_BOOK != 0, "which marks a best quote, not an order. Load MBP-1 instead"
         )
     # A snapshot's orders keep the stamps of their first arrival, hours or days earlier.
     time = np.where(flags & _SNAPSHOT, received, time)
-    cells["flags"], cells["time"] = flags, pa.array(time, pa.timestamp("ns"), mask=time < 0)
+    cells["flags"], cells["time"] = flags, pa.array(time, pa.timestamp("ns"))
     # Futures trade through midnight, and the vendor starts each of their days with a snapshot at midnight UTC.
     stocks = np.array([_ZONES.get(venue) == _NEW_YORK for venue in venues])[publisher]
     cells["date"] = pa.array(

@@ -3,7 +3,7 @@
 from functools import partial
 
 from tickscope.readers.layout import Column, Layout
-from tickscope.readers.vocabulary import codes
+from tickscope.readers.vocabulary import SSE_STATUS, codes
 
 
 def _levels(*names: str) -> tuple[str, ...]:
@@ -56,7 +56,7 @@ SSE_MERGED = _shanghai(
     _TICKS
     | {"time": "TickTime", "kind": "Type", "buy_order_id": "BuyOrderNo", "sell_order_id": "SellOrderNo"}
     | {"price": "Price", "qty": "Qty", "side": "TickBSFlag", "status": "TickBSFlag", "seq": ("TickIndex", "BizIndex")},
-    codes={"kind": codes(add="A", cancel="D", trade="T", status="S")},
+    codes={"kind": codes(add="A", cancel="D", trade="T", status="S"), "status": SSE_STATUS},
 )
 SSE_SNAPSHOTS = _shanghai(
     "Shanghai exchange fields", _ALL | {"time": "DateTime", "status": "InstrumentStatus"} | _COUNTERS | _LEVELS
@@ -76,11 +76,15 @@ SZSE_TRADES = _shenzhen(
 )
 # The exchange keeps counters and levels in two files, and Quant360 in one. Either half matches this.
 SZSE_SNAPSHOTS = _shenzhen(
-    _ALL
-    | {"time": ("QuotTime", "OrigTime"), "status": "TradingPhaseCode"}
-    | {"limit_up": ("UpperLimitPx", "UpLimitPx"), "limit_down": ("LowerLimitPx", "DownLimitPx")}
-    | _COUNTERS
-    | _LEVELS,
+    {
+        **_ALL,
+        "time": ("QuotTime", "OrigTime"),
+        "status": "TradingPhaseCode",
+        "limit_up": ("UpperLimitPx", "UpLimitPx"),
+        "limit_down": ("LowerLimitPx", "DownLimitPx"),
+        **_COUNTERS,
+        **_LEVELS,
+    },
     unless=("ExecType", "ApplSeqNum"),
 )
 

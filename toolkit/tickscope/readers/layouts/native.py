@@ -19,7 +19,7 @@ EVENTS = Layout(
     {"symbol": "symbol", "market": "market", "seq": "seq", "time": "ex_time", "received": "local_time"}
     | {"kind": "type", "price": "price", "qty": "volume", "side": "side", "order_id": "order_id"}
     | {"trade_id": "trade_id", "aggressor": "bs_flag", "buy_order_id": "buy_order_id", "sell_order_id": "sell_order_id"}
-    | {"status": "status", "flags": "flags"}
+    | {"status": "status", "flags": "replay_flags"}
     | _DAY,
     codes={"kind": codes(add="1 order", trade="2", cancel="3", status="4", modify="5", clear="6")},
     cancel_qty="went",
@@ -31,7 +31,7 @@ SNAPSHOTS = Layout(
     | {"trade_count": "trade_count", "turnover": "turnover", "status": "status"}
     | _LEVELS
     | {"bid_total": "bid_total", "ask_total": "ask_total", "bid_queue": "bid_queue", "ask_queue": "ask_queue"}
-    | {"after": "after"}
+    | {"after": "after_event"}
     | _DAY,
 )
 RESTING = Layout(
