@@ -137,8 +137,9 @@ def _unknown(replay: Replay, move: Move, words: Words) -> list[str]:
     if not has_aggressors(replay):
         lack = "does not say who started each trade" if has_trades(replay) else "has no trades"
         said.append(
-            f"This data {lack}, so it cannot show {words.sell} orders or the levels that they took. {words.sell.title()}ing "
-            f"here is the volume of the intervals in which the price {words.fell}, so its timing is an estimate."
+            f"This data {lack}, so it cannot show {words.sell} orders or the levels that they took. "
+            f"{words.sell.title()}ing here is the volume of the intervals in which the price {words.fell}, "
+            "so its timing is an estimate."
         )
     if replay.has_orders and replay.anonymous.overlaps(start, end):
         said.append("Some levels are known only as totals here, without their orders.")

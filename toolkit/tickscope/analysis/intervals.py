@@ -35,8 +35,9 @@ class Intervals(NamedTuple):
         counts = continuous(replay, replay.timeline.time_at(cuts)) & (cuts > 0)
         stretches = np.append(0, np.cumsum(phases.phase == Phase.CONTINUOUS))
         trading = stretches[phases.index_at(time - 1) + 1] > stretches[phases.index_at(time - length)]
-        # A row that ends just as trading starts holds whatever is stamped with that instant.
-        trading[np.searchsorted(position, cuts[counts])] = True
+        # A row that ends just as trading starts counts only if something happened in that instant.
+        busy = np.diff(replay.timeline.effect_end[cuts] + replay.tape.count_at(cuts), prepend=0) > 0
+        trading[np.searchsorted(position, cuts[counts & busy])] = True
         return cls(time, position, trading, cuts, counts)
 
     def total(self, position: Array, values: Array) -> Array:

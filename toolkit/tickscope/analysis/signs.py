@@ -130,7 +130,9 @@ def signs_table(replay: Replay, move: Move, samples: Samples, lead: int, surge: 
     found = []
     for values, is_flow in zip(named.values(), (False, True, True), strict=True):
         usual = values[outside].mean() if outside.any() else np.median(values[inside])
-        first, stop = _strongest_run(np.nan_to_num(values[inside] - surge * usual))
+        # Where little is usual, a stray small order must not pass for the start of a large burst.
+        bar = max(surge * usual, (usual + values[inside].mean()) / 2)
+        first, stop = _strongest_run(np.nan_to_num(values[inside] - bar))
         burst = values[inside][first:stop]
         size = burst.sum() if is_flow else burst.max(initial=0)
         seen = stop > first and (size >= least or not is_flow)

@@ -10,7 +10,6 @@ from tickscope.engine import Replay
 from tickscope.engine.moments import Moment, time_of
 from tickscope.model import MISSING, Array, Kind, flag
 
-
 NONE = "none"
 
 

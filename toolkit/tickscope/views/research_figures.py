@@ -1,0 +1,194 @@
+"""Plotly figures of a dive's anatomy and of an order's life."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from tickscope.analysis import Anatomy, OrderStory, WhatIf
+from tickscope.analysis.account import words_for
+from tickscope.engine import Replay
+from tickscope.model import SECOND, Array
+from tickscope.views.theme import Palette, faded, layout, stamps, time_axis
+
+_MOST_POINTS = 2000
+_MOST_BARS = 120
+Spec = dict[str, Any]
+
+
+def anatomy_figure(replay: Replay, found: Anatomy, palette: Palette) -> go.Figure:
+    """Price with the largest sweeps, depth and flow on one time axis, and the ledger as a waterfall beside them."""
+    series, down = found.series, found.direction == "down"
+    words, time = words_for(down), _wall(series["time"])
+    pusher, holder = (palette.sell, palette.buy) if down else (palette.buy, palette.sell)
+    has_book = pd.notna(found.depth["starting"])
+    first, last = _wall(pd.Series([found.start, found.trough]))
+    traces = [_trade_prices(replay, time[0], time[-1], palette), _sweep_marks(replay, found, pusher, palette)]
+    kept = _extremes(series["bid_depth"].to_numpy(), series["ask_depth"].to_numpy())
+    for name, column, colour in (("bids", "bid_depth", palette.buy), ("offers", "ask_depth", palette.sell)):
+        if has_book:
+            traces.append(_steps(time[kept], series[column].iloc[kept], name, colour, yaxis="y2"))
+    group = np.arange(len(time) - 1) // -(-(len(time) - 1) // _MOST_BARS)
+    edges = np.append(time[:-1][np.diff(group, prepend=-1) > 0], time[-1])
+    flows = (("sold" if down else "bought", "traded", pusher), (f"{words.bid}s pulled", "pulled", holder))
+    for name, column, colour in flows:
+        if series[column].notna().any():
+            bars = {"x": stamps(edges[:-1]), "y": np.bincount(group, series[column].iloc[1:]), "offset": 0}
+            style = {"width": np.diff(edges) / 1e6, "marker": {"color": colour, "line": {"width": 0}}, "yaxis": "y3"}
+            traces.append(go.Bar(name=name, hovertemplate="%{y:,}", **bars, **style))
+    shade = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}, "layer": "below"}
+    x0, x1 = stamps([first, last])
+    settings: Spec = {
+        "xaxis": {**time_axis(replay, time[0], time[-1]), "domain": [0, 0.68 if has_book else 1], "anchor": "y3"},
+        "yaxis": {"domain": [0.56 if has_book else 0.32, 1], "title": "price", "tickformat": f".{replay.decimals}f"},
+        "yaxis2": {"domain": [0.28, 0.51], "title": "depth", "rangemode": "tozero", "visible": has_book},
+        "yaxis3": {"domain": [0, 0.23], "title": "shares"},
+        "shapes": [{**shade, "x0": x0, "x1": x1, "fillcolor": faded(palette.muted, 0.08)}],
+        "annotations": [],
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"},
+    }
+    _mark_signs(found, settings, palette)
+    if has_book:
+        traces.append(_waterfall(found, holder, pusher, palette))
+        settings["xaxis2"] = {"domain": [0.8, 1], "anchor": "y4", "rangemode": "tozero", "nticks": 4}
+        settings["yaxis4"] = {"anchor": "x2", "autorange": "reversed", "tickfont": {"color": palette.text, "size": 12}}
+        caption = f"{words.bid.title()}s at or {words.above} {found.trough_price:.{replay.decimals}f}"
+        place = {"xref": "x2 domain", "yref": "paper", "x": 0.35, "y": 1.02, "yanchor": "bottom"}
+        settings["annotations"].append({"text": caption, "showarrow": False, **place})
+    margin = {"l": 64, "r": 16, "t": 64, "b": 40}
+    drawn = [trace for trace in traces if len(trace.x)]
+    return go.Figure(drawn, layout(palette, height=540, barmode="stack", margin=margin, **settings))
+
+
+def _sweep_marks(replay: Replay, found: Anatomy, colour: str, palette: Palette) -> go.Scatter:
+    sweeps = found.sweeps
+    text = [
+        f"{'order' if pd.isna(row.order_id) else row.order_id}{' (inferred)' * row.inferred}: "
+        f"{row.qty:,} shares, levels taken: {row.levels}"
+        for row in sweeps.itertuples()
+    ]
+    size = 6 + 12 * np.sqrt(sweeps["qty"] / sweeps["qty"].max())
+    marker = {"color": faded(colour, 0.7), "size": size, "line": {"color": palette.paper, "width": 1}}
+    name = f"largest {words_for(found.direction == 'down').sell} orders"
+    x = stamps(_wall(sweeps["time"]))
+    return go.Scatter(
+        x=x, y=sweeps["last_price"], name=name, mode="markers", marker=marker, text=text, hoverinfo="x+text"
+    )
+
+
+def _mark_signs(found: Anatomy, settings: Spec, palette: Palette) -> None:
+    seen = found.signs[found.signs["seen"].fillna(False)]
+    for rank, (name, x) in enumerate(zip(seen.index, stamps(_wall(seen["time"])), strict=True)):
+        line = {"color": palette.muted, "width": 1, "dash": "dot"}
+        settings["shapes"].append({"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line})
+        # The label goes to whichever edge is further from the price.
+        prices = found.series["price"]
+        high = prices[found.series["time"] <= seen["time"].iloc[rank]].iloc[-1] > (prices.min() + prices.max()) / 2
+        height = (0.16 if high else 0.92) - 0.08 * rank
+        place = {"x": x, "xanchor": "left", "yref": "y domain", "y": height, "yanchor": "bottom", "showarrow": False}
+        font = {"size": 11, "color": palette.muted}
+        settings["annotations"].append({"text": name, "font": font, "bgcolor": faded(palette.paper, 0.7), **place})
+
+
+def _waterfall(found: Anatomy, holder: str, pusher: str, palette: Palette) -> go.Bar:
+    depth = found.depth.dropna()
+    depth = depth[(depth != 0) | ~depth.index.isin(["repaired", "unexplained"])]
+    # What came goes before what went, so that no bar dips below zero.
+    change = (depth * np.where(depth.index.isin(["executed", "cancelled"]), -1, 1)).iloc[1:-1].astype(np.int64)
+    change = change.sort_values(key=lambda shares: shares < 0, kind="stable")
+    names = ["starting", *change.index, "ending"]
+    heights = np.array([depth["starting"], *change, depth["ending"]])
+    colours = {"added": faded(holder, 0.45), "executed": pusher, "cancelled": holder, "repaired": palette.warning}
+    colours |= {"unexplained": faded(palette.muted, 0.35)}
+    signs = ["", *"+" * len(change), ""]
+    return go.Bar(
+        x=heights,
+        y=[f"{name}<br><b>{shares:{sign},}</b>" for name, shares, sign in zip(names, heights, signs, strict=True)],
+        base=np.append(np.cumsum(heights[:-1]) - heights[:-1], 0),
+        orientation="h",
+        width=0.55,
+        marker={"color": [colours.get(name, palette.muted) for name in names]},
+        hoverinfo="skip",
+        showlegend=False,
+        xaxis="x2",
+        yaxis="y4",
+    )
+
+
+def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette: Palette) -> go.Figure:
+    """An order that rested: its fills among the trades, over its queue. One that never did: its fills by price."""
+    fills, queue = story.fills, story.queue
+    colour = palette.buy if story.side == "buy" else palette.sell
+    price_axis = {"title": "price", "tickformat": f".{replay.decimals}f"}
+    heading = {"text": title + " (simulated)" * replay.feed.simulated, "x": 0, "xref": "paper", "font": {"size": 14}}
+    if queue.empty:
+        taken = fills.groupby("price")["qty"].sum()
+        labels = [f"{price:.{replay.decimals}f}" for price in taken.index]
+        bars = go.Bar(x=taken, y=labels, orientation="h", marker={"color": colour}, name="filled")
+        axes = {"xaxis": {"title": "shares filled"}, "yaxis": {"title": "price", "type": "category"}}
+        return go.Figure([bars], layout(palette, height=min(170 + 24 * len(taken), 460), title=heading, **axes))
+    if isinstance(story, OrderStory) and story.remaining:
+        queue = pd.concat([queue, queue.tail(1).assign(time=replay.instrument.timestamp(replay.span[1]))])
+    queue = queue.iloc[_extremes(queue["ahead"].to_numpy(float, na_value=0), queue["price"].to_numpy())]
+    time = _wall(queue["time"])
+    margin = max((time[-1] - time[0]) // 10, SECOND)
+    start, end = time[0] - margin, time[-1] + margin
+    marker = {"color": colour, "size": 9, "line": {"color": palette.paper, "width": 1}}
+    marks = {
+        "mode": "markers",
+        "marker": marker,
+        "customdata": fills["qty"],
+        "hovertemplate": "%{customdata:,} at %{y}",
+    }
+    ahead = queue["ahead"].astype(float)
+    traces = [
+        _trade_prices(replay, start, end, palette),
+        _steps(time, queue["price"], "its price", colour, dash="dash"),
+        go.Scatter(x=stamps(_wall(fills["time"])), y=fills["price"], name="fills", **marks),
+        _steps(time, ahead, "shares ahead", palette.accent, yaxis="y2", fill="tozeroy"),
+        _steps(time, queue["remaining"], "unfilled", colour, yaxis="y2"),
+    ]
+    settings = {
+        "xaxis": {**time_axis(replay, start, end), "anchor": "y2"},
+        "yaxis": {"domain": [0.5, 1], **price_axis},
+        "yaxis2": {"domain": [0, 0.43], "title": "shares", "rangemode": "tozero"},
+    }
+    return go.Figure(
+        [trace for trace in traces if len(trace.x)], layout(palette, height=400, title=heading, **settings)
+    )
+
+
+def _trade_prices(replay: Replay, start: int, end: int, palette: Palette) -> go.Scatter:
+    tape = replay.tape
+    prints = slice(int(np.searchsorted(tape.time, start)), int(np.searchsorted(tape.time, end, "right")))
+    time, price = tape.time[prints], replay.instrument.to_currency(tape.price[prints])
+    kept = _extremes(price)
+    return _steps(time[kept], price[kept], "trade price", palette.text, width=1)
+
+
+def _steps(
+    time: Array, values: Any, name: str, colour: str, width: float = 1.5, dash: str = "solid", **more: Any
+) -> go.Scatter:
+    line = {"color": colour, "width": width, "dash": dash, "shape": "hv"}
+    return go.Scatter(
+        x=stamps(time), y=values, name=name, mode="lines", line=line, fillcolor=faded(colour, 0.15), **more
+    )
+
+
+def _extremes(*lines: Array) -> Array:
+    """Which points to draw: all of a short line; of a long one, the ends and the high and low of each stretch."""
+    count = len(lines[0])
+    if count <= _MOST_POINTS:
+        return np.arange(count)
+    width = -(-2 * count // _MOST_POINTS)
+    kept = [np.array([0, count - 1])]
+    for values in lines:
+        stretches = np.pad(values, (0, -count % width), "edge").reshape(-1, width)
+        kept += [np.arange(len(stretches)) * width + pick(stretches, axis=1) for pick in (np.argmin, np.argmax)]
+    return np.unique(np.concatenate(kept))
+
+
+def _wall(times: pd.Series) -> Array:
+    """Timestamps as the model's integers."""
+    return times.dt.tz_localize(None).to_numpy("datetime64[ns]").view(np.int64)
