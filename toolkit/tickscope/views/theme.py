@@ -94,7 +94,7 @@ def plain(text: object) -> str:
 
 def axis(palette: Palette, **more: Any) -> dict[str, Any]:
     """The look of an axis, with any further Plotly settings."""
-    lines = {"gridcolor": palette.grid, "linecolor": palette.grid, "zeroline": False}
+    lines = {"gridcolor": palette.grid, "linecolor": palette.grid, "zeroline": False, "ticks": ""}
     return {**lines, "tickfont": {"color": palette.muted, "size": 11}, **more}
 
 

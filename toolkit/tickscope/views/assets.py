@@ -1,0 +1,55 @@
+"""The code and data that go to a browser."""
+
+import base64
+import json
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+_PLAYER = files("tickscope.views") / "player"
+
+
+@cache
+def script(entry: str) -> str:
+    """One of the modules in player/js with all that it imports, as a single module.
+
+    A browser cannot resolve relative imports in code that came as text. The modules' top-level names are all
+    different, so it is enough to join them.
+    """
+    joined: dict[str, str] = {}
+
+    def include(name: str) -> str:
+        if name not in joined:
+            source = (_PLAYER / "js" / name).read_text(encoding="utf-8")
+            source = re.sub(r'^import \{[^}]*\} from "\./(.+)";\n', lambda found: include(found[1]), source, flags=re.M)
+            joined[name] = re.sub(r"^export (?!default)", "", source, flags=re.M)
+        return ""
+
+    include(entry)
+    return "\n".join(joined.values())
+
+
+@cache
+def stylesheet() -> str:
+    sheets = sorted((_PLAYER / "css").iterdir(), key=lambda sheet: sheet.name)
+    return "\n".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
+
+
+def plotly_js() -> bytes:
+    """The plotly.js inside the Python package."""
+    return (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+
+
+def encode(value: Any) -> bytes:
+    """JSON, with arrays as Plotly reads them."""
+    return json.dumps(value, default=_plain, ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode()
+
+
+def _plain(value: Any) -> Any:
+    if np.ndim(value) == 2:
+        cells = np.ascontiguousarray(value, "<f4")
+        return {"dtype": "f4", "shape": "{},{}".format(*cells.shape), "bdata": base64.b64encode(cells.data).decode()}
+    return np.ma.masked_invalid(value).tolist()

@@ -1,0 +1,106 @@
+"""A stretch of time as the panels need it, and the frame that every panel over time shares."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tickscope.engine.clock import PlayClock
+from tickscope.engine.moments import Moment
+from tickscope.model import SECOND, Array
+from tickscope.views import theme
+from tickscope.views.look import Look
+
+Trace = dict[str, Any]
+
+
+class Stretch:
+    def __init__(
+        self, look: Look, span: tuple[int, int] | None = None, until: Moment | None = None, columns: int = 480
+    ) -> None:
+        """The axis covers `span`, at a resolution of `columns`. Nothing after `until` is read, for any purpose."""
+        self.look, self.replay, self.columns = look, look.replay, columns
+        self.clock = PlayClock.of(self.replay)
+        self.start, self.end = span or whole_span(self.clock)
+        self.stop = self.end if until is None else min(self.end, until.time)
+        """The last time that is drawn."""
+        self.position = int(self.replay.position_at(self.stop))
+        if until is not None and until.time <= self.end:
+            self.position = until.position
+        tape = self.replay.tape
+        count = int(tape.count_at(self.position))
+        self.prints = slice(min(int(np.searchsorted(tape.time, self.start)), count), count)
+
+    def edges(self, columns: int) -> Array:
+        """Times that cut the axis into columns of equal width, as far as anything is drawn."""
+        first, last = self.clock.played(np.array([self.start, self.end]))
+        edges = self.clock.time(np.linspace(first, last, columns + 1).astype(np.int64))
+        return np.unique(np.append(edges[edges < self.stop], max(self.stop, self.start)))
+
+    def groups(self, columns: int) -> Array:
+        """Where each column's prints start, counted from the first in view. A few prints each stand alone."""
+        time = self.replay.tape.time[self.prints]
+        if len(time) <= 2 * columns:
+            return np.arange(len(time))
+        starts = np.unique(np.append(0, np.searchsorted(time, self.edges(columns))))
+        return starts[starts < len(time)]
+
+    def turning_points(self, columns: int) -> Array:
+        """Each column's first, lowest, highest and last print: enough for a line that loses no spike."""
+        price, kept = self.replay.tape.price[self.prints], self.groups(columns)
+        if len(kept) < len(price):
+            parts = zip(kept.tolist(), np.split(price, kept[1:]), strict=True)
+            kept = np.unique([(at, at + part.argmin(), at + part.argmax(), at + len(part) - 1) for at, part in parts])
+        return kept + self.prints.start
+
+    def x(self, times: Any) -> list[str]:
+        """Times for the axis. Plotly drops points inside a break, so those move to its end."""
+        return theme.stamps(self.clock.time(self.clock.played(np.asarray(times, np.int64))))
+
+    def currency(self, prices: Any) -> Any:
+        return self.replay.instrument.to_currency(np.asarray(prices))
+
+    @cached_property
+    def traded_range(self) -> tuple[int, int] | None:
+        """The lowest and highest last price in force."""
+        prices = self.replay.tape.price[max(self.prints.start - 1, 0) : self.prints.stop]
+        return (int(prices.min()), int(prices.max())) if len(prices) else None
+
+    def figure(self, traces: list[Trace], low: float, high: float, **yaxis: Any) -> dict[str, Any]:
+        colours = self.look.colours
+        xaxis = theme.axis(colours, **theme.time_axis(self.replay, self.start, self.end), tickangle=0)
+        layout = theme.layout(colours, xaxis=xaxis, yaxis=theme.axis(colours, range=[low, high], **yaxis))
+        return {"data": [trace for trace in [*traces, self._degraded(low, high)] if len(trace["x"])], "layout": layout}
+
+    def _degraded(self, low: float, high: float) -> Trace:
+        """Hatching over each column in which the book may be wrong."""
+        edges, colour = self.edges(self.columns), self.look.colours.warning
+        positions = np.minimum(self.replay.timeline.position_at(edges), self.position)
+        flips = np.diff(self.replay.degraded.overlaps(positions[:-1], positions[1:]).astype(int), prepend=0, append=0)
+        spans = list(zip(self.x(edges[flips > 0]), self.x(edges[flips < 0]), strict=True))
+        return {
+            **keyed(self.look.say("degraded"), "▨", colour),
+            "x": [x for start, end in spans for x in (start, start, end, end, None)],
+            "y": [low, high, high, low, None] * len(spans),
+            "mode": "none",
+            "fill": "toself",
+            "fillcolor": theme.faded(colour, 0.12),
+            "fillpattern": {"shape": "/", "fgcolor": colour, "fgopacity": 0.4, "size": 6, "solidity": 0.15},
+            "hoverinfo": "skip",
+        }
+
+
+def whole_span(clock: PlayClock) -> tuple[int, int]:
+    """The day, with a little room if all of it has one stamp."""
+    return clock.start, clock.end if clock.length else clock.end + SECOND
+
+
+def keyed(name: str, glyph: str, colour: str) -> Trace:
+    """The start of a trace that has an entry in the player's legend."""
+    return {"type": "scatter", "name": name, "meta": {"glyph": glyph, "colour": colour}}
+
+
+def padded(low: int, high: int, tick: int, ticks: int) -> tuple[int, int]:
+    """A range of prices with room around it: at least so many ticks."""
+    room = max((high - low) // 10 // tick, ticks) * tick
+    return low - room, high + room

@@ -1,0 +1,49 @@
+// A panel with a title, a legend, and a Plotly figure that fills it.
+
+import { el, fill, setText } from "./dom.js";
+import { shared } from "./shared.js";
+
+const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisRangeEntryBoxes: false };
+
+export class Graph {
+  constructor(name, title) {
+    this.plot = el(".ts-plot");
+    this.holder = el(".ts-holder", {}, this.plot);
+    this.legend = el("span.ts-legend");
+    this.head = el(".ts-head", {}, el("span.ts-heading", { word: title }), this.legend);
+    this.node = el("section.ts-panel", { "data-panel": name }, this.head, this.holder);
+    this.width = this.height = 0;
+  }
+
+  /** Read the size, and say whether it changed. A hidden panel keeps the size that it had. */
+  measure() {
+    const { clientWidth: width, clientHeight: height } = this.holder;
+    const changed = width > 0 && (width !== this.width || height !== this.height);
+    if (changed) Object.assign(this, { width, height });
+    return changed;
+  }
+
+  /** `xaxis` and `yaxis` add to the layout's own. Margins are fixed, so that overlays and other panels line up. */
+  draw({ data, layout }, margin, xaxis, yaxis) {
+    if (!this.width && !this.measure()) return false;
+    const { width, height } = this;
+    const fitted = { ...layout, width, height, margin, showlegend: false, template: undefined };
+    fitted.xaxis = { ...layout.xaxis, ...xaxis };
+    fitted.yaxis = { ...layout.yaxis, side: "right", fixedrange: true, ...yaxis };
+    shared.Plotly.react(this.plot, data, fitted, CONFIG);
+    return true;
+  }
+
+  /** Each entry is a glyph, its colour and a name. */
+  setLegend(entries) {
+    fill(this.legend, entries, () => el("span", {}, el("i"), el("span")), (entry, [glyph, colour, name]) => {
+      setText(entry.firstChild, glyph);
+      entry.firstChild.style.color = colour;
+      setText(entry.lastChild, name);
+    });
+  }
+
+  destroy() {
+    shared.Plotly.purge(this.plot);
+  }
+}

@@ -1,0 +1,42 @@
+// The symbol, its figures, and the clock.
+
+import { el, fill, put, setText } from "./dom.js";
+
+export class Header {
+  constructor(transport) {
+    this.transport = transport;
+    const names = ["symbol", "name", "last", "change", "volume", "turnover", "badges"];
+    const f = (this.fields = Object.fromEntries(names.map((name) => [name, el(`span.ts-${name}`)])));
+    this.simulated = el("span.ts-badge.ts-simulated", { word: "simulated" });
+    this.timer = el("span.ts-clock", { role: "timer", label: "clock" });
+    this.quote = el(".ts-quote", {}, f.last, f.change);
+    const figure = (name) => el(".ts-stack", {}, el("span.ts-caption-small", { word: name }), f[name]);
+    this.node = el(
+      ".ts-header",
+      {},
+      el(".ts-stack", {}, el(".ts-title", {}, f.symbol, this.simulated), f.name),
+      this.quote,
+      el(".ts-figures", {}, figure("volume"), figure("turnover")),
+      el(".ts-now", {}, this.timer, f.badges),
+    );
+  }
+
+  onScene() {
+    const { symbol, name, simulated } = this.transport.scene;
+    setText(this.fields.symbol, symbol);
+    setText(this.fields.name, name);
+    this.simulated.hidden = !simulated;
+  }
+
+  onFrame() {
+    const { frame, clock } = this.transport;
+    const { header } = frame.body;
+    setText(this.timer, clock.text(frame.t));
+    for (const name of ["last", "change", "volume", "turnover"]) setText(this.fields[name], header[name]);
+    put(this.quote, "className", `ts-quote ts-${header.trend}`);
+    fill(this.fields.badges, header.badges, () => el("span"), (badge, [kind, text]) => {
+      put(badge, "className", `ts-badge ts-${kind}`);
+      setText(badge, text);
+    });
+  }
+}

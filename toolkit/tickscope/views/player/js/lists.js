@@ -1,0 +1,82 @@
+// The panels that are rows of text: the ladder and the list of trades.
+
+import { el, fill, put, setText } from "./dom.js";
+
+function cells(names, role = "cell") {
+  return names.map((name) => el(`span.ts-cell-${name}`, role === "cell" ? { role } : { role, word: name }));
+}
+
+function setCells(row, texts) {
+  texts.forEach((text, index) => setText(row.children[index], text));
+}
+
+const LADDER_COLUMNS = ["ladder", "price", "size", "orders", "change", "snapshot"];
+
+export class LadderPanel {
+  constructor(transport, name) {
+    this.transport = transport;
+    this.sides = [el(".ts-rungs.ts-sell", { role: "rowgroup" }), el(".ts-rungs.ts-buy", { role: "rowgroup" })];
+    this.touch = el(".ts-touch");
+    const head = el(".ts-row.ts-head", { role: "row" }, ...cells(LADDER_COLUMNS, "columnheader"));
+    this.node = el("section.ts-panel", { "data-panel": name, role: "table" }, head, this.sides[0], this.touch, this.sides[1]);
+  }
+
+  onScene() {
+    this.node.classList.toggle("ts-overlaid", this.transport.scene.overlay);
+    this.node.ariaLabel = this.transport.scene.words.ladder;
+  }
+
+  onFrame() {
+    const { ladder } = this.transport.frame.body;
+    if (!ladder || ladder === this.ladder) return;
+    this.ladder = ladder;
+    const half = ladder.rungs.length / 2;
+    const create = () => el("div", { role: "row" }, ...cells(LADDER_COLUMNS), el("i.ts-bar"));
+    this.sides.forEach((side, index) =>
+      fill(side, ladder.rungs.slice(index * half, (index + 1) * half), create, (row, rung) => {
+        const [, , , , change, snapshot, bar, , note] = rung;
+        setCells(row, rung.slice(0, LADDER_COLUMNS.length));
+        const marks = `${change ? " ts-changed" : ""}${snapshot.startsWith("≠") ? " ts-differs" : ""}${note ? " ts-noted" : ""}`;
+        put(row, "className", `ts-row${marks}`);
+        put(row.lastChild, "style.width", `${bar}%`);
+      }),
+    );
+    setText(this.touch, ladder.touch);
+  }
+}
+
+const TRADE_COLUMNS = ["time", "price", "size", "side"];
+
+export class TradesPanel {
+  constructor(transport, name) {
+    this.transport = transport;
+    this.rows = el(".ts-prints", { role: "rowgroup", tabindex: 0 });
+    this.empty = el(".ts-empty", { word: "no_trades" });
+    const title = el(".ts-head", {}, el("span.ts-heading", { word: name }), el("span.ts-legend", { word: "trades_hint" }));
+    this.node = el("section.ts-panel", { "data-panel": name, role: "table" }, title, el(".ts-holder", {}, this.rows, this.empty));
+    // The rows change under the pointer while playing, so a press counts and not a click.
+    this.rows.onpointerdown = ({ target }) => {
+      const row = target.closest(".ts-row");
+      if (row) transport.seek(...row.moment);
+    };
+  }
+
+  onScene() {
+    this.node.ariaLabel = this.transport.scene.words.trades;
+  }
+
+  onFrame() {
+    const { frame, clock } = this.transport;
+    const { trades } = frame.body;
+    if (!trades || trades === this.trades) return;
+    this.trades = trades;
+    put(this.empty, "hidden", trades.length > 0);
+    fill(this.rows, trades, () => el("div", { role: "row" }, ...cells(TRADE_COLUMNS)), (row, print) => {
+      const [t, price, size, mark, side, position, degraded] = print;
+      if (row.moment?.[0] !== t) setText(row.firstChild, clock.text(t));
+      [price, size, mark].forEach((text, index) => setText(row.children[index + 1], text));
+      put(row, "className", `ts-row ts-${side}${degraded ? " ts-doubtful" : ""}`);
+      row.moment = [t, position];
+    });
+  }
+}

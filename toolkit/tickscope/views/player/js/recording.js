@@ -1,0 +1,74 @@
+// The source of an offline page: the same requests as a kernel answers, looked up among embedded frames.
+
+import { clamp } from "./clock.js";
+
+const SECONDS = { "1s": 1, "10s": 10, "1min": 60 };
+
+export class Recording {
+  /** `bodies` holds a line of JSON for each of `data.frames`, which are pairs of time and position. */
+  constructor(data, bodies) {
+    Object.assign(this, { data, bodies, traits: { playing: false, speed: 1, driven: false } });
+  }
+
+  start(transport) {
+    this.transport = transport;
+    const { scene, opening } = this.data;
+    transport.receive("scene", { ...scene, frame: this.frame(opening) });
+  }
+
+  async ask(op, args) {
+    return this[op]?.(args) ?? null;
+  }
+
+  set(trait, value) {
+    this.traits[trait] = value;
+    this.transport.adopt(this.traits);
+  }
+
+  frame(index, t = this.data.frames[index][0]) {
+    if (index !== this.parsed?.index) this.parsed = { index, body: JSON.parse(this.bodies[index]) };
+    return { t, p: this.data.frames[index][1], body: this.parsed.body };
+  }
+
+  /** The last frame at or before a time and, if given, a position. */
+  find(t, p = Infinity) {
+    return Math.max(this.data.frames.findLastIndex(([time, position]) => time <= t && position <= p), 0);
+  }
+
+  frames({ times }) {
+    return { [this.data.scene.id]: times.map((t) => this.frame(this.find(t), t)) };
+  }
+
+  seek({ t, p }) {
+    t = clamp(t, ...this.data.scene.span);
+    this.transport.receive("frame", this.frame(this.find(t, p), t));
+  }
+
+  typed({ text }) {
+    const parts = text.replaceAll("：", ":").match(/^\s*([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*$/);
+    if (!parts) return false;
+    const [hours, minutes, seconds] = parts.slice(1).map((part = "0") => Number(part.replace(",", ".")));
+    const [start, end] = this.data.scene.span;
+    const day = 86400e9;
+    const t = Math.floor(start / day) * day + Math.round((hours * 3600 + minutes * 60 + seconds) * 1e9);
+    this.seek({ t: t < start && t + day <= end ? t + day : t });
+    return true;
+  }
+
+  step({ count, by }) {
+    const { frame, clock } = this.transport;
+    if (SECONDS[by]) return this.seek({ t: clock.time(clock.played(frame.t) + count * SECONDS[by] * 1e9) });
+    const { frames, stops } = this.data;
+    const onward = stops[by].filter((index) => Math.sign(frames[index][1] - frame.p) === Math.sign(count));
+    const index = count > 0 ? (onward[count - 1] ?? frames.length - 1) : (onward.at(count) ?? 0);
+    this.transport.receive("frame", this.frame(index));
+  }
+
+  layers() {
+    return this.data.layers;
+  }
+
+  marks() {
+    return this.data.marks;
+  }
+}

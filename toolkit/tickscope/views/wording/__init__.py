@@ -1,0 +1,12 @@
+"""All that the player and the plots say, as pairs of English and Chinese."""
+
+from tickscope.views.wording.labels import LABELS
+from tickscope.views.wording.sentences import SENTENCES
+
+__all__ = ["LABELS", "LANGUAGES", "WORDS"]
+
+LANGUAGES = ("en", "zh")
+WORDS = {
+    language: {key: pair[index] for key, pair in (LABELS | SENTENCES).items()}
+    for index, language in enumerate(LANGUAGES)
+}
