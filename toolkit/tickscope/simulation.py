@@ -5,9 +5,6 @@ import datetime as dt
 from tickscope.day import Day
 from tickscope.exchange import Desk, Scenario, Style, simulate_feed
 from tickscope.exchange.session import DATE
-from tickscope.samples import sample
-
-__all__ = ["Exchange", "sample", "simulate"]
 
 
 class Exchange(Desk):
@@ -39,11 +36,11 @@ def simulate(
     style: Style | None = None,
     symbol: str | None = None,
     date: dt.date | str = DATE,
-    prev_close: float = 20.0,
+    prev_close: float = 30.0,
 ) -> Day:
     """A simulated day of about `events` events, with both auctions. A seed gives the same day on any machine.
 
-    `scenario` is "calm", "dive" (a fall of 3 to 4% from 10:30, and a recovery) or "limit-down" (a slide to the limit,
+    `scenario` is "calm", "dive" (a fall of about 4% from 10:30, and a recovery) or "limit-down" (a slide to the limit,
     whose queue forms, breaks and forms again). `style` is the feed's, "shanghai" or "shenzhen". `symbol` and `date`
     choose the market's rules, as for `Exchange`; by default the style and the symbol follow each other.
     """

@@ -66,6 +66,9 @@ class Clerk:
             self._lines.append(f"  rests {resting:,} at {self.price(level.price)}, {place}")
         elif order in matcher.held:
             self._lines.append("  is held off the book, outside the price cage")
+        for held in self._held:
+            if held in matcher.resting:
+                self._lines.append(f"  held order {held} enters the book at {self.price(matcher.resting[held].price)}")
         if matcher.calling and (call := matcher.indication()).volume:
             self._lines.append(f"  the call would now trade {call.volume:,} at {self.price(call.price)}")
         return Account("\n".join(self._lines), order or None, tuple(self._trades), level.queue[order] if level else 0)
@@ -90,9 +93,3 @@ class Clerk:
                 lines.append(
                     f"  {qty:,} cannot be placed and are cancelled" if flags == UNFILLED else f"  withdraws {amount}"
                 )
-        if headed:
-            entered = [order for order in self._held if order in matcher.resting]
-            lines += [
-                f"  held order {order} enters the book at {self.price(matcher.resting[order].price)}"
-                for order in entered
-            ]

@@ -125,7 +125,7 @@ class Desk:
         return self._levels(SELL)
 
     def queue(self, price: float, side: SideName | None = None) -> pd.DataFrame:
-        """The orders at a price, head first: `order_id` and `qty`. `side` is needed where both sides have that price."""
+        """The orders at a price, head first: `order_id` and `qty`. Give `side` where both sides have that price."""
         sides = [self._matcher.sides[sign] for sign in ((BUY, SELL) if side is None else (_sign(side),))]
         levels = [level for each in sides if (level := each.levels.get(self._instrument.to_units(price)))]
         if len(levels) > 1:

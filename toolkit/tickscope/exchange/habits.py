@@ -21,12 +21,13 @@ _LOTS = {
     24: 10, 30: 30, 36: 8, 40: 12, 50: 28, 63: 7, 80: 7, 100: 17, 140: 4, 200: 5, 300: 2.5, 500: 1.8, 1000: 0.7,
 }
 """Order sizes in lots, and how common each is. People like round numbers."""
-_AWAY = {0: 0, 0.33: 1, 0.47: 2, 0.56: 3, 0.68: 6, 0.79: 12, 0.89: 30, 0.96: 80, 1: 220}
+_AWAY = {0: 0, 0.34: 1, 0.5: 2, 0.6: 3, 0.72: 6, 0.82: 12, 0.91: 30, 0.97: 80, 1: 220}
 """Quantiles of a passive order's distance from the best price, in steps."""
 _PATIENCE = {0: 0.3, 0.1: 3, 0.3: 12, 0.5: 35, 0.7: 110, 0.85: 420, 0.95: 1800, 1: 9000}
 """Quantiles of the seconds for which an order near the market waits before it is cancelled."""
 # fmt: on
-_NEVER_CANCELLED = 0.25
+_NEVER_CANCELLED = 0.42
+_LUNCH_START, _LUNCH_LENGTH = 11.5 * 3600, 1.5 * 3600
 
 
 def draw_intents(
@@ -42,9 +43,11 @@ def draw_intents(
     value = ((1 + script.value[second]) * (session.instrument.prev_close or 0)).astype(np.int64)
     pressing = presses < script.pressure[second]
     shares = np.cumsum(list(_LOTS.values()))
-    lots = np.array(list(_LOTS))[np.searchsorted(shares, np.where(pressing, 0.8 + size / 5, size) * shares[-1])]
+    lots = np.array(list(_LOTS))[np.searchsorted(shares, np.where(pressing, 0.86 + size * 0.14, size) * shares[-1])]
     away = _quantile(_AWAY, far).astype(np.int64)
     patience = _quantile(_PATIENCE, wait) * (1 + away / 4)
+    patience += _LUNCH_LENGTH * ((seconds < _LUNCH_START) & (seconds + patience >= _LUNCH_START))
+    stays -= pressing / 3
     expiry = (stamps + (patience * (SECOND // STAMP)).astype(np.int64)) * (stays > _NEVER_CANCELLED)
     columns = (stamps * STAMP, value, np.where(pressing, 1, role), coin, lots * session.rules.lot, away, expiry)
     return zip(*(values.tolist() for values in columns), strict=True)

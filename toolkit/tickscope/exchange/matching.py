@@ -159,9 +159,21 @@ class Matcher:
         self.turnover += price * qty
 
     def _release(self) -> None:
-        """Let in the held orders that the cage now reaches, oldest first. Each can move the cage again."""
-        while order := next((order for order, (side, price, _) in self.held.items() if self.in_cage(side, price)), 0):
+        """Let in the held orders that the cage now reaches, one at a time, since each can move the cage again.
+
+        No published rule gives their order. Here those that only rest go before those that trade, each oldest first.
+        """
+        while ready := [
+            (self._crosses(side, price), order)
+            for order, (side, price, _) in self.held.items()
+            if self.in_cage(side, price)
+        ]:
+            _, order = min(ready)
             self._enter(order, *self.held.pop(order))
+
+    def _crosses(self, side: int, price: int) -> bool:
+        best = self.sides[-side].best
+        return best > 0 and side * (price - best) >= 0
 
 
 def _sizes(side: BookSide, within: Callable[[Level], bool]) -> dict[int, int]:

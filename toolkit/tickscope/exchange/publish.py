@@ -1,5 +1,6 @@
 """Write the journal as Shanghai or Shenzhen would publish it."""
 
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -30,7 +31,7 @@ def publish(session: Session, style: Style | None = None, seed: int = 0, crowd: 
     """The day so far. Its symbol has about one in `crowd` of its channel's messages, so its numbers jump by that."""
     style, random = style_for(session, style), np.random.RandomState(seed)
     rows = rows_of(session.matcher.journal)
-    number = _numbers(len(rows), crowd, random, rows["kind"] == TRADE)
+    number = _numbers(crowd, random, rows["kind"] == TRADE)
     columns = _shanghai(session, rows, number, crowd, random) if style == "shanghai" else _shenzhen(rows, number)
     in_trades = columns["source"]
     columns["line"] = np.where(in_trades, np.cumsum(in_trades, dtype="u4"), np.cumsum(~in_trades, dtype="u4")) + 1
@@ -71,12 +72,12 @@ def _shanghai(
     """An order's fills come first, and then only the part that rests. Cancels go with the orders."""
     rows = _remainders(rows)
     columns, trade = _common(rows, number), rows["kind"] == TRADE
-    seq = _numbers(len(rows), crowd, random, np.append(False, trade[:-1]))[1:]
+    seq = _numbers(crowd, random, np.roll(trade, 1))[1:]
     ids = number[rows["order"]]
-    ids[trade] = _numbers(np.count_nonzero(trade), crowd // 3 or 1, random, np.diff(ids[trade], prepend=0) == 0)[1:]
+    ids[trade] = _numbers(crowd // 3 or 1, random, np.diff(ids[trade], prepend=0) == 0)[1:]
     time, sent = columns["time"], columns["time"].copy()
     schedule = [(session.instrument.midnight + start, phase) for start, phase in session.rules.schedule]
-    for (start, phase), (end, _) in zip(schedule, schedule[1:], strict=False):
+    for (start, phase), (end, _) in pairwise(schedule):
         if phase in (Phase.OPENING_AUCTION, Phase.CLOSING_AUCTION):
             # A call's orders are sent when it ends, and its trades are stamped after the boundary.
             first, last, stop = np.searchsorted(time, [start, end, end + 1])
@@ -111,9 +112,9 @@ def _common(rows: Array, number: Array) -> dict[str, Array]:
     return columns
 
 
-def _numbers(count: int, crowd: int, random: np.random.RandomState, adjacent: Array) -> Array:
-    """0, and then a channel's number for each of `count` rows. Other symbols come between all but the `adjacent`."""
-    jumps = random.randint(1, 2 * crowd, count + 1, np.int64)
+def _numbers(crowd: int, random: np.random.RandomState, adjacent: Array) -> Array:
+    """0, and then a channel's number for each row. Other symbols come between all but the `adjacent`."""
+    jumps = random.randint(1, 2 * crowd, len(adjacent) + 1, np.int64)
     jumps[0], jumps[1:][adjacent] = 0, 1
     return np.cumsum(jumps, out=jumps)
 

@@ -1,4 +1,4 @@
-"""What a simulated day is about: for each second, what the stock is worth and how busy and one-sided the traders are."""
+"""The plot of a simulated day: what the stock is worth each second, and how busy and one-sided the traders are."""
 
 from typing import Literal, NamedTuple
 
@@ -29,10 +29,10 @@ Curve = dict[str, float]
 
 # fmt: off
 _USUAL_DAY: Curve = {
-    "09:15:00": 3.0, "09:15:20": 0.25, "09:20:00": 0.15, "09:24:00": 0.3, "09:25:00": 1.0,
+    "09:15:00": 3.0, "09:15:20": 0.3, "09:20:00": 0.2, "09:24:00": 0.5, "09:25:00": 1.6,
     "09:30:00": 9.0, "09:31:00": 4.6, "09:35:00": 3.2, "09:45:00": 2.2, "10:00:00": 1.5, "10:30:00": 1.05,
     "11:00:00": 0.8, "11:30:00": 0.7, "13:00:00": 2.0, "13:01:00": 0.9, "13:30:00": 0.7, "14:00:00": 0.75,
-    "14:30:00": 0.9, "14:50:00": 1.35, "14:57:00": 1.9, "14:57:10": 0.7, "15:00:00": 0.8,
+    "14:30:00": 0.9, "14:50:00": 1.35, "14:57:00": 1.9, "14:57:10": 1.1, "15:00:00": 1.2,
 }
 _PLOTS: dict[str, tuple[Curve, Curve, Curve]] = {
     # The value in percent (for "limit-down", in tenths of the limit), a multiple of the usual activity, and pressure.
@@ -43,13 +43,14 @@ _PLOTS: dict[str, tuple[Curve, Curve, Curve]] = {
     ),
     "dive": (
         {
-            "09:15:00": 0.6, "09:30:00": 0.3, "09:55:00": 1.1, "10:15:00": 0.9, "10:29:00": 1.4, "10:30:00": 1.35,
+            "09:15:00": 0.6, "09:30:00": 0.3, "09:55:00": 1.1, "10:15:00": 0.9,
+            "10:26:00": 1.2, "10:28:30": 1.6, "10:30:00": 1.45,
             "10:30:50": 0.3, "10:31:15": 0.25, "10:32:10": -1.5, "10:32:30": -1.55, "10:33:00": -2.2,
             "10:33:15": -2.2, "10:35:00": -1.1, "10:38:00": -1.2, "10:50:00": -0.2, "11:30:00": 0.1,
             "13:45:00": -0.2, "15:00:00": 0.5,
         },
         {"10:29:00": 1, "10:30:00": 1.8, "10:31:00": 5, "10:33:00": 7, "10:35:00": 3, "10:42:00": 1.4, "11:00:00": 1},
-        {"10:29:20": 0, "10:29:30": 0.2, "10:31:00": 0.1, "10:32:30": 0.05, "10:33:00": 0},
+        {"10:29:10": 0, "10:29:20": 0.3, "10:30:10": 0.3, "10:31:00": 0.1, "10:32:30": 0.05, "10:33:00": 0},
     ),
     "limit-down": (
         {
@@ -64,8 +65,8 @@ _PLOTS: dict[str, tuple[Curve, Curve, Curve]] = {
             "15:00:00": 0.25,
         },
         {
-            "10:43:00": 0, "10:47:00": 0.1, "10:49:00": 0.2, "11:00:00": 0.05, "13:27:00": 0.05, "13:28:00": 0,
-            "14:03:00": 0, "14:07:00": 0.25, "14:15:00": 0.05,
+            "10:43:00": 0, "10:47:00": 0.1, "10:49:00": 0.35, "11:00:00": 0.15, "13:27:00": 0.1, "13:28:00": 0,
+            "14:03:00": 0, "14:07:00": 0.45, "14:15:00": 0.2,
         },
     ),
 }
@@ -82,7 +83,7 @@ def script_for(scenario: Scenario, limit: float, random: np.random.RandomState) 
     value, busy, pressure = map(_each_second, _PLOTS[scenario])
     usual = _each_second(_USUAL_DAY)
     value *= limit / 10 if scenario == "limit-down" else 0.01
-    wander = _wander(np.sqrt(usual), random)
+    wander = _wander(np.sqrt(usual * busy), random)
     bursts = np.repeat(random.random_sample((2, len(_SECONDS) // 20 + 1)).prod(axis=0), 20)[: len(_SECONDS)]
     flurries = random.random_sample((2, len(_SECONDS))).prod(axis=0)
     return Script(value + wander, usual * busy * (0.4 + 2.4 * bursts) * (0.3 + 2.8 * flurries), pressure)
@@ -94,13 +95,15 @@ def _each_second(curve: Curve) -> Array:
 
 
 def _wander(volatility: Array, random: np.random.RandomState) -> Array:
-    """A random walk that is drawn back to 0, stands still over lunch and never falls far enough to be a dive."""
-    steps = (random.random_sample(len(_SECONDS)) - 0.5) * volatility * 3.4e-4
-    walk, level = np.zeros(len(_SECONDS)), 0.0
+    """A slow and a quick random walk, both drawn back to 0. They rest over lunch, and never add up to a dive."""
+    draws = random.random_sample((4, len(_SECONDS)))
+    slow, quick = ((draws[:2] - 0.5) * draws[2:] * volatility).tolist()
+    walk, drift, jitter = np.zeros(len(_SECONDS)), 0.0, 0.0
     for second in range(9 * 3600, len(_SECONDS)):
         if not _LUNCH.start <= second < _LUNCH.stop:
-            level += steps[second] - level / 600
-        walk[second] = level
+            drift += 8.5e-4 * slow[second] - drift / 900
+            jitter += 9e-4 * quick[second] - jitter / 45
+        walk[second] = drift + jitter
     recent = sliding_window_view(np.pad(walk[9 * 3600 :], (330, 0)), 331)
-    walk[9 * 3600 :] = np.maximum(recent[:, -1], recent.max(axis=1) - 0.007)
+    walk[9 * 3600 :] = np.maximum(recent[:, -1], recent.max(axis=1) - 0.008)
     return walk

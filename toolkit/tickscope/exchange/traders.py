@@ -3,13 +3,15 @@
 import datetime as dt
 from collections.abc import Iterator
 from heapq import heappop, heappush
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 from numbers import Integral
 
 import numpy as np
 
+from tickscope.exchange.admission import LARGEST_ORDER, outside_cage
 from tickscope.exchange.book import BUY, SELL
 from tickscope.exchange.habits import STAMP, Intent, draw_intents
+from tickscope.exchange.matching import MarketKind
 from tickscope.exchange.publish import Style, publish, style_for
 from tickscope.exchange.scenarios import Scenario, Script, script_for
 from tickscope.exchange.session import DATE, SYMBOLS, Session, listing
@@ -18,9 +20,13 @@ from tickscope.model import SECOND, Feed, Phase
 FEWEST_EVENTS, MOST_EVENTS = 1_000, 100_000_000
 _CHANNEL = 30_000_000
 """The messages of one channel in a day."""
-_LARGEST_ORDER = 1_000_000
-_TAKERS, _PULLERS = 0.30, 0.36
-"""Roles are drawn from 0 to 1: takers up to the first number, traders who pull a quote up to the second."""
+_MARKET, _TAKERS, _PULLERS = 0.004, 0.34, 0.355
+"""A role is drawn from 0 to 1, and these are where each ends. The rest make quotes."""
+_JOINERS = 0.002
+"""The share of own-side-best orders."""
+_BEHIND = 2
+"""From how many steps between price and value the takers hurry and the makers flee."""
+_MARKET_KINDS: tuple[MarketKind, ...] = ("best_five", "best_five", "opposite_best", "opposite_best", "ioc", "fok")
 
 
 def simulate_feed(
@@ -30,7 +36,7 @@ def simulate_feed(
     style: Style | None = None,
     symbol: str | None = None,
     date: dt.date | str = DATE,
-    prev_close: float = 20.0,
+    prev_close: float = 30.0,
 ) -> Feed:
     """A whole day of about `events` events; see `tickscope.simulate`."""
     if not FEWEST_EVENTS <= events <= MOST_EVENTS:
@@ -55,32 +61,36 @@ class Traders:
         self.bids, self.asks = self.matcher.sides[BUY], self.matcher.sides[SELL]
         self.tick, self.lot, self.close = self.matcher.tick, session.rules.lot, instrument.prev_close or 0
         self.low, self.high = instrument.limit_down or self.tick, instrument.limit_up or 2 * self.close
-        self.step = max(self.tick, self.close // 2000)
-        """The distance that traders think in: a tick, or five basis points if that is more."""
+        self.step = max(self.close * 3 // 10_000, 1)
+        """The distance that traders think in: three basis points."""
+        self.leeway = max(self.tick * 3 // 4, self.close * 15 // 10_000)
+        """How much more than the value anyone will pay, or how much less accept."""
         self.cancels: list[int] = []
         """A heap of the cancels to come: each one's time in stamps, with its order in the low 32 bits."""
         self.hides_filled, self.hidden = style == "shanghai", 0
 
     def trade(self, script: Script, events: int, random: np.random.RandomState) -> None:
-        """Run the day. Each minute gets the arrivals that keep the count of published events on course."""
+        """Run the day. Each minute gets its share of the events that are still to be published."""
         minutes = list(self._minutes())
         weights = [sum(script.activity[start:stop].tolist()) for start, stop, _ in minutes]
-        targets = np.cumsum(weights)
+        shares = (np.array(weights) / np.cumsum(weights[::-1])[::-1]).tolist()
         arrivals, midnight = 0, self.session.instrument.midnight
-        for (start, stop, phase), target in zip(minutes, (targets / targets[-1] * events).tolist(), strict=True):
+        cancels, advance = self.cancels, self.session.advance
+        for (start, stop, phase), share in zip(minutes, shares, strict=True):
             published = self.matcher.rows - self.hidden
-            yields = 1.1 if phase.is_call else (published + 170) / (arrivals + 100)
-            count = max(round((target - published) / yields), 2)
+            yields = (published + 170) / (arrivals + 100)
+            count = max(int((events - published) * share / yields + random.random_sample()), 0)
             arrivals += count
             act = self._join_call if phase.is_call else self._trade
             may_cancel = not phase.is_call or start < 9 * 3600 + 20 * 60
-            self.session.advance(midnight + start * SECOND)
+            advance(midnight + start * SECOND)
             for intent in draw_intents(script, start, stop, count, self.session, random):
-                if may_cancel:
-                    self._cancel_until(intent[0])
-                self.session.advance(intent[0])
+                time = intent[0]
+                if may_cancel and cancels and cancels[0] < time // STAMP << 32:
+                    self._cancel_until(time)
+                advance(time)
                 act(intent)
-        self.session.advance(self.session.next_change + 5 * SECOND)
+        advance(self.session.next_change + 5 * SECOND)
 
     def _minutes(self) -> Iterator[tuple[int, int, Phase]]:
         for (start, phase), (stop, _) in pairwise(self.session.rules.schedule):
@@ -100,42 +110,65 @@ class Traders:
     def _join_call(self, intent: Intent) -> None:
         _, value, role, coin, qty, away, expiry = intent
         side = BUY if coin < 0.5 and role < 1 else SELL
-        eagerness = (2 + away // 3) * self.step if role < _TAKERS else -2 * away * self.step
-        self._send(side, value + side * eagerness, qty, expiry)
+        # Only in a crowded call is it safe to name a price far beyond the value.
+        eagerness = 2 + min(away // 3, len(self.matcher.resting) // 10) if role < _TAKERS else -2 * away
+        self._send(side, value + side * eagerness * self.step, qty, expiry)
 
     def _trade(self, intent: Intent) -> None:
         _, value, role, coin, qty, away, expiry = intent
-        step = self.step
-        bid, ask = self.bids.best or self.low - self.tick, self.asks.best or self.high + self.tick
-        cheap = (value - (bid + ask) / 2) / step
-        if ask - bid > 6 * step:
-            cheap = (value - min(max(value, bid), ask)) / step
+        tick, step = self.tick, self.step
+        bid, ask = self.bids.best or self.low - tick, self.asks.best or self.high + tick
+        # How many steps the value lies above the offers, or (negative) below the bids.
+        cheap = (value - ask if value > ask else value - bid if value < bid else 0) / step
         if role < _TAKERS:
-            side = BUY if coin < 0.5 + min(max(cheap / 9, -0.3), 0.3) else SELL
-            price = (ask if side == BUY else bid) + side * (away // 8 * self.tick)
-            if side * cheap > 3:
-                price, qty = self._sweep(side, cheap, coin, qty)
-        elif role < _PULLERS:
-            self._pull(SELL if coin < 0.5 + cheap / 4 else BUY)
-            return
+            side = BUY if coin < 0.2 or (coin < 0.8 and coin < 0.5 + cheap / 7) else SELL
+            if role < _MARKET and self._market(side, value, qty, _MARKET_KINDS[away % len(_MARKET_KINDS)]):
+                return
+            price = (ask if side == BUY else bid) + side * (away // 6 * step)
+            if side * cheap > _BEHIND:
+                price, qty = self._sweep(side, min(side * cheap, 50), role / _TAKERS, qty)
         elif role < 1:
             side = BUY if coin < 0.5 else SELL
-            touch = min(ask - self.tick, max(bid, value)) if side == BUY else max(bid + self.tick, min(ask, value))
+            if role < _PULLERS or (side * cheap < -_BEHIND and role < 0.55):
+                self._pull(side)
+                return
+            if role > 1 - _JOINERS:
+                self.matcher.own_best(side, qty)
+                return
+            touch = min(ask - tick, max(bid, value)) if side == BUY else max(bid + tick, min(ask, value))
             price = touch - side * away * step
-            if away > 8 and qty % 300:
-                price -= side * (side * price % (10 * self.tick))
+            if away > 8 and qty % 300:  # Far from the market, most people name a round price.
+                price -= side * (side * price % (10 * tick))
         else:
-            side, price = SELL, ask
-        # Nobody pays much more than the stock is worth, though at a limit some still hope for a turn.
-        worst = max(value, self.low) + 3 * step if side == BUY else min(value, self.high) - 3 * step
-        self._send(side, worst if side * (price - worst) > 0 else price, qty, expiry)
+            side, price = SELL, max(ask, value)
+            if cheap < 0:
+                self._scare(int(coin * 20))
+        # Nobody drives the price much past the value, though some still trade where it is.
+        last = self.matcher.last_price or value
+        if side == BUY:
+            price = min(price, max(value + self.leeway, last + step))
+            daring = price > ask or not self.asks.best
+        else:
+            price = max(price, min(value - self.leeway, last - step))
+            daring = price < bid or not self.bids.best
+        self._send(side, price, qty, expiry, daring)
 
-    def _sweep(self, side: int, cheap: float, coin: float, qty: int) -> tuple[int, int]:
-        """The price has fallen well behind the value, so a taker reaches deeper and sizes up to what is there."""
-        opposite, urgency = self.matcher.sides[-side], min(abs(cheap), 12)
-        there = opposite.levels[opposite.best].qty if opposite.best else 0
-        wanted = min(int(there * (coin * 997 % 1) * urgency / 16), 40 * qty, _LARGEST_ORDER)
-        return opposite.best + side * int(urgency / 3) * self.step, max(qty, wanted // self.lot * self.lot)
+    def _sweep(self, side: int, lag: float, nerve: float, qty: int) -> tuple[int, int]:
+        """The price is `lag` steps behind the value, so a taker goes part of the way and sizes up to what is there."""
+        opposite = self.matcher.sides[-side]
+        price = (opposite.best or self.matcher.reference_price) + side * int(lag * nerve * self.step)
+        there = sum(level.qty for level in takewhile(lambda level: side * (price - level.price) >= 0, opposite))
+        wanted = int(min(there * min(2 * nerve, 1), qty * lag * lag / 2, LARGEST_ORDER))
+        return price, max(qty, wanted // self.lot * self.lot)
+
+    def _market(self, side: int, value: int, qty: int, kind: MarketKind) -> bool:
+        """Send a market order, if the shares are there at a fair price."""
+        fair = takewhile(lambda level: side * (level.price - value) <= self.leeway, self.matcher.sides[-side])
+        if sum(level.qty for level in fair) < qty:
+            return False
+        order = self.matcher.market(side, qty, kind)
+        self.hidden += self.hides_filled and order not in self.matcher.resting
+        return True
 
     def _pull(self, side: int) -> None:
         """Withdraw the youngest order at the best price."""
@@ -143,10 +176,20 @@ class Traders:
         if quotes.best:
             self.matcher.cancel(next(reversed(quotes.levels[quotes.best].queue)))
 
-    def _send(self, side: int, price: int, qty: int, expiry: int) -> None:
-        price -= price % self.tick
-        order = self.matcher.limit(side, self.low if price < self.low else min(price, self.high), qty)
-        if order not in self.matcher.resting:
+    def _scare(self, rank: int) -> None:
+        """Heavy offers into a falling price drive away a large bid, `rank` levels down."""
+        level = next(islice(self.bids, rank, None), None)
+        if level:
+            self.matcher.cancel(max(islice(reversed(level.queue), 20), key=level.queue.__getitem__))
+
+    def _send(self, side: int, price: int, qty: int, expiry: int, daring: bool = False) -> None:
+        """Round the price to a tick, away from the market. Only a `daring` one can be outside the cage."""
+        price -= side * (side * price % self.tick)
+        price = self.low if price < self.low else self.high if price > self.high else price
+        if daring and outside_cage(self.session, side, price):
+            return
+        order = self.matcher.limit(side, price, qty)
+        if order not in self.matcher.resting and order not in self.matcher.held:
             self.hidden += self.hides_filled
         elif expiry:
             heappush(self.cancels, expiry << 32 | order)

@@ -7,9 +7,9 @@ from tickscope.samples import FOLDER
 from tickscope.samples.packing import write_feed
 
 RECIPES: dict[str, dict[str, Any]] = {
-    "calm": {"scenario": "calm", "events": 100_000, "seed": 1, "style": "shanghai", "prev_close": 15.80},
-    "dive": {"scenario": "dive", "events": 120_000, "seed": 0, "style": "shenzhen", "prev_close": 20.00},
-    "limit-down": {"scenario": "limit-down", "events": 110_000, "seed": 2, "symbol": "609998", "prev_close": 12.50},
+    "calm": {"scenario": "calm", "events": 100_000, "seed": 1, "style": "shanghai", "prev_close": 26.40},
+    "dive": {"scenario": "dive", "events": 120_000, "seed": 0, "style": "shenzhen", "prev_close": 30.00},
+    "limit-down": {"scenario": "limit-down", "events": 110_000, "seed": 2, "symbol": "609998", "prev_close": 18.50},
 }
 
 if __name__ == "__main__":

@@ -31,12 +31,20 @@ def write_feed(feed: Feed, path: Path) -> None:
 
 
 def _shrink(values: Array) -> tuple[Array, int]:
-    """Integers in their largest common unit and their narrowest type."""
+    """Integers in their largest common unit and narrowest type, with first bytes together, then second, and so on."""
     if values.dtype.kind == "f":
-        return values, 1
+        return values, 0
     unit = int(np.gcd.reduce(values, axis=None)) or 1
     values = values // unit
-    return values.astype(np.min_scalar_type(-int(np.abs(values).max()) - 1)), unit
+    narrow = values.astype(np.min_scalar_type(-int(np.abs(values).max()) - 1).newbyteorder("<"))
+    return np.moveaxis(narrow[..., None].view(np.uint8), -1, 0).copy(), unit
+
+
+def _expand(stored: Array, unit: int) -> Array:
+    if not unit:
+        return stored
+    values = np.stack(list(stored), axis=-1).view(f"<i{len(stored)}")[..., 0]
+    return values if unit == 1 else values * np.int64(unit)
 
 
 def read_feed(path: Path) -> Feed:
@@ -45,7 +53,7 @@ def read_feed(path: Path) -> Feed:
         tables: dict[str, dict[str, Array]] = {"events": {}, "snapshots": {}}
         for key, unit in about["units"].items():
             table, name = key.split(".")
-            values = arrays[key] if unit == 1 else arrays[key] * np.int64(unit)
+            values = _expand(arrays[key], unit)
             tables[table][name] = np.cumsum(values, dtype=np.int64) if name in _RISING else values
     return Feed(
         Instrument(**{**about["instrument"], "date": dt.date.fromisoformat(about["instrument"]["date"])}),
