@@ -107,3 +107,9 @@ def test_real_dives(real_data, moutai):
     assert (clock([dive.trough]), round(dive.drop, 4)) == (["09:34:53"], 0.0354)
     assert tickscope.load(real_data / "insight-sse", symbol="601825").dives().empty
     assert moutai.dives().empty
+
+
+def test_a_real_dive_in_snapshots_alone(real_data):
+    found = tickscope.load(real_data / "szse-002095" / "002095_20160420.csv").dives()
+    deepest = found.loc[found["drop"].idxmax()]
+    assert (clock([deepest["trough"]]), round(deepest["drop"], 4)) == (["13:05:58"], 0.0496)

@@ -203,10 +203,19 @@ def test_snapshots_alone_show_the_same_limit_queues():
     assert abs(long["end"].iloc[0] - coarse["end"][coarse["duration"] > "10min"].iloc[0]) < pd.Timedelta("1min")
 
 
-def test_unknown_limits_are_asked_for():
+def test_a_real_limit_queue_is_found_without_stated_limits(real_data):
+    day = tickscope.load(real_data / "szse-002095" / "002095_20160331.csv")
+    queues, table = day.limit_queues(), day.metrics("1min")
+    assert set(zip(queues["limit"], queues["price"], strict=True)) == {("up", 66.55)}
+    sealed = table.dropna(subset="limit_up_queue")
+    assert len(sealed) > 10
+    assert sealed[NEEDS_BOTH_SIDES].isna().all(axis=None)
+    assert tickscope.load(real_data / "szse-002095" / "002095_20160420.csv").limit_queues().query("limit == 'up'").empty
+
+
+def test_unknown_limits_can_be_given():
     day = made.day([add("10:00:00", BUY, 11.00, 100, 1)], symbol="600000", venue="SSE")
-    with pytest.raises(ValueError, match="limits="):
-        day.limit_queues()
+    assert day.limit_queues().empty
     assert "limits=" in day.metrics().attrs["notes"][0]
     assert len(day.limit_queues(limits=(9, 11))) == 1
     assert made.day(BOOK).limit_queues().empty

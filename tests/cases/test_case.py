@@ -47,6 +47,11 @@ def test_notes_are_added_edited_deleted_and_reopened(path):
         case.edit(gone, "again")
 
 
+def test_rerunning_a_cell_adds_nothing(path):
+    first, again = (DAY.case(path).note("10:00", "once") for _ in range(2))
+    assert DAY.case(path).notes == [first] == [again]
+
+
 def test_a_dive_an_order_and_a_price_pin_themselves(path):
     case, dive = DAY.case(path), DAY.dives().iloc[0]
     span = case.note(dive, "the sweep")
@@ -99,7 +104,7 @@ def test_any_position_comes_back_exactly(path, precision):
     ]
     for position in positions:
         case.note({"time": day.replay.instrument.timestamp(timeline.time_at(position)), "position": position}, "x")
-    assert [note.position for note in day.case(path).notes] == sorted(positions)
+    assert [note.position for note in day.case(path).notes] == sorted(set(positions))
 
 
 def test_a_note_keeps_its_event_when_positions_move(path):

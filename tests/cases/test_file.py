@@ -48,6 +48,7 @@ def test_a_version_1_file_opens_whole_and_is_written_back_unchanged(path):
     assert (first.position, first.end_position, first.price, first.order_id) == (3, 5, 9.9, 4)
     assert (first.tags, first.text, second.position) == (("sweep", "大单"), "One **order**\ntook three levels.", 7)
     assert case.mismatch is None
+    case.edit(second, "Changed.")
     case.edit(second, "Gone.")
     assert path.read_text(encoding="utf-8") == VERSION_1
     assert yaml.safe_load(VERSION_1)["notes"][1]["at"] == {"time": "10:00:09.000"}

@@ -130,7 +130,7 @@ def _move(replay: Replay, dive: Any) -> Move:
     stated, prices = field(dive, "start_price"), replay.tape.price[max(first - 1, 0) : stop]
     start_price = int(prices[0]) if stated is None else replay.instrument.to_units(stated)
     sign = -1 if prices[-1] > start_price else 1
-    return Move(sign, start, end, start_price, int(prices[-1] if stated else sign * (sign * prices).min()))
+    return Move(sign, start, end, start_price, int(prices[-1]))
 
 
 def _unknown_terms(replay: Replay) -> np.ndarray:

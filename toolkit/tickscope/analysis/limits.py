@@ -8,18 +8,39 @@ import pandas as pd
 from tickscope.analysis.common import explained, last_of_each, positive_number, step_end
 from tickscope.analysis.flow import Term, terms
 from tickscope.engine import Replay
+from tickscope.engine.start import Start
 from tickscope.engine.tables import optional
 from tickscope.model import ASK, BID, MISSING, Array, Phase
 
 
-def limits_of(replay: Replay, limits: Any) -> tuple[int, int] | None:
-    """The argument `limits` in price units, or else the day's own."""
+def limits_of(replay: Replay, limits: Any) -> tuple[int, int]:
+    """The argument `limits` in price units, or else the day's own; MISSING for one that is unknown."""
     if limits is None:
-        return replay.limits
+        return replay.limits or _limits_reached(replay)
     prices = [replay.instrument.to_units(positive_number(each, "A limit")) for each in np.atleast_1d(limits).tolist()]
     if len(prices) != 2 or prices[0] >= prices[1]:
         raise ValueError(f"limits must be the lowest and the highest price allowed, not {limits!r}.")
     return prices[0], prices[1]
+
+
+def _limits_reached(replay: Replay) -> tuple[int, int]:
+    """Where a venue has limits and the data does not give them: a price that traded with nothing ever beyond it."""
+    prices = replay.levels["price"][np.diff(replay.queues.bounds) > 0] if replay.rules.limits else replay.prices[:0]
+    prices, traded = prices[prices > 0], replay.tape.price
+    if not len(prices) or not len(traded) or (replay.has_orders and replay.start is Start.PARTIAL):
+        return MISSING, MISSING
+    low, high = int(traded.min()), int(traded.max())
+    return (low if low <= prices.min() else MISSING), (high if high >= prices.max() else MISSING)
+
+
+def limit_notes(replay: Replay, limits: Any) -> list[str]:
+    """A sentence, if the limits had to be guessed."""
+    if limits is not None or replay.limits or not replay.rules.limits or not len(replay.effects):
+        return []
+    return [
+        "This data does not give its price limits, so a price that traded with no order beyond it all day is taken "
+        "for one. Pass limits=(low, high) to be sure."
+    ]
 
 
 def limit_queues(replay: Replay, limits: tuple[float, float] | None = None) -> pd.DataFrame:
@@ -29,16 +50,13 @@ def limit_queues(replay: Replay, limits: tuple[float, float] | None = None) -> p
     `duration`, `peak_qty`, and the shares `executed` and `cancelled` from the queue. `limits` are the lowest and
     highest price allowed, for data that does not give them.
     """
-    known = limits_of(replay, limits)
+    low, high = limits_of(replay, limits)
     if not len(replay.effects):
         raise ValueError("This data has no book, so it cannot show a queue at a price limit.")
-    if known is None and replay.rules.limits:
-        raise ValueError(
-            "This data gives neither its price limits nor a close to tell them by. Pass limits=(low, high)."
-        )
-    low, high = known or (MISSING, MISSING)
     table = pd.concat([_spells(replay, BID, high), _spells(replay, ASK, low)])
-    notes = [] if known else ["This instrument has no price limits."]
+    notes = limit_notes(replay, limits)
+    if limits is None and not replay.limits and not replay.rules.limits:
+        notes.append("No price limits are known for this instrument. If it has any, pass limits=(low, high).")
     if not replay.has_orders:
         notes.append("This data has no orders, so a break between two snapshots is unseen, as is what left a queue.")
     return explained(table.sort_values("position", ignore_index=True), notes)

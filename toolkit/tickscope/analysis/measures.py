@@ -9,7 +9,7 @@ import pandas as pd
 
 from tickscope.analysis.common import continuous, explained, positive_number, step_start, whole_number
 from tickscope.analysis.intervals import Intervals, book_flow
-from tickscope.analysis.limits import limits_of
+from tickscope.analysis.limits import limit_notes, limits_of
 from tickscope.analysis.quotes import mid, mid_after, spread_of
 from tickscope.analysis.sweeps import find_sweeps, has_aggressors, has_trades
 from tickscope.engine import Replay
@@ -43,11 +43,8 @@ def metrics(
     bounds = [positive_number(size, "Each of sizes") for size in np.atleast_1d(sizes).tolist()]
     if len(bounds) != len(SIZES) - 1 or any(low >= high for low, high in pairwise(bounds)):
         raise ValueError(f"sizes must be three rising amounts of currency, not {sizes!r}.")
-    levels, ahead, known_limits = (
-        whole_number(levels, "levels"),
-        duration_of(horizon, "horizon"),
-        limits_of(replay, limits),
-    )
+    levels, ahead = whole_number(levels, "levels"), duration_of(horizon, "horizon")
+    known_limits = limits_of(replay, limits)
     if every is None:
         length, position = 0, replay.steps[1:]
         time = replay.timeline.time_at(position)
@@ -61,10 +58,10 @@ def metrics(
         columns |= _order_flow(replay, rows) | _trading(replay, rows) | _aggressors(replay, rows, bounds, ahead)
     table = frame(replay, time, position, columns)
     table["degraded"] = replay.degraded.overlaps(np.minimum(np.append(0, position[:-1]) + 1, position), position)
-    return explained(table, _notes(replay, known_limits is not None))
+    return explained(table, _notes(replay) + limit_notes(replay, limits))
 
 
-def _book(replay: Replay, rows: Intervals, levels: int, limits: tuple[int, int] | None) -> Columns:
+def _book(replay: Replay, rows: Intervals, levels: int, limits: tuple[int, int]) -> Columns:
     price, best, depth = np.full((3, len(rows.time), 2), np.nan)
     # The instant at which trading stops still shows its last book.
     trading = np.flatnonzero(continuous(replay, rows.time) | (continuous(replay, rows.time - 1) & rows.trading))
@@ -73,7 +70,7 @@ def _book(replay: Replay, rows: Intervals, levels: int, limits: tuple[int, int] 
         found = replay.depth(rows.position[part], levels)
         price[part], best[part], depth[part] = found.price[:, :, 0], found.qty[:, :, 0], found.qty.sum(axis=2)
     depth[depth == 0] = np.nan
-    low, high = replay.instrument.to_currency(np.array(limits or (np.nan, np.nan)))
+    low, high = replay.instrument.to_currency(np.where(np.equal(limits, MISSING), np.nan, limits))
     bid, ask = np.where(price[:, BID] < price[:, ASK], price.T, np.nan)
     return {
         "spread": spread_of(replay, bid, ask),
@@ -135,7 +132,7 @@ def _aggressors(replay: Replay, rows: Intervals, bounds: list[float], horizon: i
     return columns
 
 
-def _notes(replay: Replay, has_limits: bool) -> list[str]:
+def _notes(replay: Replay) -> list[str]:
     notes = []
     if not len(replay.effects):
         notes.append("This data has no book, so only the columns about trades have values.")
@@ -146,6 +143,4 @@ def _notes(replay: Replay, has_limits: bool) -> list[str]:
         )
     if not has_aggressors(replay):
         notes.append("This data does not say who started each trade, so trade flow and its spreads are missing.")
-    if not has_limits and replay.rules.limits and len(replay.effects):
-        notes.append("This day's price limits are unknown, so its limit queues are missing. Pass limits=(low, high).")
     return notes

@@ -114,11 +114,18 @@ class Case:
         """Add a note in Markdown at a moment: a time such as "09:34:53", or any table's row, exact to the event.
 
         `until` makes it a span, as a dive's row does by itself. `price` and `order` pin it to a price or an order id;
-        without `at`, it then stands where that price first traded or that order arrived.
+        without `at`, it then stands where that price first traded or that order arrived. A note that is already
+        there is not added again, so a cell can be rerun.
         """
         record = revise(self.replay, secrets.token_hex(4), None, at, text, until, price, order, tags)
-        self._change(lambda document: document._replace(notes=(*document.notes, record)))
-        return self._place(record)
+
+        def same(document: Document) -> Record | None:
+            return next((each for each in document.notes if each[1:] == record[1:]), None)
+
+        self._change(
+            lambda document: document if same(document) else document._replace(notes=(*document.notes, record))
+        )
+        return self._place(same(self._document) or record)
 
     def edit(
         self,
@@ -182,13 +189,17 @@ class Case:
         with FileLock(self.path.with_name(f".{self.path.name}.lock"), timeout=LOCK_SECONDS):
             self._load()
             document = change(self._document)
-            text = file.write(document)
-            content = text.encode("utf-8")
-            if len(content) > file.MOST_BYTES:
-                raise ValueError(f"A case file holds at most {file.MOST_BYTES:,} bytes, so this was not saved.")
-            write_atomically(self.path, text)
-            self._document, self._content = document, content
+            if document != self._document or not self.path.exists():
+                self._save(document)
         self._notify()
+
+    def _save(self, document: Document) -> None:
+        text = file.write(document)
+        content = text.encode("utf-8")
+        if len(content) > file.MOST_BYTES:
+            raise ValueError(f"A case file holds at most {file.MOST_BYTES:,} bytes, so this was not saved.")
+        write_atomically(self.path, text)
+        self._document, self._content = document, content
 
     def _notify(self) -> None:
         for listener in list(self._listeners):

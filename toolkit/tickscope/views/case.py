@@ -13,7 +13,7 @@ from tickscope.analysis.common import counted
 from tickscope.engine import Replay
 from tickscope.engine.moments import When
 from tickscope.files import write_atomically
-from tickscope.views.research_html import card, heading
+from tickscope.views.research_html import card, heading, notes_html
 
 if TYPE_CHECKING:
     from tickscope.views.player import Player
@@ -60,17 +60,6 @@ class Case(cases.Case):
         count = f'<div style="opacity:.68">{counted(len(notes), "note")} in {escape(self.path.name)}</div>'
         warning = f'<div style="color:#d98a1f">{escape(self.mismatch)}</div>' if self.mismatch else ""
         return card(top + count + warning + notes_html(notes))
-
-
-def notes_html(notes: list[cases.Note]) -> str:
-    """Each note under what it is pinned to."""
-    tag = '<span style="border:1px solid #8886;border-radius:9px;padding:0 7px;margin-left:8px">{}</span>'
-    return "".join(
-        '<div style="border-left:3px solid #8b5cf6;padding:0 0 0 12px;margin:12px 0">'
-        f"<div><b>{escape(note.label)}</b>{'' if note.exact else ' (by time: this data lacks its event)'}"
-        f"{''.join(tag.format(escape(name)) for name in note.tags)}</div>{note.html}</div>"
-        for note in notes
-    )
 
 
 def open_case(replay: Replay, path: str | PathLike[str], title: str | None = None, create: bool = True) -> Case:

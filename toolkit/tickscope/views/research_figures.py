@@ -84,7 +84,7 @@ def _mark_signs(found: Anatomy, settings: Spec, palette: Palette) -> None:
         settings["shapes"].append({"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line})
         # The label goes to whichever edge is further from the price.
         prices = found.series["price"]
-        high = prices[found.series["time"] <= seen["time"].iloc[rank]].iloc[-1] > (prices.min() + prices.max()) / 2
+        high = prices[found.series["time"] >= seen["time"].iloc[rank]][:1].max() > (prices.min() + prices.max()) / 2
         height = (0.16 if high else 0.92) - 0.08 * rank
         place = {"x": x, "xanchor": "left", "yref": "y domain", "y": height, "yanchor": "bottom", "showarrow": False}
         font = {"size": 11, "color": palette.muted}

@@ -9,6 +9,7 @@ import pandas as pd
 from tickscope.analysis import Anatomy, OrderStory, WhatIf
 from tickscope.analysis.account import words_for
 from tickscope.analysis.common import length_text, price_text, time_text
+from tickscope.cases import Note
 from tickscope.engine import Replay
 from tickscope.views.theme import FONT
 
@@ -90,6 +91,17 @@ def what_if_html(replay: Replay, ghost: WhatIf) -> str:
         top
         + _paragraphs(ghost.sentences)
         + _side_by_side(_table("Fills", fills, formats), _queue(ghost.queue), markout)
+    )
+
+
+def notes_html(notes: list[Note]) -> str:
+    """Each note under what it is pinned to."""
+    tag = '<span style="border:1px solid #8886;border-radius:9px;padding:0 7px;margin-left:8px">{}</span>'
+    return "".join(
+        '<div style="border-left:3px solid #8b5cf6;padding:0 0 0 12px;margin:12px 0">'
+        f"<div><b>{escape(note.label)}</b>{'' if note.exact else ' (by time: this data lacks its event)'}"
+        f"{''.join(tag.format(escape(name)) for name in note.tags)}</div>{note.html}</div>"
+        for note in notes
     )
 
 
