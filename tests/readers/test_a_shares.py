@@ -168,6 +168,19 @@ def test_a_simulated_day_survives_each_layout(simulated, tmp_path, vendor):
         assert (read.trades["qty"].sum(), errors(read)) == (day.trades["qty"].sum(), [])
 
 
+@pytest.mark.parametrize("vendor", ["wind", "insight"])
+def test_the_call_after_a_halt_fills_both_orders_though_a_side_is_flagged(tmp_path, vendor):
+    events = [
+        made.add("09:30:00.010", made.SELL, 10.0, 300, 1),
+        made.trade("09:31:00.020", made.BUY, 10.0, 100, buy=2, sell=1),
+        made.add("09:33:00.030", made.BUY, 10.0, 500, 3),
+        made.trade("09:41:00.040", made.BUY, 10.0, 200, buy=3, sell=1),
+    ]
+    day = tickscope.load(write_vendor(made.feed(events, symbol="600000", venue="SSE"), tmp_path, vendor))
+    assert day.replay.events.side[[1, 3]].tolist() == [1, 0]
+    assert made.levels(day.book("09:42").bids) == [(10.0, 300)]
+
+
 def test_both_shanghai_generations_load_as_one(simulated, tmp_path):
     day = simulated["609999"]
     write_vendor(day.replay.feed, tmp_path / "old", "datayes")

@@ -170,6 +170,32 @@ def test_one_pass_gives_every_day_as_load_does():
         assert (differences(feed, loaded, ()), feed.sources) == ([], loaded.sources)
 
 
+@pytest.mark.parametrize(("code", "written"), [("600007", "{:06}"), ("000007", "sz{:06}"), ("000007", "{}")])
+def test_one_symbol_of_many_keeps_its_rows_lines_and_errors(tmp_path, monkeypatch, code, written):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 1 << 15)
+    first = int(code) - 7
+    rows = [f"{written.format(first + n % 50)},,{n},09:30:00.120,,2,10.01,{code},,,{n},B" for n in range(5000)]
+    rows = [row if n % 99 == 0 else row.replace(f"10.01,{code}", "10.01,100") for n, row in enumerate(rows)]
+    file = write(tmp_path, "events.csv", NATIVE, *rows)
+    events = read_feed(file, symbol=code).events
+    assert (events.seq.tolist(), (events.line - 2).tolist()) == (list(range(7, 5000, 50)),) * 2
+    for line, changed in ((4009, [*rows[:4007], rows[4007][:20], *rows[4008:]]), (5001, [*rows[:-1], rows[-1][:20]])):
+        with pytest.raises(DataError, match=f"line {line}: "):
+            read_feed(write(tmp_path, "events.csv", NATIVE, *changed), symbol=code)
+
+
+def test_files_named_for_unlisted_codes_do_not_join_another_symbol(tmp_path):
+    for code in ("000001", "131810", "200011"):
+        write(tmp_path, f"{code}.csv", "ex_time,type,price,volume", "09:30:00,2,10,100")
+    assert read_feed(tmp_path, symbol=1).events.size == 1
+    assert len(symbol_days(tmp_path)) == 3
+
+
+def test_lines_are_counted_through_a_flood_of_empty_ones(tmp_path):
+    rows = ["A,XX,1,09:30:00,,2,10,100,,,1,B", "\n" * 3_000_000, "A,XX,2,09:30:01,,2,10,100,,,2,B"]
+    assert read_feed(write(tmp_path, "events.csv", NATIVE, *rows)).events.line.tolist() == [2, 3_000_004]
+
+
 def test_memory_follows_the_symbol_and_a_long_load_shows_progress(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(text, "BLOCK_BYTES", 1 << 17)
     monkeypatch.setattr(reading, "QUIET_SECONDS", 0)

@@ -47,7 +47,7 @@ def assemble(
     if not numbers:
         raise DataError(f"The files hold no orders, trades or snapshots for {day}.")
     used = [origins[number] for number in numbers]
-    renumber = np.zeros(len(origins), np.int16)
+    renumber = np.zeros(len(origins), np.int64)
     renumber[numbers] = range(len(numbers))
     events = Events.concat([part for number in numbers for part in ticks.get(number, ())])
     snapshots = _snapshots({number: shown[number] for number in numbers if number in shown}, origins, notes)

@@ -30,6 +30,8 @@ def apply_conventions(feed: Feed, layout: Layout) -> Feed:
     ordering = Ordering(layout.ordering or _judge_ordering(events))
     assumed = venue == "SSE" if layout.remainders is None else layout.remainders
     remainders = assumed if venue == "SZSE" else _judge_remainders(events, ordering, assumed)
+    if remainders:
+        events = _unflag_reopenings(events, ordering)
     return replace(feed, events=events, ordering=ordering, remainders=remainders)
 
 
@@ -46,6 +48,23 @@ def _in_auction(feed: Feed, trade: Array) -> Array:
             if len(later) and later.min() <= end + 3 * SECOND:
                 called |= time == later.min()
     return called
+
+
+def _unflag_reopenings(events: Events, ordering: Ordering) -> Events:
+    """Where adds are remainders, an aggressor is never on the book already. If it is, a call made the trade."""
+    rows = np.flatnonzero(events.aggressor_id())
+    added = _adds_of(events, events.aggressor_id()[rows])
+    rows, added = rows[added != MISSING], added[added != MISSING]
+    if ordering is Ordering.SHARED:
+        called = rows[(events.seq[added] < events.seq[rows]) & (events.time[added] < events.time[rows])]
+    else:
+        stamps = events.time[rows[events.time[added] < events.time[rows] - 60 * SECOND]]  # beyond any clock's lag
+        called = rows[np.isin(events.time[rows], stamps) & (events.time[added] < events.time[rows])]
+    if not len(called):
+        return events
+    side = events.side.copy()
+    side[called] = Side.NONE
+    return events.replace(side=side)
 
 
 def _start_resting(feed: Feed, events: Events) -> Events:

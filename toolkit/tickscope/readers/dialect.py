@@ -42,10 +42,11 @@ def find_dialect(head: bytes, name: str, tiers: Tiers, encoding: str | None) -> 
             width = len(cells)
             while cells and not cells[-1]:
                 cells.pop()
-            if found := _by_position(name, tiers, cells, above):
+            numbers = 3 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells) > 2
+            if numbers and (found := _by_position(name, tiers, cells, above)):
                 return Dialect(found, tried, separator, number, width)
             above = cells
-            if len(cells) > 1 and (found := best_match(tiers, tuple(cells))):
+            if len(cells) > 1 and not (numbers and best) and (found := best_match(tiers, tuple(cells))):
                 # A header in ASCII reads alike in most encodings, so the layout's own holds for the cells.
                 own = line.isascii() and not encoding and not head.startswith(codecs.BOM_UTF8)
                 dialect = Dialect(found, found.layout.encoding if own else tried, separator, number + 1, width)
@@ -60,7 +61,7 @@ def _by_position(name: str, tiers: Tiers, cells: list[str], above: list[str]) ->
     """A file without a header goes by its name. A header that was added to it only tells of an index column."""
     layouts = (layout for layouts in tiers for layout in layouts)
     layout = next((layout for layout in layouts if layout.filename and re.search(layout.filename, name)), None)
-    if layout is None or len(cells) < 3 or 3 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) <= len(cells):
+    if layout is None:
         return None
     if cells[-3:] in ([str(last - 3), str(last - 2), str(last - 1)] for last in (len(cells), len(cells) - 1)):
         return None  # the header that pandas gives to columns without names

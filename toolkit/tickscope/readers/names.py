@@ -17,6 +17,7 @@ _AFFIX = "SHSE|SZSE|XSHG|XSHE|SSE|SZE|SH|SZ|SS"
 _CODE = re.compile(rf"(?:({_AFFIX})[._: ]?)?([0-9]{{1,6}})(?:\.0+|[._: ]?({_AFFIX}))?", re.IGNORECASE)
 _CODE_IN_NAME = re.compile(rf"(?<![0-9a-z])(?:(?:{_AFFIX})[._]?)?\d{{6}}(?:[._]?(?:{_AFFIX}))?(?![0-9a-z])", re.I)
 _DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-._/]?)(\d\d)\2(\d\d)(?!\d)")
+_MONTH_OR_DAY = re.compile(r"20[12]\d(0\d|1[012])|2[1-9](0\d|1[012])[0-3]\d")
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年 ]+(\d\d?)[-/.月 ]+(\d\d?)日?|(\d\d)(\d\d)(?:\.0+)?)(?:[ T]+\d\d?:.*)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?:[ T]+\d\d?:.*)?")
 A_SHARE_VENUES = ("SSE", "SZSE")
@@ -123,6 +124,7 @@ def symbol_in_path(path: str) -> str:
     for name in path.split("/")[:-3:-1]:
         for text in _CODE_IN_NAME.findall(name):
             code, venue = split_symbol(text)
-            if venue or (venue_of(code) and not re.fullmatch(r"20[012]\d(0\d|1[012])", code)):  # not a month
+            listed = venue_of(code) or name.lower() == f"{code}.csv"
+            if venue or (listed and not _MONTH_OR_DAY.fullmatch(code)):
                 return str(text)
     return ""

@@ -19,21 +19,39 @@ def _mask(values: pa.Array) -> Array:
     return np.asarray(values.fill_null(False).to_numpy(zero_copy_only=False))
 
 
+def _trimmed(text: pa.Array) -> pa.Array:
+    text = pc.ascii_trim_whitespace(text)
+    return pc.if_else(pc.equal(pc.binary_length(text), 0), None, text)
+
+
 class _Column:
     """One field's cells in a row, whether its levels have a column each or share one as a list."""
 
     def __init__(self, cells: Cells, field: str) -> None:
         self.cells, self.field, self.values = cells, field, cells[field]
         self.lengths: Array | None = None
+        self.sample: pa.Array | None = None
         if field in cells.found.lists:
             lists = self.values
             if not pa.types.is_nested(lists.type):
                 inner = pc.utf8_trim(lists.cast(pa.string()), "[](){}|,; \n")
-                lists = pc.split_pattern_regex(inner, r"\s*[,|;]\s*|\s+")
+                mark = next((mark for mark in "|,;" if pc.any(pc.match_substring(inner, mark)).as_py()), None)
+                inner = pc.if_else(pc.equal(inner, ""), None, inner)
+                lists = pc.split_pattern(inner, mark) if mark else pc.ascii_split_whitespace(inner)
             self.values, self.lengths = lists.flatten(), pc.list_value_length(lists).fill_null(0).to_numpy()
         kind = self.values.type
         if not (pa.types.is_integer(kind) or pa.types.is_float64(kind) or pa.types.is_string(kind)):
             self.values = self.values.cast(pa.string())  # also gives a 32-bit float its intended decimals
+        if pa.types.is_string(self.values.type):
+            self.sample = self.values.take(np.linspace(0, len(self.values) - 1, min(len(self.values), 64), dtype=int))
+            if pc.any(pc.match_substring(self.sample, " ")).as_py():
+                self.values, self.sample = _trimmed(self.values), _trimmed(self.sample)
+
+    def cast(self, kind: pa.DataType) -> pa.Array:
+        """A cast fails only after trying every cell, and slowly, so a few are tried first."""
+        if self.sample is not None:
+            self.sample.cast(kind)
+        return self.values.cast(kind, safe=kind == pa.int64() and not pa.types.is_integer(self.values.type))
 
     def refuse(self, wrong: Array, why: str) -> None:
         if wrong.any():
@@ -54,7 +72,7 @@ class _Column:
     def floats(self, what: str, whole: bool) -> Array:
         """NaN where blank."""
         try:
-            values = self.values.cast(pa.float64(), safe=False)
+            values = self.cast(pa.float64())
         except pa.ArrowInvalid:
             self.values = self._tidied(what, whole)
             values = self.values.cast(pa.float64())
@@ -103,16 +121,10 @@ def level_integers(cells: Cells, field: str, blank: int = 0) -> Array:
     """(rows, levels). Numbers past 2**63 wrap around, as they did on their way into the file."""
     column = _Column(cells, field)
     try:
-        exact = column.values if pa.types.is_integer(column.values.type) else _whole_text(column.values)
-        values = exact.cast(pa.int64(), safe=False).fill_null(blank).to_numpy()
+        values = column.cast(pa.int64()).fill_null(blank).to_numpy()
     except pa.ArrowInvalid:
         values = _through_floats(column, blank)
     return column.shaped(values, blank)
-
-
-def _whole_text(values: pa.Array) -> pa.Array:
-    values.slice(0, 64).cast(pa.int64())  # a cast fails only after trying every cell, so try a few first
-    return values.cast(pa.int64())
 
 
 def _through_floats(column: _Column, blank: int) -> Array:

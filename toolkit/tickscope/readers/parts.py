@@ -118,6 +118,8 @@ def _drop_non_rows(cells: Cells) -> None:
     place = cells.places[next(name for name in ("time", "qty", "bid_qty", "last_price") if name in cells)][0]
     column = cells.table[str(place)]
     if pa.types.is_string(column.type):
+        if not column.null_count and (least := pc.min_max(column))["min"].as_py() >= "0" and least["max"].as_py() < ":":
+            return  # every cell starts with a digit
         trimmed = pc.utf8_trim(column, ' \t\ufeff"').fill_null("")
         header = np.asarray(pc.equal(trimmed, cells.found.header[place]))
         empty = np.asarray(pc.equal(trimmed, ""))

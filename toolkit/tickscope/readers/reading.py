@@ -12,9 +12,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
-from tickscope.model import DataError, Feed
+from tickscope.markets import venue_of
+from tickscope.model import DataError, Events, Feed
 from tickscope.readers import names
 from tickscope.readers.assemble import assemble
 from tickscope.readers.cells import Cells
@@ -31,6 +33,7 @@ AnySource: TypeAlias = Item | Sequence[Item] | Mapping[str, Item]
 AnyLayout = Layout | str | Sequence[Layout | str] | None
 AnyDate = dt.date | str | int | None
 QUIET_SECONDS = 2
+MOST_FILES = int(np.iinfo(Events.build().source.dtype).max)
 _CUT_IN_UTC = re.compile(r"\.mb[op]")
 """Files that are cut at midnight UTC, so that the evening before their date is in them."""
 
@@ -103,6 +106,8 @@ class Reading:
         selection = Selection(cache(self._wants), self.date)
         with closing(self._tables()) as tables:
             for path, table, checksum in tables:
+                if len(self.origins) == MOST_FILES:
+                    raise DataError(f"There are more than {MOST_FILES:,} files of data. Read a few dates at a time.")
                 origin = Origin(path, table.found.layout, frozenset(table.found.places))
                 self.origins.append(origin)
                 for batch, line in table.batches:
@@ -144,8 +149,9 @@ class Reading:
                             yield member.path, table, _checksum(member)
 
     def _open(self, member: Any, asked_for: bool) -> Table | None:
+        code = names.normal_symbol(self.symbols[0]).partition(".")[0] if len(self.symbols) == 1 else ""
         try:
-            return open_member(member, self.layouts, self.encoding)
+            return open_member(member, self.layouts, self.encoding, code if venue_of(code) else "")
         except Unrecognised as error:
             if asked_for and error.line:
                 raise DataError(*error.args) from None

@@ -32,8 +32,8 @@ class Table(NamedTuple):
     """The columns that the layout uses, named by their positions, and each row's line."""
 
 
-def open_member(member: Member, layouts: Tiers, encoding: str | None) -> Table:
-    """Parquet goes by its ending; anything else is taken for text."""
+def open_member(member: Member, layouts: Tiers, encoding: str | None, code: str = "") -> Table:
+    """Parquet goes by its ending; anything else is taken for text. `code` is as for `text_batches`."""
     if member.name.lower().endswith((".parquet", ".pq", ".parq")):
         return _open_parquet(member, layouts)
     head = member.read(HEAD_BYTES)
@@ -44,7 +44,7 @@ def open_member(member: Member, layouts: Tiers, encoding: str | None) -> Table:
                 raise Unrecognised(advice, member.name)
     if dialect is None:
         raise Unrecognised("it holds no table with a header." if head.strip() else "it is empty.", member.name)
-    return Table(_accepted(dialect.found, member.name, dialect.skip), text_batches(member, head, dialect))
+    return Table(_accepted(dialect.found, member.name, dialect.skip), text_batches(member, head, dialect, code))
 
 
 def open_frame(frame: pd.DataFrame, name: str, layouts: Tiers) -> Table:

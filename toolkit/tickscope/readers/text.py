@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from tickscope.model import Array, DataError
@@ -18,36 +19,70 @@ LONGEST_LINE = 1 << 20
 _BLANKS = ["", "NaN", "nan", "NA", "NULL", "null", "None", "\\N", "<NA>", "NaT"]
 
 
-def text_batches(member: Member, head: bytes, dialect: Dialect) -> Iterator[tuple[pa.Table, Array]]:
-    """The columns that the layout uses, as text, and each row's line."""
-    line, skip = 1, dialect.skip
+def text_batches(member: Member, head: bytes, dialect: Dialect, code: str = "") -> Iterator[tuple[pa.Table, Array]]:
+    """The columns that the layout uses, as text, and each row's line.
+
+    Where only the symbol with this six-digit `code` is wanted, lines that do not hold those digits may be left out.
+    """
+    line, symbol, sieves = 1 + dialect.skip, dialect.found.places.get("symbol"), False
     try:
-        for block, ended in _blocks(member, head, dialect.encoding):
-            while skip and block:
-                block, skip, line = block.partition(b"\n")[2], skip - 1, line + 1
-            if not block:
+        for block, ended in _blocks(member, head, dialect):
+            if not block or block.isspace():
+                line += block.count(b"\n")
                 continue
-            table = _parse(block, dialect, member.name, line)
+            if not (sieves and (batch := _sieved(block, code.encode(), dialect))):
+                table = _parse(block, dialect, member.name, line)
+                batch = table, np.arange(len(table))
+                if code and symbol and not sieves:
+                    # Only a file that has kept other codes' leading zeros is sure to have kept this one's.
+                    spelled = table[str(symbol[0])].unique()
+                    sieves = code[0] != "0" or pc.any(pc.match_substring_regex(spelled, r"^\D*0\d{5}")).as_py()
+            last = line + int(batch[1][-1])
             if not ended:
-                _refuse_cut_cell(block, dialect, member.name, line + len(table) - 1)
-            yield table, np.arange(line, line + len(table))
-            line += len(table)
+                _refuse_cut_cell(block, dialect, member.name, last)
+            yield batch[0], line + batch[1]
+            line = last + 1
     except DataError as error:
         raise DataError(error.message, error.file, error.line or line, error.column) from error.__cause__
 
 
-def _blocks(member: Member, data: bytes, encoding: str) -> Iterator[tuple[bytes, bool]]:
-    """Whole lines in UTF-8, and whether the last of them had an end of its own."""
-    decoder = None if codecs.lookup(encoding).name == "utf-8" else codecs.getincrementaldecoder(encoding)("replace")
-    extends_ascii = "a".encode(encoding) == b"a"
-    held, data = b"", data + member.read(BLOCK_BYTES)
-    line_end = b"\r" if b"\r" in data[:HEAD_BYTES] and b"\n" not in data[:HEAD_BYTES] else b"\n"
-    while data:
-        if decoder and not (extends_ascii and data.isascii() and not decoder.getstate()[0]):
+def _sieved(block: bytes, code: bytes, dialect: Dialect) -> tuple[pa.Table, Array] | None:
+    """The lines that hold a code, and the last, where a cut would show. None if the whole block must be parsed."""
+    data = np.frombuffer(block, np.uint8)
+    ends = np.flatnonzero(data == ord("\n")) + 1
+    # Comparing the code's last four digits as one integer, at each alignment, is the quickest search.
+    words = (np.frombuffer(block, "<u4", (len(block) - shift) // 4, shift) for shift in range(min(4, len(block))))
+    tail = int.from_bytes(code[2:], "little")
+    places = np.concatenate([4 * np.flatnonzero(each == tail) + shift for shift, each in enumerate(words)])
+    places = places[(data[places - 2] == code[0]) & (data[places - 1] == code[1])]
+    if len(places) > len(ends) // 8:
+        return None
+    rows = np.unique(np.append(np.searchsorted(ends, places, "right"), len(ends) - 1))
+    with suppress(DataError):
+        spans = zip(np.append(0, ends)[rows].tolist(), ends[rows].tolist(), strict=True)
+        return _parse(b"".join(block[start:stop] for start, stop in spans), dialect, "", 0), rows
+    return None
+
+
+def _blocks(member: Member, head: bytes, dialect: Dialect) -> Iterator[tuple[bytes, bool]]:
+    """Whole lines below the header, in UTF-8, and whether the last of them had an end of its own."""
+    decoder = codecs.getincrementaldecoder(dialect.encoding)("replace")
+    is_utf8, extends_ascii = codecs.lookup(dialect.encoding).name == "utf-8", "a".encode(dialect.encoding) == b"a"
+    old_mac = b"\r" in head and b"\n" not in head
+
+    def recoded(data: bytes) -> bytes:
+        if not (is_utf8 or (extends_ascii and data.isascii() and not decoder.getstate()[0])):
             data = decoder.decode(data).encode()
-        block = held + data
-        if line_end == b"\r":
-            block = block.replace(b"\r", b"\n")
+        return data.replace(b"\r", b"\n") if old_mac else data
+
+    *above, held = recoded(head).removeprefix(codecs.BOM_UTF8).split(b"\n", dialect.skip)
+    if len(above) < dialect.skip:
+        if member.read(1):
+            raise DataError(f"its header does not end within the first {HEAD_BYTES:,} bytes.", member.name)
+        return
+    data = member.read(BLOCK_BYTES)
+    while data or held:
+        block, held = held + recoded(data), b""
         start = 0
         while len(block) - start > LONGEST_LINE:
             if not (start := block.rfind(b"\n", start, start + LONGEST_LINE + 1) + 1):
@@ -59,9 +94,20 @@ def _blocks(member: Member, data: bytes, encoding: str) -> Iterator[tuple[bytes,
             block = block.replace(b"\0", b"")
         if b"\r\r" in block[:HEAD_BYTES]:
             block = block.replace(b"\r\r", b"\r")
-        block = block.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
+        block = block.rstrip(b"\x1a")
         ended = block.endswith(b"\n")
-        yield (block if ended or not block else block + b"\n"), ended
+        *some, last = _portions(block if ended or not block else block + b"\n", dialect.width)
+        yield from ((portion, True) for portion in some)
+        yield last, ended
+
+
+def _portions(block: bytes, width: int) -> list[bytes]:
+    """A block that is mostly empty lines comes in small pieces, since each line becomes a whole row of cells."""
+    lines = np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+    middle = block.find(b"\n", len(block) // 2, -1) + 1
+    if lines * width <= max(len(block), BLOCK_BYTES) or not middle or block.isspace():
+        return [block]
+    return _portions(block[:middle], width) + _portions(block[middle:], width)
 
 
 def _parse(block: bytes, dialect: Dialect, name: str, line: int) -> pa.Table:
@@ -82,15 +128,16 @@ def _read(block: bytes, dialect: Dialect, width: int, name: str, line: int) -> p
     wanted = [str(place) for place in (*dialect.found.used, *range(named, width))]
     table = pyarrow.csv.read_csv(
         pa.py_buffer(block),
-        pyarrow.csv.ReadOptions(
-            column_names=[str(place) for place in range(width)], block_size=len(block) + 1, use_threads=False
+        pyarrow.csv.ReadOptions(column_names=[str(place) for place in range(width)], block_size=LONGEST_LINE + 2),
+        pyarrow.csv.ParseOptions(
+            delimiter=dialect.separator, quote_char='"' if b'"' in block else False, ignore_empty_lines=False
         ),
-        pyarrow.csv.ParseOptions(delimiter=dialect.separator, ignore_empty_lines=False),
         pyarrow.csv.ConvertOptions(
             include_columns=wanted,
             column_types=dict.fromkeys(wanted, pa.string()),
             null_values=_BLANKS,
             strings_can_be_null=True,
+            check_utf8=not block.isascii(),
         ),
     )
     for place in range(named, width):
