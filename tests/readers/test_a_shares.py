@@ -181,6 +181,18 @@ def test_the_call_after_a_halt_fills_both_orders_though_a_side_is_flagged(tmp_pa
     assert made.levels(day.book("09:42").bids) == [(10.0, 300)]
 
 
+def test_a_halt_is_seen_in_files_without_phases(tmp_path):
+    exchange = tickscope.Exchange(symbol="009999", prev_close=10)
+    exchange.limit("sell", 10.02, 300, at="09:30:01.030")
+    exchange.limit("buy", 10.02, 100, at="09:30:05.040")
+    exchange.halt("09:30:10.050")
+    exchange.limit("buy", 10.05, 500, at="09:31:20.060")
+    exchange.uncross("09:40:10.070")
+    exchange.limit("sell", 10.0, 100, at="09:40:20.080")
+    day = tickscope.load(write_vendor(exchange.feed(), tmp_path, "wind"))
+    assert (day.book("09:35").phase, day.trades["side"].isna().tolist(), errors(day)) == ("halt", [0, 1, 0], [])
+
+
 def test_both_shanghai_generations_load_as_one(simulated, tmp_path):
     day = simulated["609999"]
     write_vendor(day.replay.feed, tmp_path / "old", "datayes")

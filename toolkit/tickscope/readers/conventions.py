@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tickscope.markets import phases_of
-from tickscope.model import MISSING, SECOND, Array, Events, Feed, Kind, Ordering, Phase, Side, flag
+from tickscope.model import MISSING, SECOND, Array, Events, Feed, Kind, Ordering, Phase, Shape, Side, flag
 from tickscope.readers.layout import Layout
 from tickscope.readers.names import A_SHARE_VENUES
 
@@ -14,6 +14,8 @@ from tickscope.readers.names import A_SHARE_VENUES
 def apply_conventions(feed: Feed, layout: Layout) -> Feed:
     """`layout` is that of the orders, or of the trades where there are none."""
     events, venue = feed.events, feed.instrument.venue
+    if venue in A_SHARE_VENUES and not feed.snapshots.phase.any():
+        feed = _with_halts(feed)
     add, trade, cancel = events.of(Kind.ADD), events.of(Kind.TRADE), events.of(Kind.CANCEL)
     seq = events.seq if events.seq[add | trade].any() else np.full(events.size, MISSING)
     ids, flags, side = events.id, events.flags, events.side
@@ -33,6 +35,17 @@ def apply_conventions(feed: Feed, layout: Layout) -> Feed:
     if remainders:
         events = _unflag_reopenings(events, ordering)
     return replace(feed, events=events, ordering=ordering, remainders=remainders)
+
+
+def _with_halts(feed: Feed) -> Feed:
+    """Without a phase column, a halt shows as snapshots that stop being books in the middle of trading."""
+    snapshots = feed.snapshots
+    trading = (phases_of(feed).at(snapshots.time) == Phase.CONTINUOUS) & (snapshots.volume > 0)
+    blank = trading & (snapshots.shapes() != Shape.BOOK)
+    if not blank.any():
+        return feed
+    halted = blank & (np.roll(blank, 1) | np.roll(blank, -1))
+    return replace(feed, snapshots=snapshots.replace(phase=halted * Phase.HALT))
 
 
 def _in_auction(feed: Feed, trade: Array) -> Array:
