@@ -153,6 +153,18 @@ def test_files_named_for_other_symbols_and_dates_are_not_opened(tmp_path):
     assert read_feed(tmp_path, symbol=600000, date="2024-03-01").events.size == 1
 
 
+def test_a_pass_that_keeps_going_reports_each_damaged_file(tmp_path):
+    good = f"{NATIVE}\nA,XX,1,09:30:00,,2,10,100,,,1,B\n"
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for name, lines in {"1.csv": good + "A,XX", "2.csv": good.replace("volume", "x"), "3.csv": good}.items():
+            archive.writestr(name, lines)
+    (tmp_path / "b.zip").write_bytes(b"PK")
+    write(tmp_path, "c.csv", good)
+    passing = Reading(tmp_path, keep_going=True)
+    assert sum(part.rows.size for part in passing.parts()) == 2
+    assert [path.partition("/")[2] for path, _ in passing.damaged] == ["a.zip/1.csv", "a.zip/2.csv", "b.zip"]
+
+
 def test_one_pass_gives_every_day_as_load_does():
     passing, rows = Reading(SAMPLES / "datayes"), defaultdict(list)
     channels = set()

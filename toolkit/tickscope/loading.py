@@ -1,5 +1,8 @@
 """`load`: from what a researcher was sent to a day."""
 
+from os import PathLike
+
+from tickscope.batch import store
 from tickscope.day import Day
 from tickscope.engine import OnFault
 from tickscope.readers import AnyDate, AnyLayout, AnySource, read_feed
@@ -27,5 +30,7 @@ def load(
 
     Bad input raises `DataError`, which names the file, line and column.
     """
+    if isinstance(source, str | PathLike) and store.is_store(source):
+        return Day(store.read_feed(source, symbol, date), on_fault)
     feed = read_feed(source, symbol=symbol, date=date, layout=layout, encoding=encoding, progress=progress)
     return Day(feed, on_fault)

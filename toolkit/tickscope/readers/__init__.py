@@ -1,10 +1,10 @@
 """Files to the model. A `Layout` describes one kind of file; nothing outside this package knows a vendor."""
 
 from tickscope.readers.layout import Layout
-from tickscope.readers.names import SymbolDay, normal_date, normal_symbol, same_symbol
+from tickscope.readers.names import SymbolDay, named_date, normal_date, normal_symbol, same_symbol
 from tickscope.readers.parts import Part, Rows
 from tickscope.readers.reading import AnyDate, AnyLayout, AnySource, Reading, symbol_days
-from tickscope.readers.saving import save_native
+from tickscope.readers.saving import as_text, save_native
 from tickscope.readers.single import read_feed
 from tickscope.readers.vocabulary import PART_SCALE
 
@@ -18,6 +18,8 @@ __all__ = [
     "Reading",
     "Rows",
     "SymbolDay",
+    "as_text",
+    "named_date",
     "normal_date",
     "normal_symbol",
     "read_feed",

@@ -119,6 +119,11 @@ def date_in_path(path: str) -> dt.date | None:
     return next(filter(None, dates), None)
 
 
+def named_date(path: str) -> dt.date | None:
+    """The one date that a path says it holds. A file that is cut at midnight UTC also has the evening before."""
+    return None if re.search(r"\.mb[op]", path) else date_in_path(path)
+
+
 def symbol_in_path(path: str) -> str:
     """The A-share code in a file's name or its folder's, as it is written there."""
     for name in path.split("/")[:-3:-1]:

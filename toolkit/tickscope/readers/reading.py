@@ -2,12 +2,11 @@
 
 import codecs
 import datetime as dt
-import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
-from functools import cache
+from contextlib import closing, contextmanager, suppress
+from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -34,8 +33,6 @@ AnyLayout = Layout | str | Sequence[Layout | str] | None
 AnyDate = dt.date | str | int | None
 QUIET_SECONDS = 2
 MOST_FILES = int(np.iinfo(Events.build().source.dtype).max)
-_CUT_IN_UTC = re.compile(r"\.mb[op]")
-"""Files that are cut at midnight UTC, so that the evening before their date is in them."""
 
 
 class Reading:
@@ -53,6 +50,7 @@ class Reading:
         layout: AnyLayout = None,
         encoding: str | None = None,
         progress: bool = True,
+        keep_going: bool = False,
     ) -> None:
         self.items = _items(source)
         self.symbols = [] if symbol is None else list(symbol) if isinstance(symbol, list | tuple | set) else [symbol]
@@ -69,6 +67,9 @@ class Reading:
         """The files read so far. A row's `source` is an index into this."""
         self.passed_over: list[DataError] = []
         """The files of no known layout, each with the reason."""
+        self.damaged: list[tuple[str, DataError]] = []
+        """With `keep_going`: the path of each file or archive that broke off, and why. Its first rows may be out."""
+        self.keep_going = keep_going
 
     def parts(self) -> Iterator[Part]:
         """Read everything once, a few megabytes at a time."""
@@ -102,7 +103,7 @@ class Reading:
         return assemble(day, rows, self.origins, [error.file or "" for error in self.passed_over])
 
     def _read(self, decoded: bool) -> Iterator[Part]:
-        self.origins, self.passed_over = [], []
+        self.origins, self.passed_over, self.damaged = [], [], []
         selection = Selection(cache(self._wants), self.date)
         with closing(self._tables()) as tables:
             for path, table, checksum in tables:
@@ -110,12 +111,13 @@ class Reading:
                     raise DataError(f"There are more than {MOST_FILES:,} files of data. Read a few dates at a time.")
                 origin = Origin(path, table.found.layout, frozenset(table.found.places))
                 self.origins.append(origin)
-                for batch, line in table.batches:
-                    cells = Cells(origin.name, table.found, batch, line)
-                    yield from parts_of(cells, origin, len(self.origins) - 1, selection, decoded)
-                origin.checksum = checksum()
-        if not self.origins:
-            raise self._nothing_known()
+                with self._guard(path):
+                    for batch, line in table.batches:
+                        cells = Cells(origin.name, table.found, batch, line)
+                        yield from parts_of(cells, origin, len(self.origins) - 1, selection, decoded)
+                    origin.checksum = checksum()
+        if not self.origins and not self.keep_going:
+            raise self.nothing_known()
 
     def _wants(self, symbol: str) -> bool:
         return not self.symbols or any(names.same_symbol(wanted, symbol) for wanted in self.symbols)
@@ -128,25 +130,41 @@ class Reading:
                 paths = [path for path, symbol in symbols.items() if not symbol or self._wants(symbol)]
         dates = {path: names.date_in_path(path) for path in paths if self.date}
         if self.date and self.date in dates.values():
-            spills = {path: bool(_CUT_IN_UTC.search(path)) for path in paths}
+            spills = {path: names.named_date(path) is None for path in paths}
             paths = [path for path, date in dates.items() if not date or 0 <= (date - self.date).days <= spills[path]]
         return paths
 
-    def _tables(self) -> Any:
+    @cached_property
+    def files(self) -> list[tuple[str, Path, bool]]:
+        """The files on disk that a pass opens: each one's place, its path, and whether it was asked for by name."""
         found: dict[str, tuple[str, Path, bool]] = {}
-        for name, item in self.items:
-            if isinstance(item, pd.DataFrame):
-                yield name, open_frame(item, name, self.layouts), str
-            else:
+        for _, item in self.items:
+            if isinstance(item, Path):
                 for place, file in files_in(item).items():
                     found[f"{len(found)}/{place}"] = place, file, not item.is_dir()
-        files = [found[key] for key in self._choose(list(found))]
-        with closing(_Progress(sum(file.stat().st_size for _, file, _ in files), self.progress)) as progress:
-            for place, file, asked_for in files:
-                with closing(members_of(place, file, self._choose, progress.advance)) as members:  # type: ignore[type-var]
+        return [found[key] for key in self._choose(list(found))]
+
+    @contextmanager
+    def _guard(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except DataError as error:
+            if not self.keep_going:
+                raise
+            self.damaged.append((path, DataError(*error.args)))
+
+    def _tables(self) -> Any:
+        for name, item in self.items:
+            if isinstance(item, pd.DataFrame):
+                with self._guard(name):
+                    yield name, open_frame(item, name, self.layouts), str
+        with closing(_Progress(sum(file.stat().st_size for _, file, _ in self.files), self.progress)) as progress:
+            for place, file, asked_for in self.files:
+                with self._guard(place), closing(members_of(place, file, self._choose, progress.advance)) as members:
                     for member in members:
-                        if table := self._open(member, asked_for and member.path.count("/") == 1):
-                            yield member.path, table, _checksum(member)
+                        with self._guard(member.path):
+                            if table := self._open(member, asked_for and member.path.count("/") == 1):
+                                yield member.path, table, _checksum(member)
 
     def _open(self, member: Any, asked_for: bool) -> Table | None:
         code = names.normal_symbol(self.symbols[0]).partition(".")[0] if len(self.symbols) == 1 else ""
@@ -158,7 +176,8 @@ class Reading:
             self.passed_over.append(error)
             return None
 
-    def _nothing_known(self) -> DataError:
+    def nothing_known(self) -> DataError:
+        """The error for a pass that recognised no file."""
         if not self.passed_over:
             return DataError("there are no files in it.", ", ".join(name for name, _ in self.items))
         return DataError(*max(self.passed_over, key=lambda error: len(error.message)).args)

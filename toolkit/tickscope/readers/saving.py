@@ -95,7 +95,7 @@ def _phases(phase: Array, blank: Array) -> pa.Array:
 
 def _stamps(feed: Feed, time: Array) -> encode.Fields:
     instrument = feed.instrument
-    fields = {"symbol": _as_text(instrument.symbol), "market": _as_text(instrument.venue)}
+    fields = {"symbol": as_text(instrument.symbol), "market": as_text(instrument.venue)}
     fields["time"] = encode.clock_column(time, instrument.date is not None)
     stamps = np.concatenate([feed.events.time, feed.snapshots.time])
     if instrument.date and (stamps // DAY != instrument.midnight // DAY).any():
@@ -118,7 +118,7 @@ def _facts(feed: Feed, rows: int) -> encode.Fields:
     }
 
 
-def _as_text(text: str) -> str:
+def as_text(text: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running text as a formula; reading drops it."""
     text = " ".join(text.splitlines())
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@", "'")) else text
+    return f"'{text}" if text.lstrip(" ").startswith(("=", "+", "-", "@", "'", "\t")) else text

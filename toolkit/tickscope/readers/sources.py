@@ -9,7 +9,7 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -130,7 +130,7 @@ def _tidy(names: list[str]) -> list[str]:
     return [name for name in names if not _CLUTTER.search(name)]
 
 
-def members_of(place: str, file: Path, choose: Choose, advance: Callable[[int], None]) -> Iterator[Member]:
+def members_of(place: str, file: Path, choose: Choose, advance: Callable[[int], None]) -> Generator[Member, None, None]:
     """A file, or each file inside it. A member can be read only until the next is asked for."""
     budget = Budget(file.name, max(ALWAYS_ALLOWED, MOST_GROWTH * file.stat().st_size))
     with _reporting(file.name), _OnDisk(file, advance) as stream:
