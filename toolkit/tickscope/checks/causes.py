@@ -143,14 +143,14 @@ def _wrong_size_unit(e: Evidence) -> Diagnosis | None:
                     )
     sized = [s for s in e.incident.of("overfill", "cancel size") if s.expected]
     factors = _unit(np.array([s.actual / s.expected for s in sized]))
-    if factors.any() and not (len(sized) == 1 and e.uncounted[0]):
+    if np.count_nonzero(factors) > len(sized) / 3 and not (len(sized) == 1 and e.uncounted[0]):
         first = int(np.argmax(factors > 0))
         added = e.first_add(sized[first].order_id)
         # A small cancel of a large order leaves nothing wrong in the book, unless it was the order that was too large.
         if factors[first] < 1 and e.incident.of("book") and added != MISSING:
             return Diagnosis("wrong size unit", _unit_text("Sizes are", 1 / factors[first]), added)
         return Diagnosis("wrong size unit", _unit_text("Sizes are", factors[first]), sized[first].event)
-    return None if any(e.uncounted) else _oversized_order(e)
+    return None if any(e.uncounted) or len(e.incident.of("book")) > 20 else _oversized_order(e)
 
 
 def _oversized_order(e: Evidence) -> Diagnosis | None:

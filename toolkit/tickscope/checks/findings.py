@@ -77,9 +77,11 @@ def _diagnose_all(
     def diagnosis(incident: Incident) -> Diagnosis:
         return diagnose(Evidence(replay, incident, first_add))
 
-    if pattern := growing_difference(replay):
+    pattern = growing_difference(replay)
+    if pattern or replay.mismatched.sum() > replay.compared.sum() / 2:
         largest = diagnosis(max(incidents, key=lambda incident: len(incident.symptoms)))
-        return [(_joined(incidents), largest if largest.cause in _LASTING else pattern, True)]
+        if whole_day := largest if largest.cause in _LASTING else pattern:
+            return [(_joined(incidents), whole_day, True)]
     diagnosed: list[tuple[Incident, Diagnosis, bool]] = []
     if cluster := auction_cluster(replay, symptoms):
         inside = set(cluster[1])

@@ -16,8 +16,12 @@ _CALLS = (Phase.OPENING_AUCTION, Phase.PAUSE, Phase.CLOSING_AUCTION, Phase.CLOSE
 def growing_difference(replay: Replay) -> Diagnosis | None:
     """Many snapshots fail, nearly always the same way, so that without repairs the book would drift ever further."""
     found, events = replay.differences, replay.events
-    failed = np.flatnonzero(replay.mismatched[replay.compared])
     change = found["expected"] - found["actual"]
+    if replay.on_fault != "repair":
+        # A difference that nothing repairs shows again in every snapshot, without growing.
+        new = ~pd.DataFrame({"level": found["level"], "change": change}).duplicated().to_numpy()
+        found, change = found[new], change[new]
+    failed = np.unique(np.cumsum(replay.compared)[found["snapshot"]])
     unknown = np.isin(replay.outcome, UNKNOWN_IDS)
     if len(failed) < max(_LEAST, replay.compared.sum() / 20) or abs(change.sum()) <= np.abs(change).sum() / 2:
         return None

@@ -8,7 +8,7 @@ import numpy as np
 from tickscope.engine.effects import ANONYMOUS, Cause, Outcome
 from tickscope.engine.ladder import Ladder, best_level, change_level, end_mark, first_level, next_occupied
 from tickscope.engine.live import Live, emit
-from tickscope.jit import helper, kernel
+from tickscope.jit import Int, helper, kernel
 from tickscope.model import ASK, BID, MISSING, Array, flag
 
 
@@ -33,6 +33,7 @@ PLACEMENT = np.dtype(
         ("volume_offset", "i8"),
         ("bid_gap", "i8"),  # the snapshot's side total less the rebuilt one, before any repair
         ("ask_gap", "i8"),
+        ("known", "i4", 2),  # on each side, the first level whose size the events cannot tell from here on
     ],
     align=True,
 )
@@ -224,7 +225,7 @@ def _distance(a: Aligner, shown: Shown, stream: Stream, k: int, bound: int) -> i
 
 
 @helper
-def _compare(ladder: Ladder, shown: Shown, k: int, side: int, replacing: bool, out: Array, count: int) -> int:
+def _compare(ladder: Ladder, shown: Shown, k: int, side: int, replacing: bool, out: Array, count: Int) -> int:
     """Append to `out` the levels of one side that differ, as deep as the snapshot shows; return the new count.
 
     A side with room to spare shows all that there is. Order counts say nothing on a level with anonymous volume.
@@ -283,6 +284,7 @@ def _record(a: Aligner, shown: Shown, stream: Stream, k: int) -> None:
                 reach = min(reach, found["level"])
         if a.exact or state["settled"]:
             this["known"] = reach if a.depth_limited else max(this["known"], reach)
+        placed["known"][side] = this["known"]
         total = shown.counters[k, TOTALS + side]
         this["gap"] = total - this["total"] if total != MISSING else 0
 

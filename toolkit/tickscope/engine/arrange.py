@@ -39,13 +39,19 @@ def arrange(feed: Feed) -> tuple[Feed, Repeats]:
         snapshots = snapshots.take(np.argsort(snapshots.time, kind="stable"))
     twice = _repeated_snapshots(snapshots)
     events = _mark_steps(_open_cage(feed, events), feed.remainders)
-    arranged = replace(feed, events=events, snapshots=snapshots.take(~twice), ordering=ordering)
+    arranged = replace(
+        feed, events=events, snapshots=snapshots.take(~twice) if twice.any() else snapshots, ordering=ordering
+    )
     return arranged, Repeats(dropped, snapshots.take(twice))
+
+
+def _rising(values: Array) -> bool:
+    return bool((values[1:] > values[:-1]).all())
 
 
 def _by_number(events: Events) -> Events:
     """Sort by sequence number. Resting orders go first, and a status without a number goes by its time."""
-    if (np.diff(events.seq) > 0).all():
+    if _rising(events.seq):
         return events
     resting = events.has(flag.RESTING)
     loose = np.flatnonzero((events.seq == MISSING) & ~resting)
@@ -60,7 +66,7 @@ def _by_number(events: Events) -> Events:
 def _repeated_events(events: Events) -> Array:
     """Rows equal to an earlier one in every exchange field, a number unique to the row included."""
     repeated = np.zeros(events.size, bool)
-    if (np.diff(events.seq) > 0).all():
+    if _rising(events.seq):
         return repeated
     own_id = (events.of(Kind.ADD) | events.of(Kind.TRADE) | events.has(flag.WHOLE)) & (events.id != 0)
     number = np.where(events.seq != MISSING, events.seq, events.id)

@@ -5,13 +5,21 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.internals import create_dataframe_from_blocks
 
 from tickscope.engine.effects import ANONYMOUS
 from tickscope.engine.ladder import Ladder
 from tickscope.engine.moments import Moment
 from tickscope.engine.replay import Replay
+from tickscope.engine.spans import Precision
+from tickscope.engine.start import Start
 from tickscope.model import ASK, BID, MISSING, Phase
 from tickscope.model.instrument import clock_text
+
+_COLUMNS = pd.Index(["price", "qty", "orders", "anonymous", "precision"])
+_PRECISIONS = pd.CategoricalDtype(
+    [Precision.ORDERS.value, Precision.LEVELS.value, "partial", Precision.SNAPSHOTS.value]
+)
 
 
 class Auction(NamedTuple):
@@ -39,9 +47,11 @@ class Book:
 
     @cached_property
     def bids(self) -> pd.DataFrame:
-        """Every bid level, best first: `price`, `qty`, `orders`, and the `anonymous` shares without an order id.
+        """Every bid level, best first: `price`, `qty`, `orders`, the `anonymous` shares without an id, and `precision`.
 
-        `orders` is missing on a level with anonymous shares, unless a snapshot gave the count.
+        A level's precision is "order by order", "level totals" while it holds anonymous shares, "snapshots only", or
+        "partial" where, after a late start, it may hold more than is known. `orders` is missing on a level with
+        anonymous shares, unless a snapshot gave the count.
         """
         return self._side(BID)
 
@@ -51,15 +61,22 @@ class Book:
         return self._side(ASK)
 
     def _side(self, side: int) -> pd.DataFrame:
-        levels = self._ladder.side(side)
-        unknown = (levels["anonymous"] > 0) & (not self._replay.counted)
-        columns = {
-            "price": self._replay.instrument.to_currency(levels["price"]),
-            "qty": levels["qty"].copy(),
-            "orders": pd.arrays.IntegerArray(levels["orders"].astype(np.int64), unknown),
-            "anonymous": levels["anonymous"].copy(),
-        }
-        return pd.DataFrame(columns, copy=False)
+        replay, numbers = self._replay, self._ladder.numbers(side)
+        levels = self._ladder.levels.take(numbers)
+        anonymous = levels["anonymous"] > 0
+        precision = np.where(numbers < replay.known_until(self.position, side), anonymous, 2)
+        precision = precision if replay.has_orders else np.full(len(numbers), 3)
+        # Building from blocks takes a tenth of the time of the usual constructor, which would be most of a seek.
+        blocks = [
+            (replay.instrument.to_currency(levels["price"])[None], np.array([0])),
+            (np.array([levels["qty"], levels["anonymous"]]), np.array([1, 3])),
+            (
+                pd.arrays.IntegerArray(levels["orders"].astype(np.int64), anonymous & (not replay.counted)),
+                np.array([2]),
+            ),
+            (pd.Categorical.from_codes(precision, dtype=_PRECISIONS, validate=False), np.array([4])),
+        ]
+        return create_dataframe_from_blocks(blocks, pd.RangeIndex(len(levels)), _COLUMNS.copy())
 
     def queue(self, price: float, side: Literal["buy", "sell"] | None = None) -> pd.DataFrame:
         """The orders at a price, head first: `order_id` and `qty`. Anonymous volume comes first, without an id.
@@ -124,6 +141,11 @@ class Book:
         return self._replay.precision(self.position).value
 
     @property
+    def partial(self) -> bool:
+        """Whether the data starts late, so that orders from before it may be missing. See `bids` for which levels."""
+        return self._replay.has_orders and self._replay.start is not Start.OPEN
+
+    @property
     def degraded(self) -> bool:
         """Whether this moment lies next to a snapshot that disagreed with the rebuild."""
         return bool(self._replay.degraded.holds(self.position))
@@ -136,7 +158,7 @@ class Book:
         return same_tape and self.bids.equals(other.bids) and self.asks.equals(other.asks)
 
     def __repr__(self) -> str:
-        state = [self.phase, self.precision, *["degraded"] * self.degraded]
+        state = [self.phase, self.precision, *["partial"] * self.partial, *["degraded"] * self.degraded]
         lines = [f"{self._replay.instrument.symbol} at {clock_text(self._time)} ({', '.join(state)})"]
         decimals = self._replay.decimals
         for name, levels in (("ask", self.asks[:5][::-1]), ("bid", self.bids[:5])):

@@ -4,10 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.engine.ladder import Ladder, best_level, fold
+from tickscope.engine.ladder import Ladder, best_level, fold, next_occupied
 from tickscope.jit import kernel
 from tickscope.markets import Indication, indication
 from tickscope.model import ASK, BID, Array, Snapshots
+
+INDICATED = np.dtype([("snapshot", "i8"), ("position", "i8"), ("shown", "i8", 3), ("rebuilt", "i8", 3)])
+"""An auction snapshot, where it fits best, and price, volume and surplus as it shows them and as rebuilt there."""
 
 
 class Call(NamedTuple):
@@ -18,25 +21,32 @@ class Call(NamedTuple):
     prices: Array
     buys: Array
     sells: Array
+    bids: Array
 
     @classmethod
     def build(cls, midpoint: bool, tick: int, prices: int) -> "Call":
-        return cls(midpoint, tick, np.empty(prices, np.int64), np.empty(prices, np.int64), np.empty(prices, np.int64))
+        return cls(midpoint, tick, *np.empty((4, prices), np.int64))
 
 
 @kernel
 def clear_ladder(ladder: Ladder, call: Call, reference: int) -> Indication:
     """The auction that this ladder would give. Only the prices between the best ask and the best bid matter."""
-    levels, mirror = ladder.levels, len(ladder.levels) - 3
+    levels, mirror = ladder.levels, len(ladder.levels) - 3  # the bid and the ask at one price are mirror images
     bid, ask = best_level(ladder, BID), best_level(ladder, ASK)
+    waiting = 0
+    while bid <= mirror - ask and levels[bid]["qty"] > 0:
+        call.bids[waiting] = bid
+        waiting += 1
+        bid = next_occupied(ladder, bid + 1)
     count = 0
-    # The ask at a bid level's price is its mirror image. Gather from the best ask up, looking at both sides.
-    if levels[bid]["qty"] > 0 and levels[ask]["qty"] > 0:
-        for level in range(ask, mirror - bid + 1):
-            buys, sells = levels[mirror - level]["qty"], levels[level]["qty"]
-            if buys or sells:
-                call.prices[count], call.buys[count], call.sells[count] = levels[level]["price"], buys, sells
-                count += 1
+    while waiting > 0:
+        level = min(ask, mirror - call.bids[waiting - 1])
+        call.prices[count], call.buys[count] = levels[level]["price"], levels[mirror - level]["qty"]
+        call.sells[count] = levels[level]["qty"]
+        count += 1
+        waiting -= level == mirror - call.bids[waiting - 1]
+        if level == ask:
+            ask = next_occupied(ladder, ask + 1)
     return indication(call.prices[:count], call.buys[:count], call.sells[:count], call.midpoint, reference, call.tick)
 
 
@@ -50,21 +60,24 @@ def shown_indications(snapshots: Snapshots) -> Array:
 
 
 @kernel
-def find_indication(
-    ladder: Ladder, effects: Array, stops: Array, call: Call, reference: int, shown: Array, compared: int
-) -> tuple[int, Indication]:
-    """Among the states after each of `stops` effects, the earliest closest to the first `compared` of `shown`.
+def fit_indications(
+    ladder: Ladder, effects: Array, effect_end: Array, call: Call, windows: Array, compared: int, found: Array
+) -> None:
+    """Fill in each `INDICATED` from the earliest position that is closest on the first `compared` of its values.
 
-    The ladder must hold `stops[0]` effects.
+    A row of `windows` gives the first and last position to try, and the reference price. The ladder starts empty.
     """
-    best, least, closest = 0, np.inf, Indication(0, 0, 0)
-    for i in range(len(stops)):
-        fold(ladder, effects, np.int64(stops[max(i - 1, 0)]), np.int64(stops[i]))
-        ours = clear_ladder(ladder, call, reference)
-        shares = abs(ours.volume - shown[1]) + (abs(ours.surplus - shown[2]) if compared > 2 else 0)
-        distance = 1e15 * (ours.price != shown[0]) + shares
-        if distance < least:
-            best, least, closest = i, distance, ours
-            if least == 0:
-                break
-    return best, closest
+    folded = np.int64(0)
+    for k in range(len(found)):
+        shown, least = found[k]["shown"], np.inf
+        for position in range(windows[k, 0], windows[k, 1] + 1):
+            fold(ladder, effects, folded, np.int64(effect_end[position]))
+            folded = np.int64(effect_end[position])
+            ours = clear_ladder(ladder, call, windows[k, 2])
+            shares = abs(ours.volume - shown[1]) + (abs(ours.surplus - shown[2]) if compared > 2 else 0)
+            distance = 1e15 * (ours.price != shown[0]) + shares
+            if distance < least:
+                least, found[k]["position"], rebuilt = distance, position, found[k]["rebuilt"]
+                rebuilt[0], rebuilt[1], rebuilt[2] = ours
+                if least == 0:
+                    break

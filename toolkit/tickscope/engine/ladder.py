@@ -6,7 +6,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tickscope.engine.effects import ANONYMOUS
-from tickscope.jit import inline, kernel
+from tickscope.jit import Int, inline, kernel
 from tickscope.model import ASK, BID, Array
 
 LEVEL = np.dtype([("price", "i8"), ("qty", "i8"), ("anonymous", "i8"), ("orders", "i4"), ("side", "i4")], align=True)
@@ -35,11 +35,14 @@ class Ladder(NamedTuple):
     def copy(self) -> "Ladder":
         return Ladder(self.levels.view(np.uint8).copy().view(LEVEL), self.occupied.copy())
 
+    def numbers(self, side: int) -> Array:
+        """The numbers of the occupied levels of BID or ASK, best first."""
+        half = len(self.levels) // 2
+        return np.flatnonzero(self.levels["qty"][side * half : (side + 1) * half]) + side * half
+
     def side(self, side: int) -> Array:
         """The occupied levels of BID or ASK, best first."""
-        half = len(self.levels) // 2
-        levels = self.levels[side * half : (side + 1) * half]
-        return levels.take(np.flatnonzero(levels["qty"]))
+        return self.levels.take(self.numbers(side))
 
 
 @inline
@@ -53,14 +56,14 @@ def end_mark(ladder: Ladder, side: int) -> int:
 
 
 @inline
-def next_occupied(ladder: Ladder, level: int) -> int:
+def next_occupied(ladder: Ladder, level: Int) -> int:
     """The first occupied level from this one on, or its side's end mark."""
     word = level >> 6
-    bits = ladder.occupied[word] & (-1 << (level & 63))
+    bits = ladder.occupied[np.uint64(word)] & (-1 << (level & 63))
     while bits == 0:
         word += 1
-        bits = ladder.occupied[word]
-    return (word << 6) + trailing_zeros(bits)
+        bits = ladder.occupied[np.uint64(word)]
+    return (word << 6) + trailing_zeros(bits)  # type: ignore[call-arg]
 
 
 @inline
@@ -70,7 +73,7 @@ def best_level(ladder: Ladder, side: int) -> int:
 
 
 @inline
-def change_level(ladder: Ladder, level: int, order: int, change: int, count: int) -> None:
+def change_level(ladder: Ladder, level: Int, order: int, change: int, count: int) -> None:
     at = np.uint32(level)  # unsigned, which spares Numba's test for a negative index
     row = ladder.levels[at]
     row["qty"] += change
@@ -82,9 +85,9 @@ def change_level(ladder: Ladder, level: int, order: int, change: int, count: int
 
 
 @kernel
-def fold(ladder: Ladder, effects: Array, start: int, stop: int) -> None:
+def fold(ladder: Ladder, effects: Array, start: Int, stop: Int) -> None:
     """Move a ladder that holds the first `start` effects to one that holds the first `stop`, in either direction."""
     sign = 1 if stop >= start else -1
-    for i in range(min(start, stop), max(start, stop)):
+    for i in range(np.uint64(min(start, stop)), np.uint64(max(start, stop))):
         effect = effects[i]
         change_level(ladder, effect["level"], effect["order"], sign * effect["change"], sign * effect["count"])

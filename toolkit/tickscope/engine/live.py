@@ -7,7 +7,7 @@ import numpy as np
 from tickscope.engine.effects import ANONYMOUS, Cause
 from tickscope.engine.ladder import Ladder, change_level
 from tickscope.engine.prices import scatter
-from tickscope.jit import helper, inline, kernel
+from tickscope.jit import Int, helper, inline, kernel
 from tickscope.model import Array
 
 NONE = -1
@@ -21,8 +21,10 @@ A `dissolved` order was merged into anonymous volume by a repair. It stays finda
 """
 LINK = np.dtype([("before", "i4"), ("after", "i4")], align=True)
 QUEUE = np.dtype([("head", "i4"), ("tail", "i4")], align=True)
-COUNTS = np.dtype([(name, "i8") for name in ("effects", "orders", "findable", "linked", "bits", "last")], align=True)
-"""How much of each array is in use, the size of the hash table as a power of two, and the last trade's price."""
+COUNTS = np.dtype(
+    [(name, "i8") for name in ("effects", "orders", "findable", "linked", "bits", "highest", "last")], align=True
+)
+"""How much of each array is in use, the hash table's size as a power of two, the highest id, and the last price."""
 
 
 class Live(NamedTuple):
@@ -80,7 +82,7 @@ def rehash(live: Live, old_buckets: Array) -> None:
 
 
 @inline
-def emit(live: Live, order: int, level: int, change: int, count: int, cause: int) -> None:
+def emit(live: Live, order: int, level: Int, change: int, count: int, cause: int) -> None:
     effect = live.effects[np.uint64(live.counts["effects"])]
     live.counts["effects"] += 1
     effect["change"] = change
@@ -92,7 +94,7 @@ def emit(live: Live, order: int, level: int, change: int, count: int, cause: int
 
 
 @inline
-def place(live: Live, order_id: int, event: int, level: int, qty: int, cause: int) -> None:
+def place(live: Live, order_id: int, event: Int, level: Int, qty: int, cause: int) -> None:
     """Put a new order at the back of a level's queue."""
     order = live.counts["orders"]
     live.counts["orders"] += 1
@@ -102,6 +104,7 @@ def place(live: Live, order_id: int, event: int, level: int, qty: int, cause: in
     row["level"] = level
     row["event"] = event
     row["dissolved"] = False
+    live.counts["highest"] = max(live.counts["highest"], order_id)
     _remember(live, order)
     emit(live, order, level, qty, 1, cause)
 
@@ -118,7 +121,7 @@ def reduce(live: Live, order: int, qty: int, cause: int) -> None:
 
 
 @helper
-def absorb(live: Live, level: int, qty: int, cause: int) -> int:
+def absorb(live: Live, level: Int, qty: int, cause: int) -> int:
     """Take up to `qty` from a level's anonymous volume, and return how much that was."""
     taken = min(qty, live.ladder.levels[level]["anonymous"])
     if taken > 0:
@@ -127,7 +130,7 @@ def absorb(live: Live, level: int, qty: int, cause: int) -> int:
 
 
 @helper
-def head(live: Live, level: int) -> int:
+def head(live: Live, level: Int) -> int:
     """The first live order of a level, or NONE.
 
     A feed that names its orders never asks, so orders are linked into queues only here, and ended ones are skipped
@@ -150,7 +153,7 @@ def head(live: Live, level: int) -> int:
 
 
 @helper
-def take_from_head(live: Live, level: int, qty: int, cause: int) -> int:
+def take_from_head(live: Live, level: Int, qty: int, cause: int) -> int:
     """Take up to `qty` from a level, first in, first out, and return how much that was."""
     left = qty - absorb(live, level, qty, cause)
     while left > 0 and live.ladder.levels[level]["qty"] > 0:

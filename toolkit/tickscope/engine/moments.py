@@ -67,7 +67,7 @@ def time_of(replay: Replay, when: Any) -> int:
             key=lambda time: max(first - time, time - last, 0),
         )
     problem = f'{when!r} is not a time. Write it as "10:31:05.120" or "2023-02-01 10:31:05.120".'
-    if isinstance(text, str) and not re.search(r"\d{4}.*\d:\d", text):
+    if pd.isna(text) or (isinstance(text, str) and not re.search(r"\d{4}.*\d:\d", text)):
         raise ValueError(problem)
     try:
         stamp = pd.Timestamp(text)

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.jit import inline, kernel
+from tickscope.jit import Int, inline, kernel
 from tickscope.model import ASK, BID, Array, Snapshots
 
-_SLOT = np.dtype([("price", "i8"), ("code", "i8")], align=True)
+_SLOT = np.dtype([("price", "i8"), ("number", "i8")], align=True)
 
 
 class Grid(NamedTuple):
@@ -19,51 +19,52 @@ class Grid(NamedTuple):
     """For each event, the row of `level_of` for its price."""
     level_of: Array
     """(codes, 2): the bid and the ask level at a price."""
+    shown_code: Array
+    """The same for each entry of each snapshot."""
 
     def shown_levels(self, snapshots: Snapshots) -> Array:
         """The level of each entry of each snapshot; the side's end mark for an empty one."""
-        count = len(self.prices)
-        rank = np.searchsorted(self.prices, snapshots.price).astype(np.int32)
-        rank[:, BID] = count - 1 - rank[:, BID]
-        rank[snapshots.qty <= 0] = count
-        rank[:, ASK] += count + 1
-        return rank
+        level = np.empty(snapshots.qty.shape, np.int32)
+        for side, end_mark in ((BID, len(self.prices)), (ASK, 2 * len(self.prices) + 1)):
+            shown = self.level_of[:, side].take(self.shown_code[:, side])
+            level[:, side] = np.where(snapshots.qty[:, side] > 0, shown, end_mark)
+        return level
 
 
 def number_prices(event_prices: Array, snapshot_prices: Array) -> Grid:
-    code = np.empty(len(event_prices), np.int32)
+    code, shown_code = np.empty(len(event_prices), np.int32), np.empty(snapshot_prices.shape, np.int32)
     bits = 14
     while True:
-        table = np.zeros(1 << bits, _SLOT)
-        count = _encode(event_prices, table, bits, 0, code)
-        count = _encode(snapshot_prices.ravel(), table, bits, count, np.empty(snapshot_prices.size, np.int32))
-        if count <= len(table) // 4:
+        slots, prices = np.zeros(1 << bits, _SLOT), np.empty((1 << bits) // 4 + 1, np.int64)
+        count = _encode(event_prices, slots, bits, 0, prices, code)
+        count = _encode(snapshot_prices.reshape(-1), slots, bits, count, prices, shown_code.reshape(-1))
+        if count < len(prices):
             break
         bits += 3
-    used = table[table["code"] > 0]
-    order = np.argsort(used["price"])
+    order = np.argsort(prices[:count])
     level_of = np.empty((count, 2), np.int32)
-    level_of[used["code"][order] - 1] = np.column_stack([np.arange(count)[::-1], np.arange(count) + count + 1])
-    return Grid(used["price"][order], code, level_of)
+    level_of[order, BID], level_of[order, ASK] = np.arange(count)[::-1], np.arange(count) + count + 1
+    return Grid(prices[order], code, level_of, shown_code)
 
 
 @inline
-def scatter(key: int, bits: int) -> int:
+def scatter(key: int, bits: int) -> Int:
     """Fibonacci hashing: spread keys, however regular, over 2**bits buckets."""
-    return np.int64((np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - bits))  # type: ignore[return-value]
+    return np.int64((np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - bits))
 
 
 @kernel
-def _encode(prices: Array, table: Array, bits: int, count: int, code: Array) -> int:
-    """Give each price a code in order of first appearance. Stops early once the table is a quarter full."""
-    for i in range(len(prices)):
-        at = scatter(prices[i], bits)
-        while table[at]["price"] != prices[i] and table[at]["code"]:
-            at = (at + 1) & (len(table) - 1)
-        if table[at]["code"] == 0:
-            if count > len(table) // 4:
+def _encode(values: Array, slots: Array, bits: int, count: int, prices: Array, code: Array) -> int:
+    """Number each value by its place in `prices`, adding those that are new. Stops early once `prices` is full."""
+    for i in range(len(values)):
+        at = np.uint64(scatter(values[i], bits))
+        while slots[at]["price"] != values[i] and slots[at]["number"]:
+            at = (at + np.uint64(1)) & np.uint64(len(slots) - 1)
+        if slots[at]["number"] == 0:
+            if count == len(prices):
                 break
+            prices[count] = values[i]
             count += 1
-            table[at]["price"], table[at]["code"] = prices[i], count
-        code[i] = table[at]["code"] - 1
+            slots[at]["price"], slots[at]["number"] = values[i], count
+        code[i] = slots[at]["number"] - 1
     return count

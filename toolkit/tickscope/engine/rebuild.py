@@ -113,7 +113,7 @@ def _shown(snapshots: Snapshots, grid: Grid, first: Array, last: Array) -> al.Sh
     level, qty, orders = grid.shown_levels(snapshots), snapshots.qty.copy(), snapshots.orders.copy()
     ends = np.array([[len(grid.prices)], [2 * len(grid.prices) + 1]], np.int32)
     muddled = ((level[:, :, 1:] <= level[:, :, :-1]) & (level[:, :, 1:] != ends)).any(axis=(1, 2))
-    for k in np.flatnonzero(muddled):
+    for k in np.flatnonzero(muddled & (snapshots.shapes() == Shape.BOOK)):
         # Levels out of order are sorted, and a price that is shown twice counts once.
         for side in (BID, ASK):
             distinct, where = np.unique(level[k, side], return_index=True)

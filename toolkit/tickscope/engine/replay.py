@@ -8,7 +8,7 @@ import numpy as np
 
 from tickscope.engine.align import Verdict
 from tickscope.engine.arrange import Repeats
-from tickscope.engine.calls import Call, clear_ladder, find_indication, shown_indications
+from tickscope.engine.calls import INDICATED, Call, clear_ladder, fit_indications, shown_indications
 from tickscope.engine.checkpoints import Checkpoints
 from tickscope.engine.depth import Depth, fold_depth
 from tickscope.engine.ladder import Ladder
@@ -20,9 +20,6 @@ from tickscope.engine.timeline import Timeline
 from tickscope.engine.windows import Lag
 from tickscope.markets import Indication, Phases, Rules, price_limits, rules_for
 from tickscope.model import BID, MISSING, SECOND, Array, Events, Feed, Instrument, Phase, Shape, Snapshots, flag
-
-INDICATED = np.dtype([("snapshot", "i8"), ("position", "i8"), ("shown", "i8", 3), ("rebuilt", "i8", 3)])
-"""An auction snapshot, where it fits best, and price, volume and surplus as it shows them and as rebuilt there."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -201,13 +198,11 @@ class Replay:
         chosen = np.flatnonzero(sought & (np.arange(snapshots.size) > self.base) & self.has_orders)
         found = np.zeros(len(chosen), INDICATED)
         found["snapshot"], found["shown"] = chosen, shown_indications(snapshots)[chosen]
-        call, compared = self._call(), 3 if snapshots.depth > 1 else 2
-        for row, (first, last) in zip(found, timeline.position_after(self.window[chosen] - 1).tolist(), strict=True):
-            stops, reference = timeline.effect_end[first : last + 1], self.reference_price(first)
-            offset, rebuilt = find_indication(
-                self.ladder(first), self.effects, stops, call, reference, row["shown"].copy(), compared
-            )
-            row["position"], row["rebuilt"] = first + offset, rebuilt
+        if len(chosen):
+            windows = timeline.position_after(self.window[chosen] - 1)
+            windows = np.column_stack([windows, [self.reference_price(first) for first in windows[:, 0]]])
+            compared, ladder = 3 if snapshots.depth > 1 else 2, Ladder.empty(self.prices)
+            fit_indications(ladder, self.effects, timeline.effect_end, self._call(), windows, compared, found)
         return found
 
     @cached_property
@@ -219,6 +214,19 @@ class Replay:
     def anonymous(self) -> Spans:
         """Where some level is known only as a total."""
         return anonymous_spans(self.effects, self.timeline)
+
+    def known_until(self, position: int, side: int) -> int:
+        """The first level of BID or ASK whose size is not known in full. After a late start, snapshots push it out."""
+        if self.start is Start.OPEN or not self.has_orders:
+            return len(self.levels)
+        positions, known = self._horizons
+        count = np.searchsorted(positions, position, "right")
+        return int(known[count - 1, side]) if count else 0
+
+    @cached_property
+    def _horizons(self) -> tuple[Array, Array]:
+        placed = self.placements["verdict"] != Verdict.SKIPPED
+        return self._placed_books[placed], self.placements["known"][placed]
 
     def precision(self, position: int) -> Precision:
         if not self.has_orders:

@@ -7,7 +7,7 @@ import numpy as np
 from tickscope.engine.effects import ANONYMOUS, Cause, Outcome
 from tickscope.engine.ladder import best_level, end_mark, next_occupied
 from tickscope.engine.live import NONE, Live, absorb, emit, find, head, place, reduce, take_from_head
-from tickscope.jit import helper, inline, kernel
+from tickscope.jit import Int, helper, inline, kernel
 from tickscope.markets.cage import inside_cage
 from tickscope.model import ASK, BID, Array, Kind, Side, flag
 
@@ -31,17 +31,10 @@ class Rows(NamedTuple):
 
 
 @kernel
-def resolve(live: Live, rows: Rows, start: int, stop: int, effect_end: Array, outcome: Array) -> int:
-    """Apply events from `start`, and return where it stopped: at `stop`, or earlier if an array must grow."""
+def resolve(live: Live, rows: Rows, start: int, stop: int, effect_end: Array, outcome: Array) -> None:
+    """Apply the events from `start` to `stop`. The caller has made room for all that they can do."""
     off_book = live.ladder.levels[len(live.ladder.levels) - 1]
     for i in range(np.uint64(start), np.uint64(stop)):
-        counts = live.counts
-        if (
-            counts["effects"] + 2 * counts["findable"] + len(live.ladder.levels) + 8 > len(live.effects)
-            or counts["orders"] + counts["findable"] >= len(live.orders)
-            or counts["findable"] * 8 > len(live.buckets)
-        ):
-            return np.int64(i)  # type: ignore[return-value]
         kind = rows.kind[i]
         if kind == Kind.ADD:
             result = _add(live, rows, i)
@@ -58,18 +51,17 @@ def resolve(live: Live, rows: Rows, start: int, stop: int, effect_end: Array, ou
         if off_book["qty"] > 0 and not rows.flags[i] & flag.CONTINUES:
             _release(live, rows, i)
         outcome[i] = result.value
-        effect_end[i + np.uint64(1)] = counts["effects"]
-    return stop
+        effect_end[i + np.uint64(1)] = live.counts["effects"]
 
 
 @inline
-def _level(rows: Rows, i: int, side: int) -> int:
+def _level(rows: Rows, i: Int, side: Int) -> Int:
     """The level at event `i`'s price on the side of a buy or a sell."""
-    return np.int64(rows.level_of[np.uint32(rows.code[i]), np.uint8(side < 0)])  # type: ignore[return-value]
+    return np.int64(rows.level_of[np.uint32(rows.code[i]), np.uint8(side < 0)])
 
 
 @inline
-def _add(live: Live, rows: Rows, i: int) -> Outcome:
+def _add(live: Live, rows: Rows, i: Int) -> Outcome:
     if rows.qty[i] <= 0:
         return Outcome.BAD_SIZE
     level = _level(rows, i, rows.side[i])
@@ -79,15 +71,16 @@ def _add(live: Live, rows: Rows, i: int) -> Outcome:
         if level != len(live.ladder.levels) - 1:
             emit(live, ANONYMOUS, level, rows.qty[i], 0, Cause.ADD.value)
         return Outcome.OK
-    twin = find(live, rows.id[i])
-    if twin != NONE and not live.orders[twin]["dissolved"]:
-        return Outcome.REPEATED_ID
+    if rows.id[i] <= live.counts["highest"]:  # ids mostly rise, and a new highest has no twin
+        twin = find(live, rows.id[i])
+        if twin != NONE and not live.orders[twin]["dissolved"]:
+            return Outcome.REPEATED_ID
     place(live, rows.id[i], i, level, rows.qty[i], Cause.ADD.value)
     return Outcome.OK
 
 
 @helper
-def _entry_level(live: Live, rows: Rows, i: int, level: int) -> int:
+def _entry_level(live: Live, rows: Rows, i: Int, level: Int) -> int:
     """Where an order goes that does not simply rest at its price."""
     off_book = len(live.ladder.levels) - 1
     if rows.flags[i] & flag.OWN_BEST:
@@ -100,7 +93,7 @@ def _entry_level(live: Live, rows: Rows, i: int, level: int) -> int:
 
 
 @helper
-def _inside_cage(live: Live, tick: int, level: int) -> bool:
+def _inside_cage(live: Live, tick: int, level: Int) -> bool:
     levels = live.ladder.levels
     side = levels[level]["side"]
     own, opposite = levels[best_level(live.ladder, side)], levels[best_level(live.ladder, 1 - side)]
@@ -108,7 +101,7 @@ def _inside_cage(live: Live, tick: int, level: int) -> bool:
 
 
 @helper
-def _crosses(live: Live, level: int) -> bool:
+def _crosses(live: Live, level: Int) -> bool:
     """Whether an order at this level could trade with the other side."""
     row = live.ladder.levels[level]
     opposite = live.ladder.levels[best_level(live.ladder, 1 - row["side"])]
@@ -116,7 +109,7 @@ def _crosses(live: Live, level: int) -> bool:
 
 
 @helper
-def _release(live: Live, rows: Rows, i: int) -> None:
+def _release(live: Live, rows: Rows, i: Int) -> None:
     """At the end of a step, put on the book those orders that no longer have to wait off it.
 
     A held order that would cross waits for its own trades, so that no step ends on a crossed book. One that has traded
@@ -142,7 +135,7 @@ def _release(live: Live, rows: Rows, i: int) -> None:
 
 
 @inline
-def _cancel(live: Live, rows: Rows, i: int) -> Outcome:
+def _cancel(live: Live, rows: Rows, i: Int) -> Outcome:
     qty, flags = rows.qty[i], rows.flags[i]
     if qty < 0 or (qty == 0 and not flags & (flag.WHOLE | flag.REMAINS)):
         return Outcome.BAD_SIZE
@@ -160,7 +153,7 @@ def _cancel(live: Live, rows: Rows, i: int) -> Outcome:
 
 
 @helper
-def _cancel_anonymous(live: Live, rows: Rows, i: int, dissolved: int, cause: int) -> Outcome:
+def _cancel_anonymous(live: Live, rows: Rows, i: Int, dissolved: Int, cause: int) -> Outcome:
     """Cancel from a level's anonymous volume, which takes both a price and the size that went."""
     levels = live.ladder.levels
     level = _level(rows, i, rows.side[i])
@@ -177,7 +170,7 @@ def _cancel_anonymous(live: Live, rows: Rows, i: int, dissolved: int, cause: int
 
 
 @inline
-def _trade(live: Live, rows: Rows, i: int) -> Outcome:
+def _trade(live: Live, rows: Rows, i: Int) -> Outcome:
     qty = rows.qty[i]
     if qty <= 0:
         return Outcome.BAD_SIZE
@@ -204,7 +197,7 @@ def _trade(live: Live, rows: Rows, i: int) -> Outcome:
 
 
 @helper
-def _fill_unnamed(live: Live, rows: Rows, i: int, side: int, order_id: int, dissolved: int) -> Outcome:
+def _fill_unnamed(live: Live, rows: Rows, i: Int, side: Int, order_id: int, dissolved: Int) -> Outcome:
     """Fill one side of a trade whose order is not on the book under its id."""
     ladder, left, cause = live.ladder, rows.qty[i], Cause.FILL.value
     aggressor, at_price = side == rows.side[i], _level(rows, i, side)
@@ -226,7 +219,7 @@ def _fill_unnamed(live: Live, rows: Rows, i: int, side: int, order_id: int, diss
 
 
 @helper
-def _modify(live: Live, rows: Rows, i: int) -> Outcome:
+def _modify(live: Live, rows: Rows, i: Int) -> Outcome:
     """Set an order's price and size. It keeps its place only if the price stays and the size does not grow."""
     qty, level = rows.qty[i], _level(rows, i, rows.side[i])
     if qty < 0:

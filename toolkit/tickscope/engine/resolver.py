@@ -10,6 +10,11 @@ from tickscope.engine.resolve import Rows, resolve
 from tickscope.markets import Phases, rules_for
 from tickscope.model import Array, Feed, Phase
 
+_BATCH = 16_384
+_MOST_EFFECTS, _MOST_ORDERS = 6, 2
+"""What one event can write, or cause later events to write: a modify ends one order and starts another, which a sweep
+ends; an order that waits off the book is added, moved and ended."""
+
 
 class Resolver:
     """Turns an arranged feed's events into effects, as far as it is asked to."""
@@ -21,24 +26,30 @@ class Resolver:
         self.effect_end = np.zeros(events.size + 1, np.int32)
         self.outcome = np.zeros(events.size, np.uint8)
         self._rows = Rows(
-            *(getattr(events, name) for name in ("kind", "side", "flags", "qty", "id", "buy_id", "sell_id")),
+            events.kind,
+            events.side,
+            events.flags,
+            events.qty,
+            events.id,
+            events.buy_id,
+            events.sell_id,
             grid.code,
             grid.level_of,
             _caged(events.time, phases) if rules.holds_orders else np.empty(0, bool),
             rules.tick_units(feed.instrument),
             feed.remainders,
         )
-        ladder = Ladder.empty(grid.prices)
+        ladder, batch = Ladder.empty(grid.prices), min(events.size, _BATCH)
         counts = np.zeros(1, book.COUNTS)[0]
         counts["bits"], counts["last"] = 15, feed.instrument.prev_close or 0
         # Pages that are never written cost nothing, so these start at a size that ordinary days do not outgrow.
         self.live = book.Live(
             counts,
             ladder,
-            effects=np.empty(2 * events.size + len(ladder.levels) + 64, EFFECT),
-            orders=np.empty(events.size + 1, book.ORDER),
+            effects=np.empty(2 * events.size + len(ladder.levels) + _MOST_EFFECTS * batch, EFFECT),
+            orders=np.empty(events.size + _MOST_ORDERS * batch, book.ORDER),
             buckets=np.full(1 << counts["bits"], book.NONE, np.int32),
-            links=np.empty(events.size + 1, book.LINK),
+            links=np.empty(events.size + _MOST_ORDERS * batch, book.LINK),
             queues=np.full(2 * len(ladder.levels), book.NONE, np.int32).view(book.QUEUE),
         )
 
@@ -49,9 +60,10 @@ class Resolver:
 
     def run_to(self, stop: int) -> None:
         while self.done < stop:
-            self.done = resolve(self.live, self._rows, self.done, stop, self.effect_end, self.outcome)
-            if self.done < stop:
-                self.make_room()
+            count = min(stop - self.done, max(_BATCH, int(self.live.counts["findable"]) // 2))
+            self.make_room(_MOST_EFFECTS * count, _MOST_ORDERS * count)
+            resolve(self.live, self._rows, self.done, self.done + count, self.effect_end, self.outcome)
+            self.done += count
 
     def mend(self, after: int, keep: int, last_price: int, differences: Array) -> None:
         """Go back to the state after `after` events and `keep` effects, and make it agree with a snapshot."""
@@ -60,19 +72,18 @@ class Resolver:
         self.make_room()
         book.mend(self.live, differences)
 
-    def make_room(self, extra: int = 0) -> None:
-        """Ensure room for any one event or repair, which can move each order and change each level once."""
-        live, findable = self.live, int(self.live.counts["findable"])
-        effects = self.written + 2 * findable + len(live.ladder.levels) + 8 + extra
+    def make_room(self, effects: int = 0, orders: int = 0) -> None:
+        """Ensure room for this many, and for each order now in the book to move and end, and each level to change."""
+        live, findable, placed = self.live, int(self.live.counts["findable"]), int(self.live.counts["orders"])
+        effects += self.written + 3 * findable + len(live.ladder.levels)
         if effects > len(live.effects):
             live = live._replace(effects=_grown(live.effects, self.written, effects))
-        orders = int(live.counts["orders"])
-        if orders + findable >= len(live.orders):
-            size = orders + findable
-            live = live._replace(orders=_grown(live.orders, orders, size), links=_grown(live.links, orders, size))
-        if findable * 8 > len(live.buckets):
-            live.counts["bits"] += 2
-            old, live = live.buckets, live._replace(buckets=np.full(4 * len(live.buckets), book.NONE, np.int32))
+        orders += placed + findable
+        if orders > len(live.orders):
+            live = live._replace(orders=_grown(live.orders, placed, orders), links=_grown(live.links, placed, orders))
+        if findable * 2 > len(live.buckets):
+            live.counts["bits"] += 1
+            old, live = live.buckets, live._replace(buckets=np.full(2 * len(live.buckets), book.NONE, np.int32))
             book.rehash(live, old)
         self.live = live
 

@@ -30,12 +30,12 @@ def find_start(feed: Feed, phases: Phases, shapes: Array, most_volume: Array) ->
     if calls and first < (calls[0][0] + 60 * SECOND if has_orders else calls[0][1] + 60 * SECOND):
         return Start.OPEN, MISSING
     base = int(np.searchsorted(snapshots.time, first, "right")) - 1
-    if base >= 0 and snapshots.time[base] == first:
-        # Under the first event's own stamp, a snapshot that already counts those events is no base.
-        follows = 0 < snapshots.volume[base] <= most_volume[base] or _shows_first_add(feed, base, int(np.argmax(flow)))
-        base -= int(follows)
-    if base >= 0 and shapes[base] == Shape.BOOK:
-        return Start.SNAPSHOT, base
+    if base >= 0 and snapshots.time[base] == first and _follows_stamp(feed, base, most_volume[base], first):
+        base -= 1
+    # In a call or a halt the latest snapshot shows no book, and the last one that did is the base.
+    books = np.flatnonzero(shapes[: base + 1] == Shape.BOOK)
+    if len(books):
+        return Start.SNAPSHOT, int(books[-1])
     if base >= 0 and shapes[base] == Shape.EMPTY and snapshots.volume[base] <= 0:
         return Start.OPEN, MISSING
     if calls and first < calls[0][1]:
@@ -51,13 +51,13 @@ def _opens_with_book(feed: Feed) -> bool:
     return events.size > 0 and bool(events.kind[0] == Kind.CLEAR or events.flags[0] & flag.RESTING)
 
 
-def _shows_first_add(feed: Feed, snapshot: int, event: int) -> bool:
-    """Whether a snapshot's levels are just the orders added under its stamp."""
+def _follows_stamp(feed: Feed, snapshot: int, traded: int, time: int) -> bool:
+    """Whether a snapshot under the first event's own stamp already counts that stamp's events, and so is no base."""
     events, snapshots = feed.events, feed.snapshots
-    stamp = events.take(slice(event, int(np.searchsorted(events.time, events.time[event], "right"))))
-    added = stamp.of(Kind.ADD)
+    before = max(snapshots.volume[snapshot - 1], 0) if snapshot else 0
+    if snapshots.volume[snapshot] > before or snapshot > 0:
+        return bool(snapshots.volume[snapshot] - before <= traded)
+    added = events.take(events.of(Kind.ADD) & (events.time == time) & ~events.has(flag.RESTING))
     shown = snapshots.qty[snapshot] > 0
-    return bool(shown.any()) and all(
-        stamp.qty[added & (stamp.price == price)].sum() == qty
-        for price, qty in zip(snapshots.price[snapshot][shown], snapshots.qty[snapshot][shown], strict=True)
-    )
+    levels = zip(snapshots.price[snapshot][shown], snapshots.qty[snapshot][shown], strict=True)
+    return bool(shown.any()) and all(added.qty[added.price == price].sum() == qty for price, qty in levels)

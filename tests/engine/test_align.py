@@ -1,0 +1,142 @@
+"""Placing snapshots, repairing from them, and starting late."""
+
+from dataclasses import replace
+
+import pytest
+
+import tickscope
+from tests import made
+from tests.made import BUY, SELL, add, cancel, levels, queue, snapshot, trade
+from tickscope import faults
+from tickscope.day import Day
+from tickscope.engine.moments import time_of
+from tickscope.model import Kind
+
+SSE = {"symbol": "600000", "venue": "SSE", "from_open": True}
+
+
+def test_snapshot_is_placed_by_content_even_between_events_of_one_stamp():
+    events = [add("10:00:00.5", BUY, 10, 100, number) for number in (1, 2, 3)]
+    day = made.day(events, [snapshot("10:00:00", [(10, 200)])], **SSE)
+    assert day.snapshots["verdict"].tolist() == ["matched"]
+    assert day.events["snapshot"].fillna(-1).tolist() == [0, 0, -1]
+
+
+def test_state_outside_the_venues_window_is_no_candidate():
+    day = made.day([add("10:00:01", BUY, 10, 100, 1)], [snapshot("10:00:00", [(10, 100)])], **SSE)
+    assert day.snapshots["verdict"].tolist() == ["mismatched"]
+
+
+def test_on_an_unknown_venue_a_snapshot_follows_all_events_of_its_stamp():
+    events = [add("10:00:00", BUY, 10, 100, number) for number in (1, 2)]
+    assert made.day(events, [snapshot("10:00:00", [(10, 100)])], from_open=True).snapshots["verdict"][0] == "mismatched"
+    assert made.day(events, [snapshot("10:00:00", [(10, 200)])]).snapshots["verdict"][0] == "matched"
+
+
+def lost_add(on_fault="repair"):
+    events = [
+        add("10:00:00", BUY, 10, 100, 1),
+        add("10:00:00", BUY, 9, 100, 2),
+        add("10:00:04", BUY, 10, 50, 4),
+        cancel("10:00:07", BUY, 0, 100, 1),
+        trade("10:00:08", SELL, 10, 200, buy=3),
+    ]
+    shown = [
+        snapshot("10:00:01", [(10, 100)]),
+        snapshot("10:00:03", [(10, 300)]),
+        snapshot("10:00:06", [(10, 350)]),
+        snapshot("10:00:09", [(10, 50)], last=10, volume=200),
+    ]
+    return made.day(events, shown, depth=1, from_open=True, on_fault=on_fault)
+
+
+def test_repair_makes_the_level_anonymous_until_that_volume_is_gone():
+    day = lost_add()
+    assert day.snapshots["verdict"].tolist() == ["matched", "mismatched", "matched", "matched"]
+    assert levels(day.book("10:00:02").bids) == [(10, 100), (9, 100)]
+    book = day.book("10:00:05")
+    assert (queue(book, 10), queue(book, 9)) == ([(None, 300), (4, 50)], [(2, 100)])
+    assert (day.book("10:00:03").degraded, book.precision) == (True, "level totals")
+    book = day.book("10:00:09")
+    assert (queue(book, 10), book.precision, book.degraded) == ([(4, 50)], "order by order", False)
+
+
+def test_marking_leaves_the_book_alone_and_raising_names_the_fault():
+    assert levels(lost_add("mark").book("10:00:05").bids) == [(10, 150), (9, 100)]
+    with pytest.raises(tickscope.DataError, match=r"shows 300 at bid 10\.00"):
+        lost_add("raise")
+    with pytest.raises(ValueError, match="on_fault"):
+        lost_add("ignore")
+
+
+def test_base_snapshot_is_anonymous_and_absorbs_unknown_ids_without_a_fault():
+    events = [
+        add("10:00:01", BUY, 10, 200, 1),
+        cancel("10:00:02", BUY, 10, 100, 77),
+        cancel("10:00:02", BUY, 5, 100, 78),
+    ]
+    shown = [
+        snapshot("10:00:00", [(10, 500)], last=10, volume=900),
+        snapshot("10:00:03", [(10, 600)], last=10, volume=900),
+    ]
+    day = made.day(events, shown, depth=1)
+    book = day.book("10:00:03")
+    assert (queue(book, 10), book.cum_volume, book.last_price) == ([(None, 400), (1, 200)], 900, 10)
+    assert day.check().ok
+
+
+def test_depth_that_a_late_start_never_saw_is_learned_and_known_depth_is_checked():
+    events = [trade("10:00:01", SELL, 10, 500, buy=5)]
+    shown = [snapshot("10:00:00", [(10, 500)]), snapshot("10:00:02", [(9, 300)], last=10, volume=500)]
+    day = made.day([*events, add("10:00:03", BUY, 8, 1, 6)], shown, depth=1)
+    assert day.check().ok
+    assert levels(day.book("10:00:02").bids) == [(9, 300)]
+    shown.append(snapshot("10:00:04", [(9, 200)], last=10, volume=500))
+    assert made.day([*events, add("10:00:03", BUY, 8, 1, 6)], shown, depth=1).check().summary.loc["book", "failed"] == 1
+
+
+def cut(day, start, snapshots_too):
+    feed, time = day.replay.feed, time_of(day.replay, start)
+    snapshots = feed.snapshots.take(feed.snapshots.time >= time) if snapshots_too else feed.snapshots
+    return Day(replace(feed, events=feed.events.take(feed.events.time >= time), snapshots=snapshots, from_open=None))
+
+
+@pytest.mark.parametrize("snapshots_too", [True, False])
+@pytest.mark.parametrize("start", ["09:20", "09:30", "10:30", "13:00:01.5", "14:58"])
+def test_real_day_cut_anywhere_has_no_fault(moutai, start, snapshots_too):
+    late = cut(moutai, start, snapshots_too)
+    assert late.check().ok
+    ours, whole = late.book("15:30"), moutai.book("15:30")
+    assert (levels(ours.bids)[:10], ours.cum_volume) == (levels(whole.bids)[:10], 3_397_389)
+
+
+def test_real_day_cut_at_half_past_ten_says_which_levels_it_knows_order_by_order(moutai):
+    late = cut(moutai, "10:30", True)
+    assert late.check().summary.loc["book", "checked"] > 3600
+    book, whole = late.book("10:31"), moutai.book("10:31")
+    known = book.bids[:10].query("precision == 'order by order'")["price"]
+    assert 0 < len(known) < 10
+    assert all(queue(book, price) == queue(whole, price) for price in known)
+    assert not faults.lose(late, "trade", at="11:00").check().ok
+
+
+@pytest.mark.parametrize("start", ["09:45", "10:31", "14:00"])
+def test_shenzhen_day_cut_late_has_no_fault_though_its_cancels_give_no_price(start):
+    assert cut(tickscope.sample("dive"), start, True).check().ok
+
+
+@pytest.mark.parametrize("kinds", [[Kind.TRADE], []])
+def test_without_orders_each_snapshot_replaces_the_book(moutai, kinds):
+    feed = moutai.replay.feed
+    day = Day(replace(feed, events=feed.events.take(feed.events.of(Kind.TRADE) & bool(kinds))))
+    row = day.snapshots.iloc[1000]
+    book = day.book(row)
+    assert (book.precision, len(book.bids), book.cum_volume) == ("snapshots only", 10, row["cum_volume"])
+    assert (
+        book.asks.iloc[9][["price", "qty", "orders"]].tolist()
+        == row[["ask_price_10", "ask_qty_10", "ask_orders_10"]].tolist()
+    )
+    assert day.book("09:24:58").auction == (1854.99, 31_700, -50)
+    assert day.book("15:30").cum_volume == 3_397_389
+    assert day.check().ok
+    assert day.check().summary.loc["book", "status"] == "not checked"

@@ -1,0 +1,54 @@
+import json
+
+import pytest
+
+import tickscope
+from tickscope import faults, lab
+from tickscope.cli import main
+
+
+@pytest.fixture(scope="module")
+def folders(tmp_path_factory):
+    root, day = tmp_path_factory.mktemp("days"), tickscope.simulate("calm", 3000)
+    return str(day.save(root / "clean")), str(faults.lose(day, "trade", at="10:00").save(root / "broken"))
+
+
+def test_check_exits_0_when_sound_and_1_on_errors(folders, capsys):
+    assert main(["check", folders[0]]) == 0
+    assert "Snapshots passed before repair: 100.00%" in capsys.readouterr().out
+    assert main(["check", folders[1], "--json"]) == 1
+    report = json.loads(capsys.readouterr().out)
+    assert (report["ok"], report["findings"][0]["cause"], report["summary"]["cum_volume"]["status"]) == (
+        False,
+        "lost trade",
+        "failed",
+    )
+
+
+def test_check_exits_2_on_unreadable_input(tmp_path, capsys):
+    (tmp_path / "notes.csv").write_text("a,b\n1,2\n", encoding="utf-8")
+    assert main(["check", str(tmp_path / "notes.csv")]) == main(["check", str(tmp_path / "absent")]) == 2
+    assert "notes.csv" in capsys.readouterr().err
+
+
+def test_check_against_a_baseline(folders, tmp_path, capsys):
+    baseline = str(tickscope.load(folders[1]).baseline(tmp_path / "baseline.json"))
+    assert main(["check", folders[0], "--baseline", baseline]) == 1
+    assert "Changed since the baseline: inputs" in capsys.readouterr().out
+
+
+def test_export_writes_the_page_and_refuses_a_missing_case(folders, tmp_path):
+    case, page = tmp_path / "case.yaml", tmp_path / "case.html"
+    assert main(["export", folders[0], str(case), str(page)]) == 2
+    tickscope.load(folders[0]).case(case).note("10:00", "Bids thin out")
+    assert main(["export", folders[0], str(case), str(page)]) == 0
+    assert "Bids thin out" in page.read_text(encoding="utf-8")
+
+
+def test_course_is_copied_but_never_over_edits(tmp_path):
+    tour, *others = lab.copy_course(tmp_path / "course")
+    assert len(others) == 7
+    tour.write_text("mine", encoding="utf-8")
+    others[0].unlink()
+    lab.copy_course(tmp_path / "course")
+    assert (tour.read_text(encoding="utf-8"), others[0].exists()) == ("mine", True)
