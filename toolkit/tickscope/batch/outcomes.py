@@ -1,0 +1,109 @@
+"""What comes of each day: rows or a failure, and the tables that join them."""
+
+import traceback
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tickscope.model import DataError
+from tickscope.readers import SymbolDay
+
+_NAMED = 5
+
+
+class FailedDaysWarning(UserWarning):
+    """Some days are missing from a result. Make it an error with `warnings.simplefilter("error", ...)`."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: str
+    trace: str = ""
+    """Empty where the data is at fault, not the code."""
+    error: DataError | None = None
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Failure":
+        if isinstance(error, DataError):
+            return cls(str(error), error=DataError(error.message, error.file, error.line, error.column))
+        return cls(f"{type(error).__name__}: {error}", "".join(traceback.format_exception(error)))
+
+
+def all_failed(failures: Mapping[SymbolDay, Failure]) -> Exception:
+    """The error to raise when there is no result to give."""
+    first = failures[in_order(failures)[0]]
+    if first.error and len({failure.cause for failure in failures.values()}) == 1:
+        return first.error
+    lines = ["Every day failed:", *failures_text(failures_table(failures))]
+    return RuntimeError("\n  ".join(lines) + f"\n\n{first.trace}") if first.trace else DataError("\n  ".join(lines))
+
+
+def as_rows(result: Any) -> pd.DataFrame | None:
+    """A table from what a scan's function gave. A dict, a Series, a named tuple or a single value is one row."""
+    if result is None:
+        return None
+    if isinstance(result, pd.DataFrame):
+        numbered = result.index.names == [None] and pd.api.types.is_integer_dtype(result.index)
+        repeated = all(name in result.columns for name in result.index.names)
+        table = pd.DataFrame(result).reset_index(drop=numbered or repeated)
+        if table.columns.nlevels > 1:
+            table.columns = ["_".join(str(part) for part in name if part != "") for name in table.columns]
+        if table.columns.has_duplicates:
+            raise ValueError(f"fn gave two columns named {table.columns[table.columns.duplicated()][0]!r}")
+        return table
+    if hasattr(result, "_asdict"):
+        result = result._asdict()
+    if isinstance(result, Mapping | pd.Series):
+        return pd.DataFrame([dict(result)])
+    if pd.api.types.is_scalar(result):
+        return pd.DataFrame({"value": [result]})
+    raise TypeError(f"fn must return a DataFrame, a dict, a Series, one value or None, not {type(result).__name__}")
+
+
+def in_order(days: Iterable[SymbolDay]) -> list[SymbolDay]:
+    return sorted(days, key=lambda day: (str(day.date), day.symbol))
+
+
+def labels(days: list[SymbolDay]) -> pd.DataFrame:
+    """The `symbol` and `date` columns that every result starts with."""
+    dates = np.array([day.date for day in days], "datetime64[D]").astype("datetime64[s]")
+    return pd.DataFrame({"symbol": pd.array([day.symbol or None for day in days], "str"), "date": dates})
+
+
+def joined(tables: Mapping[SymbolDay, pd.DataFrame]) -> pd.DataFrame:
+    """One table, by date and symbol. A `symbol` or `date` of the function's own stays only where it says more."""
+    # An empty table's columns often have no proper types, so it counts only if all are empty.
+    days = in_order(day for day, table in tables.items() if len(table)) or in_order(tables)[:1]
+    rows = pd.concat([tables[day] for day in days], ignore_index=True) if days else pd.DataFrame()
+    front = labels(days).iloc[np.repeat(np.arange(len(days)), [len(tables[day]) for day in days])]
+    front = front.reset_index(drop=True)
+    for name in front.columns.intersection(rows.columns):
+        same = (rows[name].astype(str) == front[name].astype(str)).all()
+        rows = rows.drop(columns=name) if same else rows.rename(columns={name: f"fn_{name}"})
+    return pd.concat([front, rows], axis=1)
+
+
+def failures_table(failures: Mapping[SymbolDay, Failure]) -> pd.DataFrame:
+    days = in_order(failures)
+    causes, traces = ([getattr(failures[day], name) for day in days] for name in ("cause", "trace"))
+    return labels(days).assign(cause=pd.array(causes, "str"), traceback=pd.array(traces, "str"))
+
+
+def failures_text(failed: pd.DataFrame, most: int = _NAMED) -> list[str]:
+    """A line for each of the first few rows that have a `symbol`, a `date` and a `cause`."""
+    lines = [
+        f"{'all symbols' if pd.isna(symbol) else symbol}{'' if pd.isna(date) else f' on {date:%Y-%m-%d}'}: {cause}"
+        for symbol, date, cause in failed[["symbol", "date", "cause"]][:most].itertuples(index=False)
+    ]
+    return lines + [f"and {len(failed) - most:,} more"] * (len(failed) > most)
+
+
+def warn_of(failed: pd.DataFrame, total: int, what: str) -> None:
+    """Warn at the line that called the public function."""
+    if len(failed):
+        message = "\n  ".join([f"{len(failed):,} of {total:,} days {what}:", *failures_text(failed)])
+        warnings.warn(message, FailedDaysWarning, stacklevel=3)

@@ -1,0 +1,96 @@
+"""Cut a source into passes of one date each, and make every symbol-day's feed from one pass."""
+
+import copy
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+from tickscope.batch.channels import Channels
+from tickscope.batch.selection import Selection
+from tickscope.batch.spill import Spill
+from tickscope.markets import venue_of
+from tickscope.model import DataError, Events, Feed, Snapshots
+from tickscope.readers import Reading, Rows, SymbolDay, named_date, normal_symbol
+from tickscope.readers.names import symbol_in_path
+
+
+def by_date(reading: Reading, selection: Selection) -> dict[dt.date, Reading]:
+    """A reading for each wanted date that names files or folders. Empty if the source must be read as a whole."""
+    groups = defaultdict(list)
+    for file in reading.files:
+        groups[named_date(file[0])].append(file)
+    undated = groups.pop(None, [])
+    if len(groups) < 2 or not all(isinstance(item, Path) for _, item in reading.items):
+        return {}
+    others = _only(reading, undated)
+    with closing(others.parts()) as parts:  # type: ignore[type-var]
+        if next(parts, None) or others.origins or others.damaged:
+            return {}
+    dates = sorted(date for date in groups if date and selection.wants(date))
+    return {date: _only(reading, groups[date] + undated) for date in dates}
+
+
+def _only(reading: Reading, files: list[Any]) -> Reading:
+    narrowed = copy.copy(reading)
+    narrowed.files = files
+    return narrowed
+
+
+class Pass:
+    """The rows of a reading, sorted by symbol-day on disk. Threads may ask for feeds side by side."""
+
+    def __init__(self, reading: Reading, events: Spill[SymbolDay], snapshots: Spill[SymbolDay], channels: Channels):
+        self._reading, self._channels = reading, channels
+        self._spills: dict[Any, Spill[SymbolDay]] = {Events: events, Snapshots: snapshots}
+        for part in reading.parts():
+            if part.rows.size:
+                self._spills[type(part.rows)].add(part.days, part.day, part.rows._asdict())
+            if not reading.symbols:
+                channels.add(part, reading.origins[-1].layout)
+        for spill in self._spills.values():
+            spill.flush()
+        channels.finish()
+        self._keys = reading.days()
+        self._damage = self._damaged_days()
+        self.days = list(dict.fromkeys([*self._keys, *self._damage]))
+
+    def feed(self, day: SymbolDay) -> Feed:
+        """Raises `DataError` for a day that cannot be used, or that may have had rows in a damaged file."""
+        if day in self._damage:
+            raise DataError(*self._damage[day].args)
+        keys = self._keys[day]
+        return self._channels.marked(self._reading.feed(day, {key: self._rows(key) for key in keys}), keys)
+
+    def _rows(self, key: SymbolDay) -> list[Rows]:
+        return [kind.build(**columns) for kind, spill in self._spills.items() for columns in spill.read(key)]
+
+    def _damaged_days(self) -> dict[SymbolDay, DataError]:
+        """A damaged file spoils every day, but for what its name, its layout and its first rows rule out."""
+        origins = {origin.path: origin for origin in self._reading.origins}
+        damage: dict[SymbolDay, DataError] = {}
+        of_symbol = defaultdict(list)
+        for day in self._keys:
+            of_symbol[day.symbol].append(day)
+        for path, error in reversed(self._reading.damaged):
+            seen, venue = (origins[path].facts, origins[path].layout.venue) if path in origins else ({}, "")
+            symbol, date = normal_symbol(symbol_in_path(path)), named_date(path)
+            symbol = symbol if all(day.symbol == symbol for day in seen) else ""
+            date = date if all(day.date == date for day in seen) else None
+            spoiled = [
+                day
+                for day in (of_symbol[symbol] if symbol else self._keys)
+                if date in (None, day.date) and (symbol or not venue or venue_of(day.symbol) in (venue, ""))
+            ]
+            damage |= dict.fromkeys([*spoiled, *self._keys.keys() & seen] or [SymbolDay(symbol, date)], error)
+        return damage
+
+
+@contextmanager
+def read_through(reading: Reading, scratch: Path) -> Iterator[Pass]:
+    """Make the pass. Its scratch files have no names, so not even a kill leaves them behind."""
+    with TemporaryFile(dir=scratch) as events, TemporaryFile(dir=scratch) as shown, TemporaryFile(dir=scratch) as seqs:
+        yield Pass(reading, Spill(events), Spill(shown), Channels(seqs))

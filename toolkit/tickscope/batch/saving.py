@@ -1,0 +1,50 @@
+"""Write a table of results to a file."""
+
+import re
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tickscope.files import write_atomically
+from tickscope.readers import as_text
+
+_MISREAD = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")
+"""Text that a spreadsheet would turn into a different number, such as the code 000001."""
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    """CSV whose text stays text in a spreadsheet: an apostrophe goes before what it would run or misread."""
+    safe = pd.DataFrame(table).rename(columns=_cell)
+    for name, column in safe.items():
+        if column.dtype.kind in "OSU":
+            safe[name] = column.astype(object).map(_cell)
+    return str(safe.to_csv(index=False, lineterminator="\n"))
+
+
+def _cell(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return f"'{value}" if _MISREAD.fullmatch(value) else as_text(value)
+
+
+def check_target(path: str | PathLike[str], overwrite: bool) -> Path:
+    """Refuse a file that could not, or should not, be written."""
+    path = Path(path).expanduser()
+    if path.suffix.lower() not in (".csv", ".parquet"):
+        raise ValueError(f"{path.name} must end in .csv or .parquet.")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"There is no folder {path.parent}.")
+    if path.exists() and not overwrite:
+        raise FileExistsError(f"{path} already exists. Pass overwrite=True (--overwrite) to replace it.")
+    return path
+
+
+def save(table: pd.DataFrame, path: str | PathLike[str], overwrite: bool = False) -> Path:
+    target = check_target(path, overwrite)
+    if target.suffix.lower() == ".csv":
+        write_atomically(target, "\ufeff" + csv_text(table))  # by this mark Excel knows UTF-8
+    else:
+        target.write_bytes(pd.DataFrame(table).to_parquet(index=False))
+    return target

@@ -1,0 +1,245 @@
+"""`convert` and `scan`: from one stock to the whole market."""
+
+import inspect
+import tempfile
+import warnings
+from collections.abc import Callable, Generator, Mapping
+from contextlib import ExitStack, closing, nullcontext
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+
+from tickscope.batch import outcomes
+from tickscope.batch.columns import TABLES
+from tickscope.batch.conversion import Conversion, Outcome
+from tickscope.batch.outcomes import FailedDaysWarning, Failure
+from tickscope.batch.progress import counted
+from tickscope.batch.publishing import writing
+from tickscope.batch.ready import READY_MADE
+from tickscope.batch.selection import Dates, Selection, Symbols
+from tickscope.batch.store import MARKER, Store, is_store, listed
+from tickscope.day import Day
+from tickscope.loading import load
+from tickscope.model import DataError
+from tickscope.readers import AnyDate, AnyLayout, AnySource, Reading, SymbolDay
+from tickscope.views.results import Results
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+__all__ = ["FailedDaysWarning", "Results", "convert", "scan"]
+
+_ABSENT = Failure("It was asked for, and is not in the source.")
+
+
+def convert(
+    source: AnySource,
+    store: str | PathLike[str],
+    *,
+    symbol: Symbols = None,
+    date: Dates = None,
+    start: AnyDate = None,
+    end: AnyDate = None,
+    layout: AnyLayout = None,
+    encoding: str | None = None,
+    overwrite: bool = False,
+    progress: bool = True,
+) -> Results:
+    """Read vendor files once, in bounded memory, into a Parquet store from which any day opens at once.
+
+    source: a folder, an archive, a file, a DataFrame or a list of these, as for `load`. It is never changed.
+    store: a new or empty folder, or a store to add to. After an interruption, make the same call again.
+    symbol, date: one or a list; by default all. A single date is also given to files that have none.
+    start, end: the first and the last date wanted.
+    layout, encoding: as for `load`.
+    overwrite: whether to replace days that the store holds. Otherwise it keeps them, and one that differs fails.
+
+    Returns a row for each symbol-day: its `status` (added, unchanged, replaced or failed), its numbers of `events`,
+    `snapshots` and channel `gaps`, and the `cause` of a failure. Failures also warn, and raise if nothing succeeded.
+    """
+    selection, folder = Selection.of(symbol, date, start, end), Path(store).expanduser().resolve()
+    reading = _reading(source, selection, layout, encoding, progress)
+    for _, item in reading.items:
+        if isinstance(item, Path) and folder.is_relative_to(item.resolve()):
+            raise ValueError(f"The store must lie outside the source, {item.resolve()}, which is never changed.")
+    with writing(folder) as target:
+        done = Conversion(target, selection, overwrite).run(reading)
+    _require_some(done, selection)
+    done |= dict.fromkeys(selection.absent(done), Outcome("failed", None, _ABSENT))
+    failures = {day: outcome.failure for day, outcome in done.items() if outcome.failure}
+    if len(failures) == len(done):
+        raise outcomes.all_failed(failures)
+    days = outcomes.in_order(done)
+    table = outcomes.labels(days).assign(
+        status=[done[day].status for day in days],
+        **{name: pd.array([(done[day].entry or {}).get(name) for day in days], "Int64") for name in TABLES},
+        cause=pd.array([failures[day].cause if day in failures else None for day in days], "str"),
+    )
+    results = Results.of(table, outcomes.failures_table(failures), len(days), partial(load, folder))
+    outcomes.warn_of(results.failed, len(days), "were not converted")
+    return results
+
+
+def scan(
+    source: AnySource,
+    fn: Callable[..., Any] | Literal["dives", "health"],
+    client: "Client | None" = None,
+    *,
+    symbol: Symbols = None,
+    date: Dates = None,
+    start: AnyDate = None,
+    end: AnyDate = None,
+    workers: int | None = None,
+    layout: AnyLayout = None,
+    encoding: str | None = None,
+    scratch: str | PathLike[str] | None = None,
+    progress: bool = True,
+    **options: Any,
+) -> Results:
+    """Call `fn(day, **options)` for every symbol-day, on Dask, and join the results under `symbol` and `date`.
+
+        tickscope.scan("store", "dives", start="2024-03-01", drop=0.02).nlargest(20, "drop").browse()
+
+    source: a store, or anything that `convert` takes, which is then read once into a passing store in `scratch` (by
+        default the system's temporary folder).
+    fn: returns a DataFrame; a dict, a Series or a single value, which make one row; or None. "dives" is `day.dives`,
+        and "health" sums up `day.check()`.
+    client: a `dask.distributed.Client`, whose workers need tickscope and must see the store at the same path.
+    symbol, date, start, end: which days, as for `convert`; by default all.
+    workers: without a client, how many local processes; by default one for each core. 0 stays in this process.
+
+    Returns a DataFrame that also has `browse()`, `day(row)`, `save(path)` and `failed`. A day that fails is listed in
+    `failed` with its cause, and warned of; the others finish. If every day fails, the cause is raised.
+    """
+    selection, function = Selection.of(symbol, date, start, end), _function(fn, options)
+    if workers is not None and (client is not None or not isinstance(workers, int) or workers < 0):
+        raise ValueError(
+            f"workers is a number of local processes, 0 or more, for use without a client; not {workers!r}."
+        )
+    if client is not None and not hasattr(client, "submit"):
+        raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}.")
+    if client is not None or workers != 0:
+        function = _Shipped(function)
+    failures: dict[SymbolDay, Failure] = {}
+    tables: dict[SymbolDay, pd.DataFrame] = {}
+    with ExitStack() as stack:
+        if isinstance(source, str | PathLike) and is_store(source):
+            store = Store.open(source)
+            days, opener = _stored_days(store, selection), partial(load, store.path)
+        else:
+            reading = _reading(source, selection, layout, encoding, progress)
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="tickscope-", dir=scratch))
+            with writing(folder) as store:
+                done = Conversion(store, selection, undated=True).run(reading)
+            _require_some(done, selection)
+            failures = {day: outcome.failure for day, outcome in done.items() if outcome.failure}
+            items = {name: item.absolute() if isinstance(item, Path) else item for name, item in reading.items}
+            days, opener = list(done), partial(load, items, layout=layout, encoding=encoding)
+        total = len(days) + len(absent := selection.absent(days))
+        failures |= dict.fromkeys(absent, _ABSENT)
+        days = [day for day in days if day not in failures]
+        finished = stack.enter_context(
+            closing(_run(partial(_scan_day, str(store.path), function), days, client, workers))
+        )
+        for day, result in counted(finished, len(days), "Scanning", progress):
+            if isinstance(result, Failure):
+                failures[day] = result
+            elif result is not None:
+                tables[day] = result
+    if len(failures) == total:
+        raise outcomes.all_failed(failures)
+    results = Results.of(outcomes.joined(tables), outcomes.failures_table(failures), total, opener)
+    outcomes.warn_of(results.failed, total, "failed and are not in the result (see its .failed)")
+    return results
+
+
+def _reading(source: AnySource, selection: Selection, layout: AnyLayout, encoding: str | None, bar: bool) -> Reading:
+    symbols, date = selection.symbols or None, selection.only_date
+    reading = Reading(
+        source, symbol=symbols, date=date, layout=layout, encoding=encoding, progress=bar, keep_going=True
+    )
+    for _, file, _ in reading.files:
+        if file.name == MARKER:
+            raise ValueError(f"{file.parent} is a store already. Name vendor files, or for a scan that store alone.")
+    return reading
+
+
+def _require_some(done: Mapping[SymbolDay, Outcome], selection: Selection) -> None:
+    if not done:
+        raise DataError(f"The files hold no rows{selection}.")
+
+
+def _stored_days(store: Store, selection: Selection) -> list[SymbolDay]:
+    days = [
+        SymbolDay(symbol, date)
+        for date in filter(selection.wants, store.dates())
+        for symbol in selection.choose(store.symbols(date))
+    ]
+    if store.unfinished:
+        problem = f"A conversion into {store.path} has not finished, so days may be missing. Run it again, or wait."
+        warnings.warn(problem, FailedDaysWarning, stacklevel=3)
+    if not days:
+        raise DataError(f"there is nothing{selection}. It holds {listed(store.days())}.", str(store.path))
+    return days
+
+
+def _function(fn: Any, options: dict[str, Any]) -> Callable[[Day], Any]:
+    """Refuse a wrong call before anything is read."""
+    if isinstance(fn, str) and fn in READY_MADE:
+        fn, described = READY_MADE[fn]
+    elif callable(fn):
+        described = fn
+    else:
+        raise ValueError(f'fn must be a function of a day, "dives" or "health", not {fn!r}.')
+    if inspect.isfunction(described):
+        try:
+            inspect.signature(described).bind(None, **options)
+        except TypeError as error:
+            raise TypeError(f"{described.__name__} cannot be called with a day and these options: {error}") from None
+    return partial(fn, **options)
+
+
+class _Shipped:
+    """A function packed by value where need be, so that one from a notebook or a script reaches any worker."""
+
+    def __init__(self, function: Callable[[Day], Any]) -> None:
+        import cloudpickle
+
+        try:
+            self.packed = cloudpickle.dumps(function)
+        except Exception as error:
+            remedy = "Let it use no open file, lock or widget, or pass workers=0."
+            raise TypeError(f"fn cannot be sent to other processes ({error}). {remedy}") from error
+
+    def __call__(self, day: Day) -> Any:
+        import cloudpickle
+
+        return cloudpickle.loads(self.packed)(day)
+
+
+def _scan_day(store: str, function: Callable[[Day], Any], day: SymbolDay) -> pd.DataFrame | Failure | None:
+    try:
+        if not is_store(store):
+            raise DataError("a worker cannot see it. Put the store, or `scratch`, on a disk that all share.", store)
+        return outcomes.as_rows(function(Day(Store.open(store).feed(day))))
+    except (Exception, SystemExit) as error:
+        return Failure.of(error)
+
+
+def _run(task: Any, days: list[SymbolDay], client: "Client | None", workers: int | None) -> Generator[Any, None, None]:
+    if workers == 0 or not days:
+        yield from ((day, task(day)) for day in days)
+        return
+    from dask.system import CPU_COUNT
+
+    from tickscope.batch import cluster
+
+    with (
+        nullcontext(client)
+        if client is not None
+        else cluster.local_client(min(workers or CPU_COUNT, len(days))) as ready
+    ):
+        yield from cluster.run(ready, task, days)
