@@ -2,9 +2,9 @@
 
 import pandas as pd
 import pytest
-import tickscope
 from playwright.sync_api import expect
 
+import tickscope
 from tests.browser.screen import clock, show
 
 
@@ -39,7 +39,7 @@ def test_tape_and_volume_span_the_day(notebook, day):
     screen = show(notebook, "day.player()")
     tape, volume = screen.figure("tape")["data"], screen.figure("volume")["data"]
     by_side = day.trades.groupby("side")["qty"].sum()
-    assert (sum(tape["Buy"]["customdata"]), sum(tape["Sell"]["customdata"])) == (by_side["buy"], by_side["sell"])
+    assert (sum(tape["Bought"]["customdata"]), sum(tape["Sold"]["customdata"])) == (by_side["buy"], by_side["sell"])
     assert (min(tape["Last"]["y"]), max(tape["Last"]["y"])) == (day.trades["price"].min(), day.trades["price"].max())
     assert volume["Cumulative volume"]["y"][-1] == day.trades["qty"].sum()
 

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-import tickscope
-from tickscope.day import Day
-from tickscope.model import Events, Kind, Snapshots
 
+import tickscope
 from tests import made
 from tests.made import BUY, SELL, add, cancel, snapshot, trade
+from tickscope.day import Day
+from tickscope.model import Events, Kind, Snapshots
 
 
 def lesson(**options):

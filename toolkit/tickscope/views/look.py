@@ -1,8 +1,9 @@
 """How one day is written and coloured: language, units and palette."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from tickscope.engine import Replay
@@ -12,6 +13,7 @@ from tickscope.views.wording import LANGUAGES, WORDS
 
 UNITS = ("shares", "lots")
 _MAGNITUDES = {"en": ((1e9, " B"), (1e6, " M")), "zh": ((1e8, " 亿"), (1e4, " 万"))}
+_SHORT = {"en": ((1e9, "G"), (1e6, "M"), (1e3, "k")), "zh": ((1e8, "亿"), (1e4, "万"))}
 
 
 @dataclass(frozen=True)
@@ -56,14 +58,20 @@ class Look:
         return " · ".join(str(part) for part in (instrument.venue, instrument.date) if part)
 
     def say(self, key: str, **values: Any) -> str:
-        return WORDS[self.language][key].format(**values)
+        text = WORDS[self.language][key]
+        return text.format(**values) if values else text
 
-    def price(self, price: int) -> str:
-        return format(price / self.replay.instrument.scale, self.price_format)
+    @cached_property
+    def price(self) -> Callable[[int], str]:
+        """Writes a price. Like `size` it remembers, since each frame repeats most of the last one's numbers."""
+        scale, spec = self.replay.instrument.scale, self.price_format
+        return lru_cache(4096)(lambda price: format(price / scale, spec))
 
-    def size(self, shares: int) -> str:
-        """A bare number, in the chosen units."""
-        return f"{shares:,}" if self.lot == 1 else f"{shares / self.lot:,.2f}".rstrip("0").rstrip(".")
+    @cached_property
+    def size(self) -> Callable[[int], str]:
+        """Writes shares as a bare number, in the chosen units."""
+        lot = self.lot
+        return lru_cache(4096)(lambda qty: f"{qty:,}" if lot == 1 else f"{qty / lot:,.2f}".rstrip("0").rstrip("."))
 
     def change(self, shares: int) -> str:
         return ("+" if shares > 0 else "−") + self.size(abs(shares)) if shares else ""
@@ -78,6 +86,11 @@ class Look:
             return "–"
         size, suffix = next(((size, name) for size, name in _MAGNITUDES[self.language] if value >= size), (1, ""))
         return f"{value / size:,.2f}{suffix}" if suffix else f"{value:,.0f}"
+
+    def short(self, number: float) -> str:
+        """A round number on an axis."""
+        size, suffix = next(((size, name) for size, name in _SHORT[self.language] if number >= size), (1, ""))
+        return f"{number / size:g}{suffix}"
 
     def level(self, side: int, rank: int) -> str:
         """ "Bid 1" or "买一" for rank 0."""

@@ -5,6 +5,7 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 import plotly.graph_objects as go
 
+from tickscope.analysis.spans import end_of
 from tickscope.engine import Replay
 from tickscope.engine.moments import Moment, When, moment_at, moment_of
 from tickscope.model import SECOND, Phase
@@ -51,6 +52,7 @@ class Plots:
     ) -> go.Figure:
         """Resting size by price and time, with trades as bubbles. A short range has a column for each time stamp.
 
+        `start` may be a dive's row, which gives the end too.
         `follow` is an order id to trace, `ghost` a result of `day.what_if`, and `case` a case whose notes are pinned.
         """
         return self._over_time("heatmap", start, end, looks, follow, ghost, case)
@@ -117,7 +119,7 @@ class Plots:
         self, name: str, start: When, end: When, looks: Looks, follow: Any = None, ghost: Any = None, case: Any = None
     ) -> go.Figure:
         replay, look = self._replay, Look(self._replay, **looks)
-        span = range_of(replay, (start, end), "The range")
+        span = range_of(replay, start if end is None and end_of(replay, start) else (start, end), "The range")
         notes = () if case is None else chapters(replay, case.notes)
         scene = Scene(look, (name,), notes=notes, trails=self._trails(follow, ghost, int(replay.position_at(span[1]))))
         figure = scene.layers(span, moment_at(replay, 0), columns=720)[name]

@@ -23,7 +23,7 @@ from tickscope.views.panels.notes import Chapter, card, pins
 from tickscope.views.panels.queue import MovingQueues, lines
 from tickscope.views.panels.stretch import Stretch, whole_span
 from tickscope.views.panels.tape import tape_figure, volume_figure
-from tickscope.views.panels.trades import latest_prints
+from tickscope.views.panels.trades import footnote, latest_prints
 from tickscope.views.panels.trail import Trail
 from tickscope.views.theme import FONT
 from tickscope.views.wording import LABELS
@@ -118,7 +118,8 @@ class Scene:
             orders = {each.note.order_id for each in notes}
             body["queue"] = lines(now, self._queues, min(self.levels, _QUEUE_LEVELS), self.trails, orders)
         if "trades" in self.panels:
-            body["trades"] = latest_prints(now, _PRINTS, floor)
+            prints = latest_prints(now, _PRINTS, floor)
+            body["trades"] = {"prints": prints, "footnote": footnote(self.look, prints)}
         return body
 
     def layers(self, span: tuple[int, int] | None, now: Moment, columns: int = 480) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def _trading(now: Instant, step: slice, printed: slice) -> str:
         return look.say("traded" if (lately == Phase.CONTINUOUS).all() else "uncrossed", fills=fills)
 
     name = look.say("buy" if side > 0 else "sell")
-    if not np.isin((now.since, now.position), now.replay.steps[_near(now)]).all() or not now.replay.has_orders:
+    if not _whole_step(now) or not now.replay.has_orders:
         return look.say("took", order=look.say("an_aggressor", side=name), fills=fills)
     own = BID if side > 0 else ASK
     rests = [(price, change) for (where, price), change in now.changes.items() if where == own and change > 0]
@@ -58,10 +58,10 @@ def _trading(now: Instant, step: slice, printed: slice) -> str:
     return text + look.say("rest_cancelled") if size > filled and kinds[-1] == Kind.CANCEL else text
 
 
-def _near(now: Instant) -> slice:
-    """The steps that could begin or end this one."""
+def _whole_step(now: Instant) -> bool:
+    """Whether this is all of a step, and not one event of it."""
     first = int(np.searchsorted(now.replay.steps, now.since))
-    return slice(first, first + 2)
+    return bool(now.replay.steps[first : first + 2].tolist() == [now.since, now.position])
 
 
 def _fills(look: Look, price: Array, qty: Array) -> str:
@@ -100,7 +100,11 @@ def _quoting(now: Instant, event: int) -> str:
     said = {"side": look.say("buy" if where == BID else "sell"), "amount": look.amount(abs(change))}
     if kind != Kind.MODIFY:
         order = look.say(_order_key(now, event), **said)
-        return look.say("joined" if change > 0 else "cancelled", order=order, price=look.price(price))
+        return look.say(
+            "cancelled" if change < 0 else "joined" if _whole_step(now) else "came",
+            order=order,
+            price=look.price(price),
+        )
     if len(changes) > 1 and change > 0:
         return look.say("moved", old=look.price(changes[1][0][1]), price=look.price(price), **said)
     return look.say("grew" if change > 0 else "shrank", price=look.price(price), **said)

@@ -51,8 +51,8 @@ def skeleton(look: Look) -> dict[str, Any]:
 
 
 def patch(now: Instant, levels: int, overlay: bool) -> dict[str, Any]:
-    """The points of each trace of the skeleton, and the axes' ranges."""
-    low, high = _price_range(now, levels)
+    """The points of each trace of the skeleton, and the axes' ranges and ticks."""
+    low, high, step = _price_range(now, levels)
     totals = [np.cumsum(side["qty"]) for side in now.sides]
     curves = [_curve(now, side, totals[side], low, high) for side in (BID, ASK)]
     changed = [
@@ -67,10 +67,19 @@ def patch(now: Instant, levels: int, overlay: bool) -> dict[str, Any]:
     traces = [*curves, changed[:_MOST_POINTS], snapshot, cross]
     scale, lot = now.replay.instrument.scale, now.look.lot
     tallest = max((qty for points in traces for price, qty in points if low <= price <= high), default=0)
+    top, ticks = _round_up(max(tallest / lot, 4) * 1.02, (1, 2, 3, 4, 6, 8, 10)), range(low + step, high, 2 * step)
     return {
         "data": [{"x": [x / scale for x, _ in points], "y": [y / lot for _, y in points]} for points in traces],
-        "x": [low / scale, high / scale],
-        "y": [0, _round_up(max(tallest / lot, 4) * 1.05)],
+        "x": {
+            "range": [low / scale, high / scale],
+            "tickvals": [price / scale for price in ticks],
+            "ticktext": [now.look.price(price) for price in ticks],
+        },
+        "y": {
+            "range": [0, top],
+            "tickvals": [0, top / 2, top],
+            "ticktext": ["0", *map(now.look.short, (top / 2, top))],
+        },
         "names": [now.look.say(name) for name in (("demand", "supply") if now.in_call else ("bids", "asks"))],
         "text": now.touch(),
     }
@@ -82,12 +91,13 @@ def figure(now: Instant, levels: int, overlay: bool) -> dict[str, Any]:
         trace.update(points, showlegend=bool(points["x"]))
     for trace, name in zip(whole["data"], moment["names"], strict=False):
         trace["name"] = name
-    whole["layout"]["xaxis"]["range"], whole["layout"]["yaxis"]["range"] = moment["x"], moment["y"]
+    for axis in "xy":
+        whole["layout"][f"{axis}axis"]["range"] = moment[axis]["range"]
     return whole
 
 
-def _price_range(now: Instant, levels: int) -> tuple[int, int]:
-    """Room for `levels` a side, in round steps so that the axis mostly stands still."""
+def _price_range(now: Instant, levels: int) -> tuple[int, int, int]:
+    """Room for `levels` a side, and the round step by which the axis moves, so that it mostly stands still."""
     tick, quotes = now.replay.tick, [price for price in now.best if price is not None]
     if now.indication.volume:
         centre = now.indication.price
@@ -100,11 +110,11 @@ def _price_range(now: Instant, levels: int) -> tuple[int, int]:
         reach = int(away[away <= max(abs(centre) // 2, max(quotes) - centre + 1)].max(initial=0))
     else:
         centre, reach = now.replay.reference_price(now.position), 0
-    step = math.ceil(_round_up(max(reach / tick, 4) / 4)) * tick
-    middle = round(centre / step) * step
-    room = (0 if now.best[BID] is None else 5, 0 if now.best[ASK] is None else 5)
-    below, above = (5, 5) if now.in_call or not quotes else (max(each, 2) for each in room)
-    return middle - below * step, middle + above * step
+    step = int(_round_up(max(reach / tick / 4.5, 1), (1, 2, 3, 5, 10))) * tick
+    # Ten steps: half on each side, or most of them on the only side.
+    below = 5 if now.in_call or len(quotes) != 1 else 3 if now.best[BID] is None else 7
+    low = (round(centre / step) - below) * step
+    return low, low + 10 * step, step
 
 
 def _curve(now: Instant, side: int, totals: Array, low: int, high: int) -> list[tuple[int, int]]:
@@ -127,6 +137,6 @@ def _total_at(side: int, prices: Array, totals: Array, price: int) -> int:
     return int(totals[count - 1]) if count else 0
 
 
-def _round_up(value: float) -> float:
+def _round_up(value: float, factors: tuple[int, ...]) -> float:
     power = 10 ** math.floor(math.log10(value))
-    return next(power * factor for factor in (1, 2, 3, 5, 10) if power * factor >= value)
+    return next(power * factor for factor in factors if power * factor >= value)

@@ -13,7 +13,7 @@ from tickscope.views.panels.instant import Instant
 from tickscope.views.panels.ladder import rungs
 from tickscope.views.panels.queue import MovingQueues, lines
 from tickscope.views.panels.stretch import Stretch, whole_span
-from tickscope.views.panels.trades import latest_prints
+from tickscope.views.panels.trades import footnote, latest_prints
 from tickscope.views.panels.trail import Trail
 from tickscope.views.panels.trust import KINDS, trust_marks
 
@@ -97,7 +97,7 @@ def queue_figure(now: Instant, levels: int, trails: Collection[Trail]) -> dict[s
 
 def trades_figure(now: Instant, count: int) -> dict[str, Any]:
     look, colours, prints = now.look, now.look.colours, latest_prints(now, count)
-    side = f"{look.say('side')} ({look.say('trades_hint')})"
+    side = f"{look.say('side')}  {footnote(look, prints)}".strip()
     names = [look.say("time"), look.say("price"), f"{look.say('size')} ({look.unit})", side]
     values = [
         [clock_text(look.origin + each.t) for each in prints],

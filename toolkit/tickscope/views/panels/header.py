@@ -9,7 +9,9 @@ def header(now: Instant) -> dict[str, Any]:
     look, replay, tape, last = now.look, now.replay, now.replay.tape, now.prints - 1
     price, close = int(tape.price[last]) if now.prints else None, replay.instrument.prev_close
     change, trend = "", ""
-    if price is not None and close:
+    if price is None and close:
+        change = f"{look.say('prev_close')} {look.price(close)}"
+    elif price is not None and close:
         trend = "buy" if price > close else "sell" if price < close else ""
         sign = {"buy": "+", "sell": "−", "": ""}[trend]
         change = f"{sign}{look.price(abs(price - close))}  {sign}{abs(price / close - 1):.2%}"

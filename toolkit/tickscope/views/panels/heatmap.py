@@ -47,7 +47,12 @@ def _columns(view: Stretch) -> tuple[Array, Array]:
         edges = np.unique(view.clock.time(view.clock.played(edges)))
     else:
         edges = view.edges(view.columns)
-    return edges, np.minimum(replay.position_at(edges[:-1]), view.position)
+    if view.start <= view.stop < view.end:
+        # The present has no width yet, so it gets a sliver past the cursor.
+        first, now, last = view.clock.played(np.array([view.start, view.stop, view.end]))
+        edges = np.union1d(edges, view.clock.time(min(now + (last - first) // 80, last)))
+    positions = np.minimum(replay.position_at(edges[:-1]), view.position)
+    return edges, np.where(edges[:-1] >= view.stop, view.position, positions)
 
 
 def _price_range(view: Stretch, quotes: Array, positions: Array) -> tuple[int, int]:

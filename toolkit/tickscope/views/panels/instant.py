@@ -28,7 +28,8 @@ class Instant:
         self.effects = replay.effects[start : self.applied]
 
         ladder = replay.ladder(self.since)
-        self.best_before = [_best(ladder.side(side)) for side in (BID, ASK)]
+        self._before = ladder.side(BID), ladder.side(ASK)
+        self.best_before = [_best(levels) for levels in self._before]
         fold(ladder, replay.effects, start, self.applied)
         self.sides = ladder.side(BID), ladder.side(ASK)
         self.best = [_best(levels) for levels in self.sides]
@@ -39,7 +40,22 @@ class Instant:
         levels, which = np.unique(self.effects["level"], return_inverse=True)
         rows, net = self.replay.levels[levels], np.bincount(which, self.effects["change"]).astype(np.int64)
         found = zip(rows["side"].tolist(), rows["price"].tolist(), net.tolist(), strict=True)
-        return {(side, price): change for side, price, change in found if change and side != OFF_BOOK}
+        return {
+            (side, price): change
+            for side, price, change in found
+            if change and side != OFF_BOOK and self._seen(side, price)
+        }
+
+    def _seen(self, side: int, price: int) -> bool:
+        """A level that only came into a snapshot's depth, or dropped out of it, did not change."""
+        if self.replay.has_orders:
+            return True
+        ends = [
+            levels["price"][-1]
+            for levels in (self._before[side], self.sides[side])
+            if len(levels) >= self.replay.snapshots.depth
+        ]
+        return all(price >= end if side == BID else price <= end for end in ends)
 
     @cached_property
     def in_call(self) -> bool:

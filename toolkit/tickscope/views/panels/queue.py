@@ -1,7 +1,7 @@
 """Queues: each order at the best levels as a block in its place in line."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Set
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from tickscope.engine import Replay
 from tickscope.engine.effects import ANONYMOUS
 from tickscope.model import ASK, BID, MISSING, Array
 from tickscope.views.panels.instant import Instant
-from tickscope.views.panels.trail import Trail
+from tickscope.views.panels.trail import Place, Trail
 
 MOST_BLOCKS = 24
+Places = list[tuple[Trail, Place]]
 
 
 class Block(NamedTuple):
@@ -39,6 +40,24 @@ class MovingQueues:
     def __init__(self, replay: Replay) -> None:
         self._replay = replay
         self._levels: dict[int, tuple[int, Array, Array]] = {}
+        self._drawn: dict[int, tuple[Any, tuple[Block, ...]]] = {}
+
+    def blocks(
+        self, now: Instant, side: int, price: int, here: Places, noted: Set[int], most: int
+    ) -> tuple[Block, ...]:
+        """A level's blocks. Most levels look as they did a frame ago, and are not worked out again."""
+        level = self._replay.level_at(side, price)
+        if level == MISSING:
+            return _blocks(now, np.empty(0, np.int32), np.empty(0, np.int64), here, noted, most)
+        if here or (side, price) in now.changes or not self._replay.has_orders:
+            return _blocks(now, *_detailed(now, side, price, *self.at(level, now.applied)), here, noted, most)
+        state = self._count(level, now.applied), noted, most, now.look
+        if level not in self._drawn or self._drawn[level][0] != state:
+            self._drawn[level] = state, _blocks(now, *self.at(level, now.applied), here, noted, most)
+        return self._drawn[level][1]
+
+    def _count(self, level: int, applied: int) -> int:
+        return int(self._replay.queues.of_level(level).searchsorted(np.int32(applied)))
 
     def at(self, level: int, applied: int) -> tuple[Array, Array]:
         """A level's orders and their sizes after this many effects, head first, as `QueueIndex.queue` gives them."""
@@ -47,7 +66,7 @@ class MovingQueues:
             places = int(index.joined[level]) + 1
             self._levels[level] = 0, np.full(places, ANONYMOUS, np.int32), np.zeros(places, np.int64)
         (done, orders, qty), numbers = self._levels[level], index.of_level(level)
-        wanted = int(numbers.searchsorted(np.int32(applied)))
+        wanted = self._count(level, applied)
         if wanted != done:
             effects = index.effects.take(numbers[min(done, wanted) : max(done, wanted)])
             named, place = effects["order"] != ANONYMOUS, np.zeros(len(effects), np.intp)
@@ -64,7 +83,7 @@ def lines(
     queues: MovingQueues,
     levels: int,
     trails: Collection[Trail] = (),
-    noted: Collection[int] = (),
+    noted: Set[int] = frozenset(),
     most: int = MOST_BLOCKS,
 ) -> list[Line]:
     """`levels` lines a side, from the highest ask down. A trail's level, if it is further out, replaces the last."""
@@ -73,12 +92,13 @@ def lines(
         prices = now.sides[side]["price"]
         places = [(trail, place) for trail in trails if trail.side == side and (place := trail.place(now.position))]
         pinned = {place.price for _, place in places}
-        others = [price for price in prices[:levels].tolist() if price not in pinned]
+        best = prices[:levels].tolist()
         rows = []
-        for price in sorted([*pinned, *others][:levels], reverse=side == BID):
-            rank = int(np.count_nonzero(prices > price if side == BID else prices < price))
-            here = [(trail, place.ahead, place.remaining) for trail, place in places if place.price == price]
-            blocks = _blocks(now, *_queue(now, queues, side, price, rank), here, noted, most)
+        for price in sorted([*pinned, *(price for price in best if price not in pinned)][:levels], reverse=side == BID):
+            rank = (
+                best.index(price) if price in best else int((prices > price if side == BID else prices < price).sum())
+            )
+            blocks = queues.blocks(now, side, price, [each for each in places if each[1].price == price], noted, most)
             total = sum(block.qty for block in blocks if block.kind != "ghost")
             rows.append(
                 Line(look.level(side, rank) if total else "", name, look.price(price), look.size(total), 0, blocks)
@@ -86,16 +106,14 @@ def lines(
         sides.append(rows + [Line(look.level(side, rank), name) for rank in range(len(rows), levels)])
     rows = sides[ASK][::-1] + sides[BID]
     lengths = [sum(block.qty for block in row.blocks) for row in rows]
-    return [row._replace(spare=max(lengths) - length) for row, length in zip(rows, lengths, strict=True)]
+    longest = max(lengths)
+    return [Line(*row[:4], longest - length, row.blocks) for row, length in zip(rows, lengths, strict=True)]
 
 
-def _queue(now: Instant, queues: MovingQueues, side: int, price: int, rank: int) -> tuple[Array, Array]:
+def _detailed(now: Instant, side: int, price: int, orders: Array, qty: Array) -> tuple[Array, Array]:
     """Without orders, a snapshot may still give the sizes at the head of the best level."""
-    replay, level = now.replay, now.replay.level_at(side, price)
-    if level == MISSING:
-        return np.empty(0, np.int32), np.empty(0, np.int64)
-    orders, qty = queues.at(level, now.applied)
-    if not replay.has_orders and rank == 0 and price in now.shown(side)[0][:1]:
+    replay = now.replay
+    if not replay.has_orders and price == now.best[side] and price in now.shown(side)[0][:1]:
         head = replay.snapshots.queue[now.snapshot, side]
         sizes = np.append(head[head > 0], qty.sum() - head[head > 0].sum())
         if sizes[-1] >= 0:
@@ -103,15 +121,13 @@ def _queue(now: Instant, queues: MovingQueues, side: int, price: int, rank: int)
     return orders, qty
 
 
-def _blocks(
-    now: Instant, orders: Array, qty: Array, trails: list[tuple[Trail, int, int]], noted: Collection[int], most: int
-) -> tuple[Block, ...]:
+def _blocks(now: Instant, orders: Array, qty: Array, trails: Places, noted: Set[int], most: int) -> tuple[Block, ...]:
     """The first orders, the last, and any that is followed stand alone. Each run of others is one block."""
     look, replay, ends = now.look, now.replay, qty.cumsum()
-    places = [len(qty) if ahead == MISSING else int(ends.searchsorted(ahead, "right")) for _, ahead, _ in trails]
+    places = [len(qty) if at.ahead == MISSING else int(ends.searchsorted(at.ahead, "right")) for _, at in trails]
     cuts = {*range(min(len(qty), most)), max(len(qty) - 1, 0), len(qty), *places, *(place + 1 for place in places)}
     *starts, _ = cuts_in_order = sorted(cut for cut in cuts if cut <= len(qty))
-    followed = {trail.order_id for trail, _, _ in trails}
+    followed = {trail.order_id for trail, _ in trails}
     changed = set(now.effects["order"].tolist()) if len(now.effects) < 1000 else set()
     heads, sizes = orders[starts], np.add.reduceat(qty, starts).tolist() if starts else []
     ids = replay.events.id[replay.order_event[heads]].tolist() if len(replay.order_event) else [0] * len(starts)
@@ -126,7 +142,7 @@ def _blocks(
             kind = "order" + " changed" * (order in changed) + " noted" * (order_id in noted)
             kind += " followed" * (order_id in followed)
         blocks.append(Block(size, look.size(size), name, kind))
-    for (trail, _, remaining), place in zip(trails, places, strict=True):
+    for (trail, (_, remaining, _)), place in zip(trails, places, strict=True):
         if trail.order_id is None:
             blocks.insert(
                 cuts_in_order.index(place), Block(remaining, look.size(remaining), look.say("ghost"), "ghost")

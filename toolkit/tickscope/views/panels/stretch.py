@@ -70,7 +70,7 @@ class Stretch:
         colours = self.look.colours
         xaxis = theme.axis(colours, **theme.time_axis(self.replay, self.start, self.end), tickangle=0)
         layout = theme.layout(colours, xaxis=xaxis, yaxis=theme.axis(colours, range=[low, high], **yaxis))
-        return {"data": [trace for trace in [*traces, self._degraded(low, high)] if len(trace["x"])], "layout": layout}
+        return {"data": [trace for trace in [self._degraded(low, high), *traces] if len(trace["x"])], "layout": layout}
 
     def _degraded(self, low: float, high: float) -> Trace:
         """Hatching over each column in which the book may be wrong."""
@@ -84,8 +84,14 @@ class Stretch:
             "y": [low, high, high, low, None] * len(spans),
             "mode": "none",
             "fill": "toself",
-            "fillcolor": theme.faded(colour, 0.12),
-            "fillpattern": {"shape": "/", "fgcolor": colour, "fgopacity": 0.4, "size": 6, "solidity": 0.15},
+            "fillpattern": {
+                "shape": "/",
+                "fgcolor": colour,
+                "bgcolor": theme.faded(colour, 0.18),
+                "fgopacity": 0.5,
+                "size": 6,
+                "solidity": 0.15,
+            },
             "hoverinfo": "skip",
         }
 

@@ -9,8 +9,9 @@ from tickscope.views import theme
 from tickscope.views.panels.inferred import inferred
 from tickscope.views.panels.stretch import Stretch, Trace, keyed, padded
 
-TRIANGLES = (("triangle-up", "▲"), ("triangle-down", "▼"), ("square", "■"))
-BUBBLES = (("circle", "●"), ("diamond", "◆"), ("square", "■"))
+TRIANGLES = (("triangle-up", "▲"), ("triangle-down", "▼"), ("circle-open", "○"))
+BUBBLES = (("circle", "●"), ("diamond", "◆"), ("circle-open", "○"))
+_FLOW_HEIGHT = 0.25
 
 
 def tape_figure(view: Stretch) -> dict[str, Any]:
@@ -18,8 +19,21 @@ def tape_figure(view: Stretch) -> dict[str, Any]:
     close = replay.instrument.prev_close or 0
     low, high = padded(*(view.traded_range or (close, close)), replay.tick, 2)
     traces = [_close_line(view, close)] if close and low <= close <= high else []
-    traces += [last_price_line(view), *trade_markers(view, TRIANGLES, view.columns // 5, 14)]
-    return view.figure(traces, *view.currency([low, high]).tolist(), tickformat=look.price_format)
+    traces += [_last_price_line(view), *trade_markers(view, TRIANGLES, view.columns // 8, 13)]
+    figure = view.figure(traces, *view.currency([low, high]).tolist(), tickformat=look.price_format)
+    if flow := _flow(view):
+        most = max(float(np.abs(trace["y"]).max()) for trace in flow)
+        figure["data"] += flow
+        figure["layout"]["yaxis"]["domain"] = [_FLOW_HEIGHT + 0.03, 1]
+        figure["layout"]["xaxis"]["anchor"] = "y2"
+        strip = {
+            "domain": [0, _FLOW_HEIGHT],
+            "range": [-most * (len(flow) > 1), most],
+            "fixedrange": True,
+            "visible": False,
+        }
+        figure["layout"]["yaxis2"] = strip
+    return figure
 
 
 def volume_figure(view: Stretch) -> dict[str, Any]:
@@ -42,15 +56,15 @@ def volume_figure(view: Stretch) -> dict[str, Any]:
     return view.figure([trace], low, high + max((high - low) * 0.08, 4), tickformat="~s", nticks=4)
 
 
-def last_price_line(view: Stretch) -> Trace:
+def _last_price_line(view: Stretch) -> Trace:
     time, held = _held(view, view.replay.tape.price, view.turning_points(view.columns))
-    line = {"color": view.look.colours.muted, "width": 1, "shape": "hv"}
+    line = {"color": theme.faded(view.look.colours.text, 0.7), "width": 1, "shape": "hv"}
     trace = {"type": "scatter", "name": view.look.say("last"), "mode": "lines", "line": line, "hoverinfo": "skip"}
     return {**trace, "x": time, "y": view.currency(held)}
 
 
 def trade_markers(view: Stretch, symbols: tuple[tuple[str, str], ...], columns: int, largest: int) -> list[Trace]:
-    """Buys, sells and trades without an aggressor. A column's trades of one side show as one, at their mean price."""
+    """Trades by aggressor. Of too many, a column shows its heavier side, at its mean price."""
     look, tape, colours = view.look, view.replay.tape, view.look.colours
     time, price, qty, side, event = (
         each[view.prints] for each in (tape.time, tape.price, tape.qty, tape.side, tape.event)
@@ -59,20 +73,20 @@ def trade_markers(view: Stretch, symbols: tuple[tuple[str, str], ...], columns: 
     kinds = ((1, "buys", colours.buy), (-1, "sells", colours.sell), (0, "unsided", colours.muted))
     sizes = [np.add.reduceat(qty * (side == code), starts) for code, _, _ in kinds] if len(starts) else []
     most = max((int(size.max()) for size in sizes), default=0)
-    for (code, name, colour), (symbol, glyph), size in zip(kinds, symbols, sizes, strict=False):
-        mine, shown = np.flatnonzero(side == code), size > 0
+    for index, ((code, name, colour), (symbol, glyph), size) in enumerate(zip(kinds, symbols, sizes, strict=False)):
+        mine, shown = np.flatnonzero(side == code), (size > 0) & (np.argmax(sizes, axis=0) == index)
         if not shown.any():
             continue
         bounds = np.searchsorted(mine, np.append(starts, len(side)))
-        first, last, size = bounds[:-1][shown], mine[bounds[1:][shown] - 1], size[shown]
-        mean = np.add.reduceat(price[mine] * qty[mine].astype(float), first) / size
+        last, size = mine[bounds[1:][shown] - 1], size[shown]
+        mean = np.add.reduceat(price * (qty * (side == code)).astype(float), starts)[shown] / size
         details = [
             look.say("in_trades", count=f"{count:,}") if count > 1 else look.say("inferred") * guess
             for count, guess in zip(
                 np.diff(bounds)[shown].tolist(), inferred(view.replay, event[last]).tolist(), strict=True
             )
         ]
-        paint = {"color": theme.faded(colour, 0.4), "opacity": 1, "line": {"width": 1, "color": colour}}
+        paint = {"color": theme.faded(colour, 0.55), "opacity": 1, "line": {"width": 1, "color": colour}}
         diameter = (4 + (largest - 4) * np.sqrt(size / most)).round(1)
         traces.append(
             {
@@ -87,6 +101,28 @@ def trade_markers(view: Stretch, symbols: tuple[tuple[str, str], ...], columns: 
                 f" @ %{{y:{look.price_format}}}<br>%{{text}}<extra></extra>",
             }
         )
+    return traces
+
+
+def _flow(view: Stretch) -> list[Trace]:
+    """What buyers took in each column, upward, and what sellers took, downward; on a square-root scale."""
+    look, tape, edges = view.look, view.replay.tape, view.edges(view.columns // 3)
+    side, qty = tape.side[view.prints], tape.qty[view.prints]
+    if len(edges) < 2 or not qty.any():
+        return []
+    column, traces = np.searchsorted(edges[1:-1], tape.time[view.prints], "right"), []
+    sided = (1, "bought", look.colours.buy), (-1, "sold", look.colours.sell)
+    for code, name, colour in sided if side.any() else [(0, "volume", look.colours.muted)]:
+        sums = np.bincount(column, qty * (side == code), len(edges)) / look.lot
+        style = {
+            "mode": "lines",
+            "line": {"width": 0, "shape": "hv"},
+            "fill": "tozeroy",
+            "fillcolor": theme.faded(colour, 0.7),
+        }
+        hover = f"%{{x}}<br>{look.say(name)} %{{customdata:,}} {look.unit}<extra></extra>"
+        points = {"x": view.x(edges), "y": (code or 1) * np.sqrt(sums), "customdata": sums, "yaxis": "y2"}
+        traces.append({"type": "scatter", "name": look.say(name), **points, **style, "hovertemplate": hover})
     return traces
 
 

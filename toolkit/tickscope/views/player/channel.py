@@ -28,8 +28,8 @@ class Channel:
         self._player, self._replay = player, player._replay
         self.watched = False
         """Whether any browser has shown the player."""
-        self.still = ""
-        """The class of the still picture that a live player hides."""
+        self.stills: list[str] = []
+        """The classes of the still pictures that a live player hides."""
         self._epoch = 0
         """Counts pushed frames, so that a report of an older moment cannot undo a seek."""
         self._quiet = False
@@ -80,11 +80,12 @@ class Channel:
         return {
             **player._scene.setup(),
             "id": player.model_id,
-            "still": self.still,
+            "stills": self.stills,
             "steps": [by for by in steps if not lacking.get(by)],
             "settings": {name: [getattr(player, name), choices] for name, choices in _CHOICES.items()},
             "offered": PANELS,
             "follow": None if player.follow is None else str(player.follow),
+            "followable": self._replay.has_orders,
             "editable": player._case is not None,
             "ranges": self._ranges(),
             "frame": self._frame(),
@@ -145,7 +146,7 @@ class Channel:
         scene = self._player._scene
         return trust_marks(scene.look, scene.span, self._moment(t, p) if scene.teaching else None)
 
-    def _on_set(self, name: str, value: Any) -> None:
+    def _on_setting(self, name: str, value: Any) -> None:
         if name in _SET_BY_BROWSER:
             setattr(self._player, name, value)
 

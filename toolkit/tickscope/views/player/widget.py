@@ -24,7 +24,7 @@ from tickscope.views.ranges import range_of
 from tickscope.views.scene import Scene
 
 _WATCH_IT_ALL = 500
-"""A day of no more steps than this is a scenario, and opens at its start."""
+"""A day of no more steps than this is a scenario, and opens after its first step."""
 
 
 class Player(Traits, anywidget.AnyWidget):
@@ -143,8 +143,10 @@ class Player(Traits, anywidget.AnyWidget):
 
     def _opening(self, window: Any) -> Moment:
         replay = self._replay
+        if window is None and len(replay.steps) <= _WATCH_IT_ALL:
+            return moment_at(replay, int(replay.steps[:2][-1]), replay.span[0])
         time, last = replay.span if window is None else range_of(replay, window, "window")
-        if window is None and len(replay.steps) > _WATCH_IT_ALL:
+        if window is None:
             trading = (start for start, end in replay.phases.spans(Phase.CONTINUOUS) if end > time and start < last)
             time = max(next(trading, time), time)
         return Moment(time, int(replay.position_at(time)))
@@ -223,7 +225,8 @@ class Player(Traits, anywidget.AnyWidget):
 
     def _ipython_display_(self) -> None:
         """A widget shows nothing without its kernel, so a still picture goes before it, in an output of its own."""
-        html, self._channel.still = still_html(self._scene, self._moment)
+        html, name = still_html(self._scene, self._moment)
+        self._channel.stills.append(name)
         display({"text/html": html, "text/plain": f"A still picture of {self!r}"}, raw=True)
         data, metadata = self._repr_mimebundle_()  # type: ignore[misc]
         display(data, metadata=metadata, raw=True)

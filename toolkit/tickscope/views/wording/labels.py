@@ -57,6 +57,8 @@ LABELS = {
     "best_ask": ("Best ask", "卖一"),
     "buys": ("Buy", "主买"),
     "sells": ("Sell", "主卖"),
+    "bought": ("Bought", "主买量"),
+    "sold": ("Sold", "主卖量"),
     "unsided": ("No side", "中性"),
     "buy_mark": ("B", "买"),
     "sell_mark": ("S", "卖"),
@@ -64,7 +66,9 @@ LABELS = {
     "anonymous": ("No order id", "无委托号"),
     "ghost": ("Ghost order", "虚拟委托"),
     "queue_hint": ("Head at left. Click an order to follow it.", "左侧为队首，点击委托可跟踪"),
-    "trades_hint": ("* inferred order", "* 推断的委托"),
+    "queue_head": ("Head at left", "左侧为队首"),
+    "inferred_hint": ("* inferred order", "* 推断的委托"),
+    "summed_hint": ("Σ between snapshots", "Σ 快照间合计"),
     "no_trades": ("No trades yet", "暂无成交"),
     "no_book": ("This data has no order book", "此数据不含订单簿"),
     "empty_book": ("The book is empty", "订单簿为空"),
@@ -107,8 +111,10 @@ LABELS = {
     "green-up": ("Green up", "绿涨红跌"),
     "colorblind": ("Colour-blind", "色盲友好"),
     "keys": (
-        "Space play · ← → step (Shift: ten) · + − speed · Home End · [ ] loop from, to · , . chapters",
-        "空格 播放 · ← → 步进（Shift：十步）· + − 速度 · Home End · [ ] 循环起止 · , . 章节",
+        "Space: play or pause\n← →: step; with Shift, ten\n+ −: speed\nHome, End: start, end\n"
+        "[ ]: loop from here, to here\nComma, full stop: chapters",
+        "空格：播放或暂停\n← →：步进，加 Shift 为十步\n+ −：速度\nHome、End：开头、结尾\n"
+        "[ ]：循环起点、终点\n逗号、句号：章节",
     ),
     # Trust timeline
     "matched": ("Matches the snapshots", "与快照一致"),

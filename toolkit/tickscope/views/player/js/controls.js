@@ -16,7 +16,7 @@ export class Controls {
     const [back, forward] = [iconButton("back", () => this.step(-1)), iconButton("forward", () => this.step(1))];
     this.caption = el(".ts-caption");
     this.trails = el(".ts-trail-texts");
-    this.unfollow = iconButton("unfollow", () => transport.ask("set", { name: "follow", value: null }));
+    this.unfollow = iconButton("unfollow", () => transport.ask("setting", { name: "follow", value: null }));
     this.following = el(".ts-trails", {}, this.trails, this.unfollow);
     const row = el(".ts-buttons", {}, el(".ts-group", {}, back, this.play, forward), this.by, this.speed, this.loop, form);
     this.node = el(".ts-footer", {}, el(".ts-controls", {}, row, this.caption), this.following);

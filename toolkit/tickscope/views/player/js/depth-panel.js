@@ -1,9 +1,11 @@
 // The depth curves: a Plotly figure that each frame patches.
 
-import { el, setText } from "./dom.js";
+import { el, put, setText } from "./dom.js";
 import { Graph } from "./graph.js";
+import { sketch } from "./sketch.js";
 
-const DEPTH_MARGIN = { l: 10, r: 58, t: 6, b: 22 };
+const DEPTH_MARGIN = { l: 10, r: 58, t: 22, b: 22 };
+const CALM = 250; // milliseconds without a change, after which a playing figure goes back to Plotly
 
 export class DepthPanel {
   constructor(transport, name) {
@@ -11,11 +13,13 @@ export class DepthPanel {
     this.graph = new Graph(name, name);
     this.node = this.graph.node;
     this.text = el(".ts-depth-text");
-    this.graph.holder.append(this.text);
+    this.canvas = el("canvas.ts-sketch", { hidden: "" });
+    this.graph.holder.append(this.canvas, this.text);
+    this.changed = -Infinity;
   }
 
   onScene() {
-    this.patch = this.drawn = null;
+    this.patch = this.key = null;
   }
 
   onResize() {
@@ -25,18 +29,32 @@ export class DepthPanel {
   }
 
   onFrame() {
-    const { frame, scene } = this.transport;
+    const { frame, playing } = this.transport;
     const patch = frame.body.depth;
-    if (!patch || patch === this.patch) return;
-    this.patch = patch;
-    const key = JSON.stringify(patch);
-    if (key === this.drawn) return;
-    const data = scene.depth.data.map((trace, index) => ({ ...trace, ...patch.data[index], name: patch.names[index] ?? trace.name }));
-    const xaxis = { range: patch.x, fixedrange: true, nticks: Math.floor(this.graph.width / 70) };
-    if (this.graph.draw({ ...scene.depth, data }, DEPTH_MARGIN, xaxis, { range: patch.y })) this.drawn = key;
+    if (!patch) return;
+    const key = patch === this.patch ? this.key : JSON.stringify(patch);
+    const hurried = playing && performance.now() < this.changed + CALM;
+    if (key === this.key && (hurried || this.canvas.hidden)) return;
+    if (key !== this.key) this.changed = performance.now();
+    Object.assign(this, { patch, key });
+    this.draw(hurried && this.graph.width > 0);
+  }
+
+  draw(hurried) {
+    const { patch, graph, canvas } = this;
+    const { data, layout } = this.transport.scene.depth;
+    const traces = data.map((trace, index) => ({ ...trace, ...patch.data[index], name: patch.names[index] ?? trace.name }));
+    if (!graph.width) graph.measure();
+    const thinned = (values) => values.filter((_, index) => graph.width > 360 || index % 2 === 0);
+    const xaxis = { ...patch.x, tickvals: thinned(patch.x.tickvals), ticktext: thinned(patch.x.ticktext), fixedrange: true };
+    const figure = { data: traces, layout };
+    if (hurried) sketch(canvas, graph, DEPTH_MARGIN, figure, xaxis, patch.y);
+    else graph.draw(figure, DEPTH_MARGIN, xaxis, patch.y);
+    put(canvas, "hidden", !hurried);
+    put(graph.plot, "style.visibility", hurried ? "hidden" : "");
     setText(this.text, patch.text);
-    const keyed = data.filter((trace, index) => index < 3 || trace.x.length);
-    this.graph.setLegend(keyed.map(({ meta, name }) => [meta.glyph, meta.colour, name]));
+    const keyed = traces.filter((trace, index) => index < 3 || trace.x.length);
+    graph.setLegend(keyed.map(({ meta, name }) => [meta.glyph, meta.colour, name]));
   }
 
   destroy() {

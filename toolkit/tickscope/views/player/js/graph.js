@@ -1,6 +1,6 @@
 // A panel with a title, a legend, and a Plotly figure that fills it.
 
-import { el, fill, setText } from "./dom.js";
+import { el, fill, put, setText } from "./dom.js";
 import { shared } from "./shared.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisRangeEntryBoxes: false };
@@ -28,8 +28,10 @@ export class Graph {
     if (!this.width && !this.measure()) return false;
     const { width, height } = this;
     const fitted = { ...layout, width, height, margin, showlegend: false, template: undefined };
-    fitted.xaxis = { ...layout.xaxis, ...xaxis };
-    fitted.yaxis = { ...layout.yaxis, side: "right", fixedrange: true, ...yaxis };
+    // Measuring tick labels for overflow would take nearly half of each redraw.
+    const ticklabeloverflow = "allow";
+    fitted.xaxis = { ...layout.xaxis, ticklabeloverflow, ...xaxis };
+    fitted.yaxis = { ...layout.yaxis, ticklabeloverflow, side: "right", fixedrange: true, ...yaxis };
     shared.Plotly.react(this.plot, data, fitted, CONFIG);
     return true;
   }
@@ -38,7 +40,7 @@ export class Graph {
   setLegend(entries) {
     fill(this.legend, entries, () => el("span", {}, el("i"), el("span")), (entry, [glyph, colour, name]) => {
       setText(entry.firstChild, glyph);
-      entry.firstChild.style.color = colour;
+      put(entry.firstChild, "style.color", colour);
       setText(entry.lastChild, name);
     });
   }

@@ -52,7 +52,8 @@ export class TradesPanel {
     this.transport = transport;
     this.rows = el(".ts-prints", { role: "rowgroup", tabindex: 0 });
     this.empty = el(".ts-empty", { word: "no_trades" });
-    const title = el(".ts-head", {}, el("span.ts-heading", { word: name }), el("span.ts-legend", { word: "trades_hint" }));
+    this.footnote = el("span.ts-legend");
+    const title = el(".ts-head", {}, el("span.ts-heading", { word: name }), this.footnote);
     this.node = el("section.ts-panel", { "data-panel": name, role: "table" }, title, el(".ts-holder", {}, this.rows, this.empty));
     // The rows change under the pointer while playing, so a press counts and not a click.
     this.rows.onpointerdown = ({ target }) => {
@@ -70,8 +71,9 @@ export class TradesPanel {
     const { trades } = frame.body;
     if (!trades || trades === this.trades) return;
     this.trades = trades;
-    put(this.empty, "hidden", trades.length > 0);
-    fill(this.rows, trades, () => el("div", { role: "row" }, ...cells(TRADE_COLUMNS)), (row, print) => {
+    put(this.empty, "hidden", trades.prints.length > 0);
+    setText(this.footnote, trades.footnote);
+    fill(this.rows, trades.prints, () => el("div", { role: "row" }, ...cells(TRADE_COLUMNS)), (row, print) => {
       const [t, price, size, mark, side, position, degraded] = print;
       if (row.moment?.[0] !== t) setText(row.firstChild, clock.text(t));
       [price, size, mark].forEach((text, index) => setText(row.children[index + 1], text));

@@ -2,10 +2,11 @@
 
 import { MILLISECOND } from "./clock.js";
 
-const FRAME = 1000 / 60; // real milliseconds, as are the next two
-const AHEAD = 350;
+const FRAME = 1000 / 60; // real milliseconds, as are the next three
+const SLOWEST_FRAME = 100;
+const AHEAD = 300;
 const PATIENCE = 700;
-const BATCH = 15;
+const BATCH = 20;
 
 export class Playback {
   /** Play from the time `from` to `until`. `fetch(times)` gives a frame for each time. */
@@ -16,6 +17,7 @@ export class Playback {
     this.end = clock.played(until);
     this.frames = [];
     this.tick = null;
+    this.pace = FRAME;
     this.fetching = this.exhausted = false;
   }
 
@@ -29,6 +31,7 @@ export class Playback {
     if (this.tick !== null) {
       const limit = (this.frames.at(-1)?.played ?? this.shown) + PATIENCE * this.rate;
       this.now = Math.min(this.now + (tick - this.tick) * this.rate, limit);
+      this.pace += (Math.min(tick - this.tick, SLOWEST_FRAME) - this.pace) / 20;
     }
     if (this.tick !== null || this.frames.length) this.tick = tick;
     let due;
@@ -40,11 +43,11 @@ export class Playback {
 
   async refill() {
     const played = [];
-    // When frames come late, ask for fewer a second, so that they catch up with the clock.
-    const late = this.asked < this.now;
+    // Ask for no more frames than the browser has been painting, and for fewer still when they come late.
+    const spacing = Math.max(0.8 * this.pace, FRAME) * (this.asked < this.now ? 2 : 1);
     this.asked = Math.max(this.asked, this.now);
     while (played.length < BATCH && !this.exhausted) {
-      this.asked = Math.min(this.asked + FRAME * this.rate * (late ? 2 : 1), this.end);
+      this.asked = Math.min(this.asked + spacing * this.rate, this.end);
       this.exhausted = this.asked >= this.end;
       played.push(this.asked);
     }

@@ -8,18 +8,25 @@ export class QueuePanel {
   constructor(transport, name) {
     this.transport = transport;
     this.lines = el(".ts-lines");
-    const head = el(".ts-head", {}, el("span.ts-heading", { word: name }), el("span.ts-legend", { word: "queue_hint" }));
+    this.hint = el("span.ts-legend");
+    const head = el(".ts-head", {}, el("span.ts-heading", { word: name }), this.hint);
     this.node = el("section.ts-panel", { "data-panel": name }, head, this.lines);
     // The blocks change under the pointer while playing, so a press counts and not a click.
     this.lines.onpointerdown = ({ target }) => {
       const [, , id, kind] = target.block ?? [];
-      if (kind?.startsWith("order")) transport.ask("set", { name: "follow", value: kind.includes("followed") ? null : id });
+      if (kind?.startsWith("order")) transport.ask("setting", { name: "follow", value: kind.includes("followed") ? null : id });
     };
     this.lines.onpointerover = ({ target }) => {
       const [, size, id, kind] = target.block ?? [];
       const { words, unit } = transport.scene;
       if (kind) target.title = `${kind.startsWith("order") ? `${words.order} ` : ""}${id}: ${size} ${unit}`;
     };
+  }
+
+  onScene() {
+    const { followable } = this.transport.scene;
+    this.hint.dataset.word = followable ? "queue_hint" : "queue_head";
+    this.node.classList.toggle("ts-followable", Boolean(followable));
   }
 
   onResize() {
@@ -31,7 +38,7 @@ export class QueuePanel {
     const { queue } = this.transport.frame.body;
     if (!queue || queue === this.queue) return;
     this.queue = queue;
-    this.width ||= this.lines.clientWidth - 170;
+    this.width ||= this.lines.clientWidth - 182;
     const create = () =>
       el("div", {}, el("span.ts-cell-ladder"), el("span.ts-cell-price"), el(".ts-blocks"), el("span.ts-cell-size"));
     fill(this.lines, queue, create, (line, [label, side, price, size, spare, blocks]) => {

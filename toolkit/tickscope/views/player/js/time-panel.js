@@ -47,7 +47,7 @@ export class TimePanel {
     const lowest = !this.node.nextElementSibling;
     const margin = { ...TIME_MARGIN, b: lowest ? 22 : TIME_MARGIN.b };
     const xaxis = { range: range.map((t) => clock.stamp(t)), showticklabels: lowest, ticklabeloverflow: "hide past div" };
-    if (!this.graph.draw(figure, margin, xaxis)) return;
+    if (!this.graph.draw(figure, margin, xaxis, { ticklabelstandoff: 3 })) return;
     if (!this.figure) this.graph.plot.on("plotly_relayout", (change) => this.zoomed(change));
     Object.assign(this, { figure, range });
     this.overlay.style.inset = `${margin.t}px ${margin.r}px ${margin.b}px ${margin.l}px`;
@@ -58,6 +58,7 @@ export class TimePanel {
 
   onLayers() {
     this.draw(this.graph.measure());
+    this.onFrame();
   }
 
   onState() {
@@ -71,7 +72,10 @@ export class TimePanel {
   onFrame() {
     if (!this.range) return;
     const width = this.graph.width - TIME_MARGIN.l - TIME_MARGIN.r;
-    const x = this.transport.clock.fraction(this.transport.frame.t, this.range) * width;
+    const { clock, frame, scene, layersUntil } = this.transport;
+    const x = clock.fraction(frame.t, this.range) * width;
+    // In teaching mode a figure ends at the cursor, except for a moment after going back. Then a curtain covers it.
+    put(this.future, "className", `ts-future${!scene.teaching ? " ts-dim" : layersUntil > frame.p ? " ts-curtain" : ""}`);
     put(this.future, "style.transform", `translateX(${Math.round(clamp(x, -2, width + 2))}px)`);
   }
 

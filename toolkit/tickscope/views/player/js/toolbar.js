@@ -12,7 +12,7 @@ export class Toolbar {
     this.inputs = {};
     const setting = (name, input, read) => {
       this.inputs[name] = input;
-      input.onchange = () => transport.ask("set", { name, value: input[read] });
+      input.onchange = () => transport.ask("setting", { name, value: input[read] });
       return el("label", {}, el("span", { word: name }), input);
     };
     const menu = el(
@@ -37,7 +37,7 @@ export class Toolbar {
       const value = shown ? scene.panels.filter((other) => other !== name) : [...scene.panels, name];
       setText(chip, scene.words[name]);
       chip.ariaPressed = shown;
-      chip.onclick = () => this.transport.ask("set", { name: "panels", value });
+      chip.onclick = () => this.transport.ask("setting", { name: "panels", value });
     });
     this.settings.hidden = !scene.settings;
     for (const name of ["teaching", "overlay"]) this.inputs[name].checked = scene[name];

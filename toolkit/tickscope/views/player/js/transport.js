@@ -5,7 +5,7 @@ import { latestOnly } from "./latest.js";
 import { Playback } from "./playback.js";
 import { shared } from "./shared.js";
 
-const REPORT_EVERY = 200; // real milliseconds, as is the next
+const REPORT_EVERY = 250; // real milliseconds, as is the next
 const REDRAW_EVERY = 300;
 
 export class Transport {
@@ -69,7 +69,7 @@ export class Transport {
       this.jump(value.frame);
       this.tell("Scene");
     } else if (!this.scene) return;
-    else if (kind === "ranges") Object.assign(this, value, { playback: null });
+    else if (kind === "ranges") Object.assign(this, value, { playback: null, following: false });
     else return this.jump(value);
     this.tell("State");
     this.refresh();
@@ -121,6 +121,7 @@ export class Transport {
     length = Math.max(length, 10 * MILLISECOND);
     start = clamp(start, 0, clock.length - length);
     this.window = length < clock.length ? [clock.time(start), clock.time(start + length)] : null;
+    this.following = false;
     this.ask("range", { name: "window", span: this.window });
     this.tell("State");
     this.refresh();
@@ -148,15 +149,18 @@ export class Transport {
   }
 
   show(frame) {
-    const moved = frame.t !== this.shown?.t || frame.p !== this.shown?.p;
-    const first = !this.shown;
+    const moved = this.shown && (frame.t !== this.shown.t || frame.p !== this.shown.p);
     this.frame = this.shown = frame;
     this.tell("Frame");
-    if (moved && !first && (this.jumped || (!this.refresh.busy && performance.now() > this.redrawAfter))) {
-      // The time panels turn the page when the cursor leaves them, and in teaching mode they grow with it.
-      const across = this.clock.fraction(clamp(frame.t, ...this.scene.span), this.range);
-      if (across < 0 || across > 1) this.zoomBy(1, this.playing ? 0.05 : 0.5);
-      else if (this.scene.teaching) this.refresh();
+    // The time panels turn the page when the cursor runs off them or jumps, and in teaching mode they grow with it.
+    const across = this.clock.fraction(clamp(frame.t, ...this.scene.span), this.range);
+    const inView = across >= 0 && across <= 1;
+    this.following ||= inView;
+    if (moved && (this.jumped || (!this.refresh.busy && performance.now() > this.redrawAfter))) {
+      if (!inView && (this.following || this.jumped)) {
+        this.zoomBy(1, this.playing ? 0.05 : 0.5);
+        this.following = true;
+      } else if (this.scene.teaching) this.refresh();
     }
     this.jumped = false;
   }
@@ -193,7 +197,9 @@ export class Transport {
 
   async fetchLayers() {
     const began = performance.now();
+    const until = this.scene.teaching ? this.frame.p : Infinity;
     this.layers = (await this.ask("layers", this.moment)) ?? this.layers;
+    this.layersUntil = until;
     this.tell("Layers");
     if (this.staleMarks || this.scene.teaching) {
       this.staleMarks = false;

@@ -53,7 +53,7 @@ export class View {
 
   onScene() {
     const { root, transport } = this;
-    const { panels, style, words, still, language, theme, teaching } = transport.scene;
+    const { panels, style, words, stills = [], language, theme } = transport.scene;
     if (String([...this.panels.keys()]) !== String(panels)) {
       for (const panel of this.panels.values()) panel.destroy?.();
       for (const area of Object.values(this.areas)) area.replaceChildren();
@@ -63,9 +63,9 @@ export class View {
     for (const [name, value] of Object.entries(style)) root.style.setProperty(`--ts-${name}`, value);
     Object.assign(root, { lang: language, ariaLabel: words.player });
     root.style.colorScheme = theme;
-    root.classList.toggle("ts-teaching", teaching);
     root.classList.add("ts-live");
-    if (still) this.hider.textContent = `.${still}, .jp-OutputArea-child:has(.${still}) { display: none !important; }`;
+    const rules = stills.map((name) => `.${name}, .jp-OutputArea-child:has(.${name}) { display: none !important; }`);
+    this.hider.textContent = rules.join("");
     this.each("onScene");
     translate(root, words);
   }

@@ -1,0 +1,77 @@
+"""The usual way to play a book in a notebook: `ipywidgets.Play` driving Plotly `FigureWidget`s.
+
+It gets the player's own figures and frame data, and updates only what a frame changes, so the two differ in how frames
+reach the screen and in nothing else.
+"""
+
+import itertools
+
+import ipywidgets
+import plotly.graph_objects as go
+
+from tickscope.engine.clock import PlayClock
+from tickscope.engine.moments import Moment, moment_of
+from tickscope.model.instrument import clock_text
+from tickscope.views import theme
+from tickscope.views.look import Look
+from tickscope.views.panels import depth, figures
+from tickscope.views.panels.instant import Instant
+from tickscope.views.panels.queue import MovingQueues, lines
+from tickscope.views.scene import OVER_TIME
+
+
+def baseline(day, panels, at, speed, interval):
+    """A box of widgets that moves on every `interval` milliseconds, and writes each frame's time after its panels."""
+    replay, look = day.replay, Look(day.replay)
+    clock, queues = PlayClock.of(replay), MovingQueues(replay)
+    start = clock.played(moment_of(replay, at).time)
+    charts = {}
+    for name in panels:
+        figure = getattr(day.plot, name)(*(() if name in OVER_TIME else (at,)))
+        if name in OVER_TIME:
+            figure.add_shape(
+                type="line", yref="paper", y0=0, y1=1, x0=figure.layout.xaxis.range[0], x1=figure.layout.xaxis.range[0]
+            )
+        if name == "queue":
+            figure.data = figure.data[:1]
+        figure.update_layout(width=440, height=220, title=None, showlegend=False, margin={"t": 10, "b": 40})
+        charts[name] = go.FigureWidget(figure)
+
+    def update(name, chart, now):
+        if name in OVER_TIME:
+            (stamp,) = theme.stamps([now.time])
+            chart.layout.shapes[0].update(x0=stamp, x1=stamp)
+        elif name == "depth":
+            patch = depth.patch(now, 10, False)
+            for trace, points in zip(chart.data, patch["data"], strict=True):
+                trace.update(points)
+            chart.layout.xaxis.range, chart.layout.yaxis.range = patch["x"]["range"], patch["y"]["range"]
+        elif name == "ladder":
+            figure = figures.ladder_figure(now, 10, False)
+            for trace, new in zip(chart.data, figure["data"], strict=True):
+                trace.update(x=new["x"], y=new["y"], text=new["text"])
+            chart.layout.yaxis.ticktext = figure["layout"]["yaxis"]["ticktext"]
+        elif name == "queue":
+            rows = lines(now, queues, 5)
+            sizes = [[block.qty for block in row.blocks] for row in rows]
+            base = [end - size for row in sizes for size, end in zip(row, itertools.accumulate(row), strict=True)]
+            y = [index for index, row in enumerate(sizes) for _ in row]
+            chart.data[0].update(
+                x=[size for row in sizes for size in row], y=y, base=base, text=None, marker_color="tan"
+            )
+            chart.layout.yaxis.ticktext = [row.price for row in rows]
+        else:
+            chart.data[0].cells.values = figures.trades_figure(now, 20)["data"][0]["cells"]["values"]
+
+    def show(change):
+        time = int(clock.time(start + int(change.new * interval * speed * 1e6)))
+        now = Instant(look, Moment(time, int(replay.position_at(time))))
+        for name, chart in charts.items():
+            with chart.batch_update():
+                update(name, chart, now)
+        label.value = clock_text(time)
+
+    play, label = ipywidgets.Play(max=100_000, interval=interval), ipywidgets.Label("00:00:00.000")
+    play.observe(show, "value")
+    grid = ipywidgets.HBox(list(charts.values()), layout={"flex_flow": "row wrap"})
+    return ipywidgets.VBox([ipywidgets.HBox([play, label.add_class("baseline-clock")]), grid])

@@ -1,0 +1,57 @@
+import base64
+import gzip
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import tickscope
+from tests.views import days
+from tickscope.views import offline
+
+
+@pytest.fixture(scope="module")
+def day():
+    return tickscope.sample()
+
+
+def embedded(html):
+    """The page's data, and its frames."""
+    text = gzip.decompress(base64.b64decode(re.search(r'id="data">(.*?)<', html)[1])).decode()
+    data, *bodies = map(json.loads, text.split("\n"))
+    return data, bodies
+
+
+def test_nothing_from_outside_the_window_is_embedded(day, tmp_path):
+    case = day.case(tmp_path / "case.yaml")
+    case.note("10:00", "SECRET")
+    case.note("10:29", "Reaches in", until="10:45")
+    data, bodies = embedded(offline.page(day.replay, "10:30:00", "10:30:10", notes=case.notes))
+    start, end = data["scene"]["span"]
+    times = [frame[0] for frame in data["frames"]] + [each[0] for body in bodies for each in body["trades"]["prints"]]
+    times += [each["t"] for each in data["marks"] + data["scene"]["notes"]] + [mark["end"] for mark in data["marks"]]
+    stamps = [x for figure in data["layers"].values() for trace in figure["data"] for x in trace["x"] if x]
+    times += (pd.to_datetime(stamps) - pd.Timestamp("2024-03-01")).as_unit("ns").asi8.tolist()
+    assert (min(times), max(times)) == (start, end)
+    assert [note["text"] for note in data["scene"]["notes"]] == ["Reaches in"]
+    assert bodies[0]["caption"] == ""
+
+
+def test_a_window_of_too_many_steps_is_thinned_and_says_so(day, monkeypatch):
+    monkeypatch.setattr(offline, "MOST_FRAMES", 100)
+    html = offline.page(day.replay, "10:30", "10:40")
+    data, _ = embedded(html)
+    assert 95 < len(data["frames"]) < 110
+    assert np.diff([time for time, _ in data["frames"]]).max() < 30e9
+    assert "one step here can cover several" in html
+
+
+@pytest.mark.parametrize("kind", ["snapshots only", "trades only", "overnight"])
+def test_other_kinds_of_day_make_a_page_whose_title_stays_text(kind):
+    replay = days.every_kind()[kind]().replay
+    start, end = (replay.instrument.timestamp(time) for time in (replay.span[1] - 400 * 10**9, replay.span[1]))
+    html = offline.page(replay, start, end, title="<script>x</script>")
+    assert "<h1>&lt;script&gt;x&lt;/script&gt;</h1>" in html
+    assert embedded(html)[1][-1]["header"]["volume"] == f"{replay.tape.volume[-1]:,} shares"

@@ -1,0 +1,190 @@
+"""What a scene sends to the browser, against the day's own tables."""
+
+import json
+import re
+import string
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import tickscope
+from tests.views import days
+from tickscope.engine.moments import Moment, moment_at, moment_of
+from tickscope.views import assets
+from tickscope.views.look import Look
+from tickscope.views.panels.queue import MovingQueues
+from tickscope.views.panels.trail import Trail
+from tickscope.views.panels.trust import trust_marks
+from tickscope.views.player.still import still_svg
+from tickscope.views.ranges import range_of
+from tickscope.views.scene import Scene
+from tickscope.views.wording import WORDS
+
+
+@pytest.fixture(scope="module")
+def day():
+    return tickscope.sample()
+
+
+def body(day, when, **settings):
+    return Scene(Look(day.replay), **settings).body(moment_of(day.replay, when))
+
+
+def heat(day, start, end):
+    layers = Scene(Look(day.replay)).layers(range_of(day.replay, (start, end), ""), moment_at(day.replay, 0))
+    return next(trace for trace in layers["heatmap"]["data"] if trace["type"] == "heatmap")
+
+
+@pytest.mark.parametrize("kind", days.every_kind())
+@pytest.mark.parametrize("teaching", [False, True])
+def test_every_kind_of_day_draws_at_every_kind_of_moment(kind, teaching):
+    day = days.every_kind()[kind]()
+    replay = day.replay
+    scene = Scene(Look(replay, "zh" if teaching else "en", "lots"), overlay=True, teaching=teaching)
+    positions = np.unique(np.linspace(0, replay.timeline.size, 12).astype(int)).tolist()
+    moments = [moment_at(replay, position) for position in positions]
+    for moment in [*moments, *(moment_of(replay, time) for time in ("00:00", "09:25", "12:00", "23:00"))]:
+        book = day.book(moment)
+        for by in ("step", "event", "snapshot", "1s"):
+            rungs = json.loads(assets.encode(scene.body(moment, by)))["ladder"]["rungs"]
+            assert [rung[7] for rung in rungs[10:] if rung[7]] == book.bids["qty"][:10].tolist()
+        assets.encode([scene.setup(), scene.layers(None, moment), trust_marks(scene.look, scene.span, moment)])
+        assert still_svg(scene, moment).endswith("</svg>")
+
+
+def test_heatmap_cells_are_the_books_sizes(day):
+    cells = heat(day, "10:30", "10:31")
+    for column in (0, 100, len(cells["x"]) - 2):
+        book = day.book(cells["x"][column])
+        levels = pd.concat([book.bids, book.asks])
+        assert (
+            cells["z"][:, column].tolist()
+            == np.histogram(levels["price"], cells["y"], weights=levels["qty"])[0].tolist()
+        )
+
+
+def test_zoomed_in_the_heatmap_has_a_column_for_each_stamp_and_a_row_for_each_tick(day):
+    cells, events = heat(day, "10:30:20", "10:30:25"), day.events
+    stamps = events["time"].dt.tz_localize(None)
+    inside = stamps[stamps.between("2024-03-01 10:30:20", "2024-03-01 10:30:25")]
+    assert len(inside) > 20
+    assert set(inside) <= set(pd.to_datetime(cells["x"]))
+    assert np.diff(cells["y"]) == pytest.approx(0.01)
+
+
+def test_teaching_draws_the_same_whatever_the_future_holds(day):
+    """The day cut off at the cursor has no future to leak."""
+    feed, now = day.replay.feed, moment_of(day.replay, "10:31")
+    past = replace(
+        feed,
+        events=feed.events.take(np.flatnonzero(feed.events.time <= now.time)),
+        snapshots=feed.snapshots.take(slice(0)),
+    )
+    whole = replace(feed, snapshots=past.snapshots)
+    span, drawn = (day.replay.span[0], now.time + 10**12), []
+    for each in (past, whole):
+        scene = Scene(Look(tickscope.Day(each).replay), teaching=True)
+        drawn.append(json.loads(assets.encode([scene.layers(span, now), scene.body(now)])))
+    assert drawn[0] == drawn[1]
+    assert drawn[1][0] != json.loads(assets.encode(replace(scene, teaching=False).layers(span, now)))
+
+
+def test_a_dive_is_marked_only_with_hindsight_in_teaching(day):
+    look, trough = Look(day.replay), moment_of(day.replay, day.dives().iloc[0]["trough"])
+    kinds = [{mark["kind"] for mark in trust_marks(look, day.replay.span, until)} for until in (trough, None)]
+    assert ["dive" in each for each in kinds] == [False, True]
+
+
+def test_queues_moved_by_any_route_are_the_engines(day):
+    replay, queues, random = day.replay, MovingQueues(day.replay), np.random.default_rng(0)
+    busiest = np.argsort(np.diff(replay.queues.bounds))[-3:]
+    for applied in random.integers(0, len(replay.effects), 30).tolist():
+        for level in busiest.tolist():
+            for ours, theirs in zip(queues.at(level, applied), replay.queues.queue(level, applied), strict=True):
+                assert ours.tolist() == theirs.tolist()
+
+
+def test_a_frame_does_not_depend_on_the_frames_before_it(day):
+    first = moment_of(day.replay, "10:30:20").position
+    moments = [moment_at(day.replay, position) for position in day.replay.steps[day.replay.steps > first][:60].tolist()]
+    scene = Scene(Look(day.replay))
+    assert [scene.body(moment) for moment in moments] == [Scene(scene.look).body(moment) for moment in moments]
+
+
+def test_a_long_queue_is_cut_short_but_keeps_its_total_and_the_followed_order():
+    day = tickscope.sample("limit-down")
+    book = day.book("14:30")
+    queue = book.queue(book.asks["price"][0])
+    trail = Trail.of(day.replay, day.order(queue["order_id"][500]))
+    blocks = body(day, "14:30", trails=(trail,))["queue"][4].blocks
+    place = next(index for index, block in enumerate(blocks) if "followed" in block.kind)
+    assert len(blocks) < 30
+    assert sum(block.qty for block in blocks) == queue["qty"].sum()
+    assert sum(block.qty for block in blocks[:place]) == queue["qty"][:500].sum()
+
+
+def test_a_ghost_stands_in_line_until_it_is_cancelled():
+    day = days.lesson()
+    trail = Trail.of(day.replay, day.what_if("buy", 10.01, 250, at="10:00:01.5", until="10:00:04"))
+    shown = body(day, "10:00:03", trails=(trail,))
+    assert [(block.qty, block.kind) for block in shown["queue"][5].blocks] == [
+        (500, "order"),
+        (250, "ghost"),
+        (300, "order"),
+    ]
+    assert shown["trails"] == ["Ghost order, a buy: 250 at 10.01, with 500 ahead. The market does not react to it."]
+    assert len(body(day, "10:00:05", trails=(trail,))["queue"][5].blocks) == 2
+
+
+def test_the_ladder_marks_the_last_steps_changes_and_where_a_snapshot_differs():
+    rungs = body(days.lesson(), "10:00:08")["ladder"]["rungs"]
+    assert [(rung.label, rung.change) for rung in rungs if rung.change] == [("Bid 1", "−200")]
+    rungs = body(days.damaged(), "10:00:10", overlay=True)["ladder"]["rungs"]
+    assert [rung.snapshot for rung in rungs[8:12]] == ["", "400", "500", "300"]
+    later = body(tickscope.sample(), "10:30:29.900", overlay=True)["ladder"]["rungs"]
+    assert {rung.snapshot.startswith("≠") for rung in later if rung.snapshot} == {True, False}
+    assert all((rung.snapshot == rung.size) != rung.snapshot.startswith("≠") for rung in later if rung.snapshot)
+
+
+def test_degraded_spans_are_marked_in_the_header_and_over_time():
+    day = days.damaged()
+    assert ["degraded", "Degraded"] in body(day, "10:00:09")["header"]["badges"]
+    assert ["degraded", "Degraded"] not in body(day, "10:00:01")["header"]["badges"]
+    layers = Scene(Look(day.replay)).layers(None, Moment(0, 0))
+    assert all("Degraded" in [trace["name"] for trace in figure["data"]] for figure in layers.values())
+
+
+def test_inferred_aggressors_are_starred_as_the_trades_table_marks_them():
+    day = tickscope.sample("calm")
+    trades = day.trades[day.trades["position"] <= day.book("10:00").position][-30:][::-1]
+    shown = body(day, "10:00")["trades"]
+    assert [each.mark.endswith("*") for each in shown["prints"]] == trades["aggressor_inferred"].tolist()
+    assert shown["footnote"] == "* inferred order"
+
+
+def test_sizes_in_lots_keep_odd_shares(day):
+    assert [Look(day.replay, units="lots").size(shares) for shares in (0, 88, 100, 150, 1_000_000)] == [
+        "0",
+        "0.88",
+        "1",
+        "1.5",
+        "10,000",
+    ]
+
+
+def test_both_languages_fill_the_same_blanks():
+    def blanks(text):
+        return {name for _, name, _, _ in string.Formatter().parse(text) if name}
+
+    assert [key for key, text in WORDS["en"].items() if blanks(text) != blanks(WORDS["zh"][key])] == []
+
+
+@pytest.mark.parametrize("entry", ["widget.js", "page.js"])
+def test_the_joined_modules_define_no_name_twice(entry):
+    script = assets.script(entry)
+    names = re.findall(r"^(?:async )?(?:function|class|const) (\w+)", script, flags=re.M)
+    assert "Transport" in names
+    assert len(names) == len(set(names))
+    assert not re.search(r"^import ", script, flags=re.M)
