@@ -1,4 +1,5 @@
 import datetime as dt
+import inspect
 import time
 
 import pandas as pd
@@ -104,12 +105,11 @@ def test_real_day_closes_on_its_known_book(moutai):
     assert moutai.orders["filled"].sum() == 2 * 3_397_389
 
 
-def test_every_public_name_has_a_docstring():
-    for name in tickscope.__all__:
-        public = getattr(tickscope, name)
-        members = (
-            [getattr(public, each) for each in vars(public) if not each.startswith("_")]
-            if isinstance(public, type)
-            else []
-        )
-        assert all(each.__doc__ for each in (public, *members)), name
+@pytest.mark.parametrize("name", tickscope.__all__)
+def test_every_public_name_and_method_has_a_docstring(name):
+    public = getattr(tickscope, name)
+    assert public.__doc__
+    for method, member in inspect.getmembers(
+        public, lambda each: inspect.isfunction(each) or isinstance(each, property)
+    ):
+        assert method.startswith("_") or member.__doc__, method

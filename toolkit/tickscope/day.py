@@ -1,35 +1,59 @@
-"""The facade: one day of one instrument. It delegates and computes nothing.
-
-Views are imported where they are used, so that a script that draws nothing does not pay for Plotly or widgets.
-"""
-
-from __future__ import annotations
+"""The facade: one day of one instrument. It delegates and computes nothing."""
 
 import datetime as dt
-from functools import cached_property
+from collections.abc import Callable
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
+from types import MethodType
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from tickscope.checks import baseline, run_checks
 from tickscope.engine import Book, Cursor, OnFault, Replay, rebuild, tables
 from tickscope.engine.moments import When, moment_of
 from tickscope.engine.orders import orders_table
 from tickscope.model import Feed
 
 if TYPE_CHECKING:
-    from tickscope.views.report import ReportView
+    from tickscope.views.plots import Plots
+
+
+class _Method:
+    """A function of a replay as a method of its day, with that function's own signature and docstring.
+
+    It is imported on first use, so that a script that draws nothing does not pay for Plotly or widgets.
+    """
+
+    def __init__(self, module: str, name: str) -> None:
+        self._module, self._name = module, name
+
+    def __get__(self, day: "Day | None", owner: type) -> Callable[..., Any]:
+        function = getattr(import_module(f"tickscope.{self._module}"), self._name)
+        return function if day is None else MethodType(function, day.replay)
 
 
 class Day:
     """One instrument's day, rebuilt. It never changes; each cursor and player has its own position in it."""
 
+    check = _Method("views.report", "check")
+    baseline = _Method("checks.baseline", "save")
+    verify = _Method("checks.baseline", "verify")
+    player = _Method("views.player", "Player")
+    metrics = _Method("analysis", "metrics")
+    limit_queues = _Method("analysis", "limit_queues")
+    dives = _Method("analysis", "dives")
+    anatomy = _Method("views.research", "anatomy")
+    order = _Method("views.research", "order")
+    what_if = _Method("views.research", "what_if")
+    case = _Method("views.case", "open_case")
+    _repr_html_ = _Method("views.card", "card_html")
+
     def __init__(self, feed: Feed, on_fault: OnFault = "repair") -> None:
         self.replay: Replay = rebuild(feed, on_fault)
+        self._tables: dict[Callable[[Replay], pd.DataFrame], pd.DataFrame] = {}
         if on_fault == "raise":
-            run_checks(self.replay).raise_first_error()
+            self.check().raise_first_error()
 
     @property
     def symbol(self) -> str:
@@ -66,11 +90,7 @@ class Day:
         """The exchange's snapshots, each with the `verdict` of comparing it with the rebuild."""
         return self._table(tables.snapshots_table)
 
-    @cached_property
-    def _tables(self) -> dict[Any, pd.DataFrame]:
-        return {}
-
-    def _table(self, build: Any) -> pd.DataFrame:
+    def _table(self, build: Callable[[Replay], pd.DataFrame]) -> pd.DataFrame:
         if build not in self._tables:
             self._tables[build] = build(self.replay)
         return self._tables[build].copy(deep=False)
@@ -90,84 +110,24 @@ class Day:
         """A position at the day's start that can `step`, go `back`, `seek`, `run_to` and `play`."""
         return Cursor(self.replay)
 
-    def save(self, folder: str | PathLike[str], **options: Any) -> Path:
+    def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> Path:
+        """Write `events.csv` and `snapshots.csv` in the native layout, from which `load` gives the same day again.
+
+        Different files of those names are replaced only with `overwrite=True`. A folder that holds other market data
+        is refused, since loading it would mix the two.
+        """
         from tickscope.readers import save_native
 
-        return save_native(self.replay.feed, folder, **options)
-
-    def check(self, tolerance: int = 0) -> ReportView:
-        """Check the rebuild against every snapshot, and the events against each other.
-
-        The report has `ok`, `health`, `summary`, `findings`, `by_snapshot`, `timeline` and `explain(finding)`.
-        A level's size may be off by `tolerance` shares, such as one lot, without failing `book`.
-        """
-        from tickscope.views.report import ReportView
-
-        return ReportView(self.replay, tolerance)
-
-    def baseline(self, path: str | PathLike[str] | None = None, *, overwrite: bool = False) -> Path:
-        """Save a small file that records the input, the rules, the check and the replay's digest, for `verify`.
-
-        Returns its path, by default SYMBOL_DATE.baseline.json. A different baseline is kept unless `overwrite`.
-        """
-        return baseline.save(self.replay, path, overwrite)
-
-    def verify(self, path: str | PathLike[str] | None = None) -> baseline.Verification:
-        """Compare this day with a saved `baseline`. The result has `ok`, `changed` and a `table` of both values."""
-        return baseline.verify(self.replay, path)
-
-    def player(self, **options: Any) -> Any:
-        from tickscope.views.player import Player
-
-        return Player(self.replay, **options)
+        return save_native(self.replay.feed, folder, overwrite=overwrite)
 
     @property
-    def plot(self) -> Any:
+    def plot(self) -> "Plots":
+        """The player's panels as plain Plotly figures: `day.plot.depth(t)`, `.tape()`, `.heatmap()` and more."""
         from tickscope.views.plots import Plots
 
         return Plots(self.replay)
-
-    def metrics(self, *args: Any, **options: Any) -> Any:
-        from tickscope.analysis import metrics
-
-        return metrics(self.replay, *args, **options)
-
-    def limit_queues(self, *args: Any, **options: Any) -> Any:
-        from tickscope.analysis import limit_queues
-
-        return limit_queues(self.replay, *args, **options)
-
-    def dives(self, *args: Any, **options: Any) -> Any:
-        from tickscope.analysis import dives
-
-        return dives(self.replay, *args, **options)
-
-    def anatomy(self, *args: Any, **options: Any) -> Any:
-        from tickscope.views.research import anatomy
-
-        return anatomy(self.replay, *args, **options)
-
-    def order(self, *args: Any, **options: Any) -> Any:
-        from tickscope.views.research import order
-
-        return order(self.replay, *args, **options)
-
-    def what_if(self, *args: Any, **options: Any) -> Any:
-        from tickscope.views.research import what_if
-
-        return what_if(self.replay, *args, **options)
-
-    def case(self, path: str | PathLike[str], **options: Any) -> Any:
-        from tickscope.views.case import open_case
-
-        return open_case(self.replay, path, **options)
 
     def __repr__(self) -> str:
         from tickscope.views.card import card_text
 
         return card_text(self.replay)
-
-    def _repr_html_(self) -> str:
-        from tickscope.views.card import card_html
-
-        return card_html(self.replay)

@@ -50,7 +50,7 @@ def reorder(
     by: int = 10,
     renumber: bool = False,
 ) -> Day:
-    """Deliver rows `by` places late. Their sequence numbers put them back, unless `renumber` makes the mistake final."""
+    """Deliver rows `by` places late. Their sequence numbers put them back, unless you `renumber` them."""
     events, rows = day.replay.events, _chosen(day, kind, at, share, seed)
     place = np.arange(events.size, dtype=float)
     place[rows] += by + 0.5

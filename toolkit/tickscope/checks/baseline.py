@@ -92,7 +92,11 @@ def _path(replay: Replay, path: str | PathLike[str] | None) -> Path:
     return Path(f"{name}.baseline.json" if path is None else path).expanduser()
 
 
-def save(replay: Replay, path: str | PathLike[str] | None, overwrite: bool) -> Path:
+def save(replay: Replay, path: str | PathLike[str] | None = None, *, overwrite: bool = False) -> Path:
+    """Save a small file that records the input, the rules, the check and the replay's digest, for `verify`.
+
+    Returns its path, by default SYMBOL_DATE.baseline.json. A different baseline is kept unless `overwrite` is set.
+    """
     target = _path(replay, path)
     content = {"format": FORMAT, "version": VERSION, **describe(replay)}
     if target.exists() and not overwrite and _read(target) != content:
@@ -101,7 +105,8 @@ def save(replay: Replay, path: str | PathLike[str] | None, overwrite: bool) -> P
     return target
 
 
-def verify(replay: Replay, path: str | PathLike[str] | None) -> Verification:
+def verify(replay: Replay, path: str | PathLike[str] | None = None) -> Verification:
+    """Compare the day with a saved `baseline`. The result has `ok`, `changed` and a `table` of both values."""
     saved = _read(_path(replay, path))
     rows = {part: (saved.get(part), now, saved.get(part) != now) for part, now in describe(replay).items()}
     table = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="part"), ["baseline", "now", "changed"])

@@ -1,172 +1,21 @@
 """Name the cause of an incident, where its evidence shows one. Each detector looks for one kind of fault."""
 
 from collections.abc import Callable
-from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.checks.incidents import Incident
-from tickscope.checks.result import Symptom, level_text, plural
-from tickscope.engine import Replay
-from tickscope.engine.effects import ANONYMOUS, Cause
-from tickscope.model import MISSING, SECOND, Array, Kind, flag
+from tickscope.checks.evidence import Diagnosis, Evidence
+from tickscope.checks.result import level_text, plural
+from tickscope.checks.units import wrong_price_unit, wrong_size_unit
+from tickscope.engine.effects import Cause
+from tickscope.model import MISSING, SECOND, Kind, flag
 
 UNKNOWN = "unknown"
-_UNITS = np.array([1e-4, 1e-3, 1e-2, 1e-1, 1e1, 1e2, 1e3, 1e4])
-
-
-class Diagnosis(NamedTuple):
-    cause: str
-    sentence: str
-    event: int = MISSING
-    """The row to look at, where one is to blame."""
-
-
-class Evidence:
-    """An incident, and what several detectors need to know about it."""
-
-    def __init__(self, replay: Replay, incident: Incident, first_add: Callable[[int], int]) -> None:
-        self.replay, self.incident, self.first_add = replay, incident, first_add
-        self.events = replay.events
-        self.failed = [k for k in incident.snapshots if replay.compared[k]]
-
-    def before(self, k: int) -> int:
-        """The compared snapshot before this one, or MISSING."""
-        earlier = np.flatnonzero(self.replay.compared[:k] | (self.replay.placements["verdict"][:k] > 0))
-        return int(earlier[-1]) if len(earlier) else MISSING
-
-    def offsets(self, k: int) -> Array:
-        """The trades and shares that the snapshots had counted beyond the data's, as of snapshot `k`."""
-        placed = self.replay.placements[k]
-        return np.array([placed["trades_offset"], placed["volume_offset"]]) * (k != MISSING)
-
-    @cached_property
-    def run(self) -> list[int]:
-        """The first unbroken run of failed snapshots, with the compared ones on either side of it (or MISSING)."""
-        compared = np.flatnonzero(self.replay.compared)
-        rank = np.searchsorted(compared, self.failed)
-        count = int(np.count_nonzero(rank - rank[0] == np.arange(len(rank))))
-        after = int(compared[min(rank[count - 1] + 1, len(compared) - 1)])
-        return [self.before(self.failed[0]), *self.failed[:count], after]
-
-    @cached_property
-    def uncounted(self) -> tuple[int, int]:
-        """The trades and shares that the snapshots gained on the data during the incident."""
-        if not self.failed:
-            return 0, 0
-        trades, volume = self.offsets(self.run[-1]) - self.offsets(self.run[0])
-        return int(trades), int(volume)
-
-    @cached_property
-    def rows(self) -> Array:
-        """The events that the first failed snapshots could have seen for the first time, and those that were flagged."""
-        flagged = [symptom.event for symptom in self.incident.symptoms if symptom.event != MISSING]
-        if not self.failed:
-            return np.array(flagged, np.int64)
-        start = 0 if self.run[0] == MISSING else self.replay.placements["after"][self.run[0]]
-        return np.union1d(np.arange(start, self.replay.window[self.run[-2], 1]), flagged).astype(np.int64)
-
-    @cached_property
-    def net(self) -> dict[int, int]:
-        """By level: the shares that the snapshots showed beyond the rebuild, after repairs that undid each other."""
-        net: dict[int, int] = {}
-        for symptom in self.incident.of("book"):
-            change = (symptom.expected - symptom.actual) * symptom.field.endswith("qty")
-            repaired = self.replay.on_fault == "repair"
-            net[symptom.level] = net.get(symptom.level, 0) + change if repaired else net.get(symptom.level, change)
-        return {level: change for level, change in net.items() if change}
-
-    def queue_before(self, symptom: Symptom) -> tuple[Array, Array]:
-        """The named orders and sizes at a level, just before a snapshot's repair."""
-        timeline = self.replay.timeline
-        position = timeline.position_after(self.replay.placements["after"][symptom.snapshot] - 1)
-        orders, qty = self.replay.queues.queue(symptom.level, timeline.effect_end[position])
-        return orders[orders != ANONYMOUS], qty[orders != ANONYMOUS]
 
 
 def diagnose(evidence: Evidence) -> Diagnosis:
     found = (detect(evidence) for detect in _DETECTORS)
     return next(filter(None, found), Diagnosis(UNKNOWN, "The evidence does not show the cause."))
-
-
-def _unit(ratios: Array, tolerance: float = 1e-9) -> Array:
-    """The power of ten that each ratio is, or 0."""
-    return (np.abs(np.asarray(ratios)[:, None] / _UNITS - 1) <= tolerance) @ _UNITS
-
-
-def _ratio(ours: Array, true: Array) -> Array:
-    return np.divide(ours, true, out=np.zeros(len(ours)), where=true > 0)
-
-
-def _unit_text(what: str, factor: float) -> str:
-    return f"{what} {round(max(factor, 1 / factor)):,} times too {'large' if factor > 1 else 'small'}: a wrong unit."
-
-
-def _wrong_price_unit(e: Evidence) -> Diagnosis | None:
-    snapshots, events = e.replay.snapshots, e.events
-    k = min(int(np.searchsorted(e.replay.snapshot_position, e.incident.symptoms[0].position)), snapshots.size - 1)
-    shown = [*snapshots.price[k].ravel(), snapshots.last_price[k]] if snapshots.size else []
-    usual = next((price for price in shown if price > 0), e.replay.instrument.prev_close)
-    rows = e.rows[(events.price[e.rows] > 0) & (events.flags[e.rows] & (flag.MARKET | flag.OWN_BEST) == 0)]
-    factors = _unit(events.price[rows] / usual, 0.25) if usual else rows[:0]
-    flagged = [symptom.event for symptom in e.incident.symptoms]
-    # Markets without price limits do see the odd far-off order, so one that nothing flagged proves nothing.
-    if not factors.any() or not (np.isin(rows[factors > 0], flagged).any() or np.mean(factors > 0) > 0.2):
-        return None
-    first = int(np.argmax(factors > 0))
-    return Diagnosis("wrong price unit", _unit_text("Prices are", factors[first]), int(rows[first]))
-
-
-def _wrong_size_unit(e: Evidence) -> Diagnosis | None:
-    """Traded volume is off by a power of ten between two snapshots, or else the flow at a level, or a cancel's size."""
-    replay, tape = e.replay, e.replay.tape
-    if e.failed and e.uncounted[1]:
-        rows = np.array([k for k in e.run if k != MISSING])
-        trades, volume = replay.snapshots.trades[rows], replay.snapshots.volume[rows]
-        count = trades - e.offsets(e.run[0])[0] if trades.min() >= 0 else tape.count_at(replay.snapshot_position[rows])
-        count = np.clip(count, 0, len(tape.qty))
-        ours, shown = np.diff(np.append(0, tape.volume)[count]), np.diff(volume)
-        factors = _unit(_ratio(ours, shown))
-        if np.count_nonzero(factors) > np.count_nonzero(ours != shown) / 2:
-            first = int(np.argmax(factors > 0))
-            return Diagnosis("wrong size unit", _unit_text("Sizes are", factors[first]), int(tape.event[count[first]]))
-        if trades.min() >= 0 and count[-1] - count[0] == trades[-1] - trades[0] and e.uncounted[0] == 0:
-            sizes = tape.qty[count[0] : count[-1]]
-            tails = np.cumsum(sizes[::-1])[::-1]
-            for scaled in (sizes, tails, np.cumsum(sizes)):
-                factors = _unit(_ratio(scaled, scaled + (shown - ours).sum()))
-                if factors.any():
-                    first = int(np.argmax(factors > 0))
-                    return Diagnosis(
-                        "wrong size unit", _unit_text("Sizes are", factors[first]), int(tape.event[count[0] + first])
-                    )
-    sized = [s for s in e.incident.of("overfill", "cancel size") if s.expected]
-    factors = _unit(np.array([s.actual / s.expected for s in sized]))
-    if np.count_nonzero(factors) > len(sized) / 3 and not (len(sized) == 1 and e.uncounted[0]):
-        first = int(np.argmax(factors > 0))
-        added = e.first_add(sized[first].order_id)
-        # A small cancel of a large order leaves nothing wrong in the book, unless it was the order that was too large.
-        if factors[first] < 1 and e.incident.of("book") and added != MISSING:
-            return Diagnosis("wrong size unit", _unit_text("Sizes are", 1 / factors[first]), added)
-        return Diagnosis("wrong size unit", _unit_text("Sizes are", factors[first]), sized[first].event)
-    return None if any(e.uncounted) or len(e.incident.of("book")) > 20 else _oversized_order(e)
-
-
-def _oversized_order(e: Evidence) -> Diagnosis | None:
-    """A level has the right number of orders, and would have the right size if its newest ones were rescaled."""
-    differences = e.replay.differences
-    for symptom in e.incident.of("book")[:8]:
-        row = differences[(differences["snapshot"] == symptom.snapshot) & (differences["level"] == symptom.level)][0]
-        orders, qty = e.queue_before(symptom)
-        if row["expected_orders"] in (row["actual_orders"], MISSING) and len(qty):
-            for scaled in (e.events.qty[e.replay.order_event[orders]], np.cumsum(qty[::-1])[::-1]):
-                factors = _unit(_ratio(scaled, scaled + row["expected"] - row["actual"]))
-                if factors.any() and abs(row["expected"] - row["actual"]) not in qty:
-                    last = int(np.flatnonzero(factors)[-1])
-                    event = int(e.replay.order_event[orders[last]])
-                    return Diagnosis("wrong size unit", _unit_text("Sizes are", factors[last]), event)
-    return None
 
 
 def _cancel_gives_remainder(e: Evidence) -> Diagnosis | None:
@@ -198,7 +47,8 @@ def _shifted_clock(e: Evidence) -> Diagnosis | None:
         fits = (tape.volume[count] == volume) & (tape.price[count] == snapshots.last_price[rows])
         if fits.sum() >= 2 - bool(backwards) and fits.mean() > 0.7:
             lag = np.median(replay.events.time[tape.event[count[fits]]] - snapshots.time[rows[fits]]) / SECOND
-            sentence = f"The same trades are there, stamped some {abs(lag):.0f} s {'later' if lag > 0 else 'earlier'}: a shifted clock."
+            when = f"{abs(lag):.0f} s {'later' if lag > 0 else 'earlier'}"
+            sentence = f"The same trades are there, stamped some {when}: a shifted clock."
             return Diagnosis("shifted clock", sentence, backwards[0].event if backwards else MISSING)
     if backwards and not (any(e.uncounted) or e.incident.of("unknown order id")):
         return Diagnosis("shifted clock", "The rows' numbers and stamps disagree: a shifted clock.", backwards[0].event)
@@ -289,8 +139,8 @@ def _faulty_snapshot(e: Evidence) -> Diagnosis | None:
 
 
 _DETECTORS: tuple[Callable[[Evidence], Diagnosis | None], ...] = (
-    _wrong_price_unit,
-    _wrong_size_unit,
+    wrong_price_unit,
+    wrong_size_unit,
     _cancel_gives_remainder,
     _repeated_row,
     _shifted_clock,

@@ -17,7 +17,7 @@ _AROUND = 10
 class Explanation:
     finding: pd.Series
     books: pd.DataFrame
-    """By side and price: the snapshot's size and orders beside the rebuild's before any repair, and their `difference`."""
+    """By side and price: the snapshot's size and orders, the rebuild's before any repair, and the `difference`."""
     events: pd.DataFrame
     """The events since the snapshot before, with their files and lines."""
 

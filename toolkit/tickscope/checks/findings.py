@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from tickscope.checks.causes import UNKNOWN, Diagnosis, Evidence, diagnose
+from tickscope.checks.causes import UNKNOWN, diagnose
+from tickscope.checks.evidence import Diagnosis, Evidence
 from tickscope.checks.incidents import Incident, gather, in_view
 from tickscope.checks.patterns import auction_cluster, growing_difference
 from tickscope.checks.result import Symptom, plural
@@ -143,9 +144,10 @@ def _out_of_sight(replay: Replay, incidents: list[Incident]) -> list[Finding]:
     for shift in shifts[:20]:
         row, side = "add" if shift.change > 0 else "cancel", "ask" if shift.side else "bid"
         shown = int(replay.snapshots.totals[shift.settled, shift.side])
+        by = f"{abs(shift.change):,} {'above' if shift.change > 0 else 'below'}"
         message = (
-            f"From here the snapshots' {side} total is {abs(shift.change):,} {'above' if shift.change > 0 else 'below'} "
-            f"the rebuild's, as if a deep order's {row} were missing. No level that a snapshot shows is affected."
+            f"From here the snapshots' {side} total is {by} the rebuild's, as if a deep order's {row} were missing. "
+            "No level that a snapshot shows is affected."
         )
         if len(shifts) > 20 and shift == shifts[19]:
             message += f" It happens {plural(len(shifts) - 20, 'more time')}."

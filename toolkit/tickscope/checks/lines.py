@@ -8,7 +8,7 @@ from tickscope.engine import Replay
 from tickscope.engine.effects import ANONYMOUS
 from tickscope.engine.ladder import Ladder, change_level
 from tickscope.engine.live import NONE, QUEUE
-from tickscope.jit import helper
+from tickscope.jit import Int, helper
 from tickscope.model import Array
 
 _PLACE = np.dtype([("qty", "i8"), ("before", "i4"), ("after", "i4")], align=True)
@@ -27,7 +27,7 @@ class Lines(NamedTuple):
 
 
 @helper
-def advance(lines: Lines, start: int, stop: int) -> None:
+def advance(lines: Lines, start: Int, stop: Int) -> None:
     """Apply the effects from `start` to `stop`."""
     for i in range(start, stop):
         effect = lines.effects[i]

@@ -1,12 +1,13 @@
-"""Patterns that point to a wrong layout or rule, not to lost rows. Each stands for all the symptoms that it explains."""
+"""Patterns that point to a wrong layout or rule, not to lost rows. Each stands for all that it explains."""
 
 import numpy as np
 import pandas as pd
 
-from tickscope.checks.causes import Diagnosis
+from tickscope.checks.evidence import Diagnosis
 from tickscope.checks.integrity import UNKNOWN_IDS
 from tickscope.checks.result import Symptom
 from tickscope.engine import Replay
+from tickscope.engine.effects import Outcome
 from tickscope.model import Kind, Phase
 
 _LEAST = 10
@@ -27,13 +28,15 @@ def growing_difference(replay: Replay) -> Diagnosis | None:
         return None
     if failed[-1] - failed[0] < replay.compared.sum() / 2:
         return None
-    lead = f"{len(failed):,} snapshots fail, and the rebuilt book keeps {'falling short' if change.sum() > 0 else 'growing'}."
+    drift = "falling short" if change.sum() > 0 else "growing"
+    lead = f"{replay.mismatched.sum():,} snapshots fail, and the rebuilt book keeps {drift}."
     add, cancel, trade = events.of(Kind.ADD), events.of(Kind.CANCEL), events.of(Kind.TRADE)
 
     def key(rows: np.ndarray, *columns: np.ndarray) -> pd.MultiIndex:
         return pd.MultiIndex.from_arrays([events.time[rows], *(values[rows] for values in columns)])
 
-    named = np.where(trade, events.passive_id(), events.id)
+    aggressor = replay.outcome == Outcome.UNKNOWN_AGGRESSOR
+    named = np.select([aggressor, trade], [events.aggressor_id(), events.passive_id()], events.id)
     if unknown.sum() >= _LEAST and key(unknown, named).isin(key(add, events.id)).mean() > 0.5:
         advice = "Orders are filled or cancelled just before their own adds: check what orders rows within a stamp."
         return Diagnosis("wrong same-time order", f"{lead} {advice}", int(np.argmax(unknown)))

@@ -7,7 +7,7 @@ from tickscope.checks.result import Result, Symptom, level_text, some
 from tickscope.engine import Replay
 from tickscope.engine.ladder import best_level
 from tickscope.engine.live import NONE
-from tickscope.jit import helper, kernel
+from tickscope.jit import Int, helper, kernel
 from tickscope.model import ASK, BID, MISSING, Array
 
 _UNKNOWN, _SAME = -2, -1
@@ -64,7 +64,7 @@ def _compare_all(
 
 
 @helper
-def _compare(lines: Lines, shown: Array, best: Array, k: int, side: int) -> int:
+def _compare(lines: Lines, shown: Array, best: Array, k: int, side: Int) -> int:
     level = best_level(lines.ladder, side)
     if lines.ladder.levels[level]["qty"] != best[k, side]:
         return 0

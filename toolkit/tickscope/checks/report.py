@@ -33,8 +33,13 @@ _CHECKS: tuple[Callable[[Replay], Result], ...] = (
     sequence.sequence,
     integrity.integrity,
 )
-_RESULTS: WeakKeyDictionary[Replay, dict[str, Result]] = WeakKeyDictionary()
+_DONE: WeakKeyDictionary[Replay, dict[int, tuple[dict[str, Result], list[Finding]]]] = WeakKeyDictionary()
+"""Results and findings by tolerance, for as long as each replay lives."""
 _SHOWN = 10
+
+
+def _run(replay: Replay) -> dict[str, Result]:
+    return {check.__name__: check(replay) for check in _CHECKS}
 
 
 class Report:
@@ -43,11 +48,13 @@ class Report:
     def __init__(self, replay: Replay, tolerance: int = 0) -> None:
         if not isinstance(tolerance, int | np.integer) or tolerance < 0:
             raise ValueError(f"tolerance is a whole number of shares, 0 or more, not {tolerance!r}")
-        if replay not in _RESULTS:
-            _RESULTS[replay] = {check.__name__: check(replay) for check in _CHECKS}
         self.replay, self.tolerance = replay, int(tolerance)
-        self._results = _RESULTS[replay] | ({"book": book.book(replay, tolerance)} if tolerance else {})
-        self._findings = find_faults(replay, [symptom for each in self._results.values() for symptom in each.symptoms])
+        done = _DONE.setdefault(replay, {})
+        if self.tolerance not in done:
+            results = Report(replay)._results | {"book": book.book(replay, tolerance)} if tolerance else _run(replay)
+            symptoms = [symptom for result in results.values() for symptom in result.symptoms]
+            done[self.tolerance] = results, find_faults(replay, symptoms)
+        self._results, self._findings = done[self.tolerance]
 
     @property
     def ok(self) -> bool:
@@ -81,7 +88,7 @@ class Report:
 
     @cached_property
     def by_snapshot(self) -> pd.DataFrame:
-        """For each snapshot, whether it passed each check of snapshots and all of them (`ok`); missing if not checked."""
+        """For each snapshot, whether it passed each check and all of them (`ok`); missing where not checked."""
         replay, nothing = self.replay, np.zeros(self.replay.snapshots.size, bool)
         columns = {}
         for name in ("cum_volume", "last_price", "book", "auction", "queue"):
@@ -110,7 +117,7 @@ class Report:
 
     @cached_property
     def timeline(self) -> pd.DataFrame:
-        """The day from `start` to `end` in spans whose `state` is matched, mismatched, repaired, missing or unchecked."""
+        """Spans from `start` to `end` whose `state` is matched, mismatched, repaired, missing or unchecked."""
         return timeline(self.replay, self._results, *self._verdicts)
 
     @cached_property

@@ -52,7 +52,7 @@ def _numbered_streams(replay: Replay) -> list[Array]:
         steps = np.diff(events.seq[rows])
         jumps = np.count_nonzero(steps > 1)
         few = jumps <= len(steps) / 10 or (jumps == 1 and len(steps) >= 3)
-        return len(steps) > 0 and few and (steps >= 0).all() and steps.sum() <= 2 * len(steps)
+        return bool(len(steps) > 0 and few and (steps >= 0).all() and steps.sum() <= 2 * len(steps))
 
     return [rows for rows in streams if consecutive(rows)]
 

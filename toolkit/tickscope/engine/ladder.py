@@ -46,12 +46,12 @@ class Ladder(NamedTuple):
 
 
 @inline
-def first_level(ladder: Ladder, side: int) -> int:
+def first_level(ladder: Ladder, side: Int) -> int:
     return side * (len(ladder.levels) >> 1)
 
 
 @inline
-def end_mark(ladder: Ladder, side: int) -> int:
+def end_mark(ladder: Ladder, side: Int) -> int:
     return (side + 1) * (len(ladder.levels) >> 1) - 1
 
 
@@ -67,7 +67,7 @@ def next_occupied(ladder: Ladder, level: Int) -> int:
 
 
 @inline
-def best_level(ladder: Ladder, side: int) -> int:
+def best_level(ladder: Ladder, side: Int) -> int:
     """The best occupied level of a side; its end mark, whose price and size are 0, if the side is empty."""
     return next_occupied(ladder, first_level(ladder, side))
 

@@ -39,7 +39,7 @@ class Live(NamedTuple):
 
 
 @inline
-def find(live: Live, order_id: int) -> int:
+def find(live: Live, order_id: Int) -> int:
     """The findable order with this id, or NONE."""
     order = live.buckets[np.uint64(scatter(order_id, live.counts["bits"]))]
     while order != NONE and live.orders[np.uint32(order)]["id"] != order_id:
@@ -82,7 +82,7 @@ def rehash(live: Live, old_buckets: Array) -> None:
 
 
 @inline
-def emit(live: Live, order: int, level: Int, change: int, count: int, cause: int) -> None:
+def emit(live: Live, order: int, level: Int, change: Int, count: int, cause: int) -> None:
     effect = live.effects[np.uint64(live.counts["effects"])]
     live.counts["effects"] += 1
     effect["change"] = change
@@ -94,7 +94,7 @@ def emit(live: Live, order: int, level: Int, change: int, count: int, cause: int
 
 
 @inline
-def place(live: Live, order_id: int, event: Int, level: Int, qty: int, cause: int) -> None:
+def place(live: Live, order_id: Int, event: Int, level: Int, qty: Int, cause: int) -> None:
     """Put a new order at the back of a level's queue."""
     order = live.counts["orders"]
     live.counts["orders"] += 1
@@ -110,7 +110,7 @@ def place(live: Live, order_id: int, event: Int, level: Int, qty: int, cause: in
 
 
 @inline
-def reduce(live: Live, order: int, qty: int, cause: int) -> None:
+def reduce(live: Live, order: int, qty: Int, cause: int) -> None:
     """Take shares from an order that has at least that many."""
     row = live.orders[np.uint32(order)]
     row["qty"] -= qty
@@ -121,7 +121,7 @@ def reduce(live: Live, order: int, qty: int, cause: int) -> None:
 
 
 @helper
-def absorb(live: Live, level: Int, qty: int, cause: int) -> int:
+def absorb(live: Live, level: Int, qty: Int, cause: int) -> Int:
     """Take up to `qty` from a level's anonymous volume, and return how much that was."""
     taken = min(qty, live.ladder.levels[level]["anonymous"])
     if taken > 0:
@@ -130,7 +130,7 @@ def absorb(live: Live, level: Int, qty: int, cause: int) -> int:
 
 
 @helper
-def head(live: Live, level: Int) -> int:
+def head(live: Live, level: Int) -> Int:
     """The first live order of a level, or NONE.
 
     A feed that names its orders never asks, so orders are linked into queues only here, and ended ones are skipped
@@ -153,7 +153,7 @@ def head(live: Live, level: Int) -> int:
 
 
 @helper
-def take_from_head(live: Live, level: Int, qty: int, cause: int) -> int:
+def take_from_head(live: Live, level: Int, qty: Int, cause: int) -> Int:
     """Take up to `qty` from a level, first in, first out, and return how much that was."""
     left = qty - absorb(live, level, qty, cause)
     while left > 0 and live.ladder.levels[level]["qty"] > 0:

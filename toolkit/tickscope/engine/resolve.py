@@ -31,7 +31,7 @@ class Rows(NamedTuple):
 
 
 @kernel
-def resolve(live: Live, rows: Rows, start: int, stop: int, effect_end: Array, outcome: Array) -> None:
+def resolve(live: Live, rows: Rows, start: Int, stop: Int, effect_end: Array, outcome: Array) -> None:
     """Apply the events from `start` to `stop`. The caller has made room for all that they can do."""
     off_book = live.ladder.levels[len(live.ladder.levels) - 1]
     for i in range(np.uint64(start), np.uint64(stop)):
@@ -197,7 +197,7 @@ def _trade(live: Live, rows: Rows, i: Int) -> Outcome:
 
 
 @helper
-def _fill_unnamed(live: Live, rows: Rows, i: Int, side: Int, order_id: int, dissolved: Int) -> Outcome:
+def _fill_unnamed(live: Live, rows: Rows, i: Int, side: Int, order_id: Int, dissolved: Int) -> Outcome:
     """Fill one side of a trade whose order is not on the book under its id."""
     ladder, left, cause = live.ladder, rows.qty[i], Cause.FILL.value
     aggressor, at_price = side == rows.side[i], _level(rows, i, side)

@@ -94,4 +94,4 @@ class Events(NamedTuple):
         return np.where(self.side > 0, self.sell_id, self.buy_id) * (self.side != 0)
 
 
-_DTYPES = {"kind": np.int8, "side": np.int8, "flags": np.uint16, "source": np.int16, "line": np.uint32}
+_DTYPES = {"kind": np.int8, "side": np.int8, "flags": np.uint16, "source": np.int32, "line": np.uint32}

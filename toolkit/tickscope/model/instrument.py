@@ -47,7 +47,13 @@ class Instrument:
         return pd.Timestamp(int(time)).tz_localize(self.zone, ambiguous=False, nonexistent="shift_forward")
 
     def timestamps(self, times: Array) -> pd.DatetimeIndex:
-        index = pd.DatetimeIndex(np.asarray(times, np.int64).view("datetime64[ns]"))
+        times = np.asarray(times, np.int64)
+        first, last = (int(times.min()), int(times.max())) if len(times) else (0, 0)
+        ahead = first - self.timestamp(first).value
+        if last - first < 30 * DAY and ahead == last - self.timestamp(last).value:
+            # Clocks did not change in between, and one subtraction is far quicker than localising each time.
+            return pd.DatetimeIndex(times - ahead, dtype=pd.DatetimeTZDtype("ns", self.zone), copy=False)
+        index = pd.DatetimeIndex(times.view("datetime64[ns]"))
         return index.tz_localize(self.zone, ambiguous=False, nonexistent="shift_forward")
 
 

@@ -103,6 +103,6 @@ _DTYPES = {
     "turnover": np.float64,
     "orders": np.int32,
     "queue": np.int32,
-    "source": np.int16,
+    "source": np.int32,
     "line": np.uint32,
 }

@@ -11,11 +11,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from tickscope.markets import venue_of
-from tickscope.model import DataError, Events, Feed
+from tickscope.model import DataError, Feed
 from tickscope.readers import names
 from tickscope.readers.assemble import assemble
 from tickscope.readers.cells import Cells
@@ -32,7 +31,6 @@ AnySource: TypeAlias = Item | Sequence[Item] | Mapping[str, Item]
 AnyLayout = Layout | str | Sequence[Layout | str] | None
 AnyDate = dt.date | str | int | None
 QUIET_SECONDS = 2
-MOST_FILES = int(np.iinfo(Events.build().source.dtype).max)
 
 
 class Reading:
@@ -107,8 +105,6 @@ class Reading:
         selection = Selection(cache(self._wants), self.date)
         with closing(self._tables()) as tables:
             for path, table, checksum in tables:
-                if len(self.origins) == MOST_FILES:
-                    raise DataError(f"There are more than {MOST_FILES:,} files of data. Read a few dates at a time.")
                 origin = Origin(path, table.found.layout, frozenset(table.found.places))
                 self.origins.append(origin)
                 with self._guard(path):

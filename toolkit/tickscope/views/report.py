@@ -8,6 +8,7 @@ import pandas as pd
 
 from tickscope.checks import Report
 from tickscope.checks.explain import Explanation
+from tickscope.engine import Replay
 from tickscope.engine.clock import PlayClock
 from tickscope.model import SECOND, Array
 from tickscope.model.instrument import clock_text
@@ -42,10 +43,12 @@ class ExplanationView(Explanation):
             f"The last {len(events)} of {len(self.events):,} events" if len(events) < len(self.events) else "Events"
         )
         heads = ["side", "price", "snapshot", "orders", "rebuilt", "orders", "difference"]
+        listed = _table(list(events), [row(values) for values in events.itertuples(False)], (1, 4, 5, 6, 8))
         return (
-            f'<div style="{_BOX}"><p>{escape(self.finding["message"])}</p><div style="display:flex;flex-wrap:wrap;gap:0 24px">'
-            f"<div><b>Both books</b>{_table(heads, books, range(1, 7))}</div><div><b>{caption} since the snapshot before</b>"
-            f"{_table(list(events), [row(values) for values in events.itertuples(False)], (1, 4, 5, 6, 8))}</div></div></div>"
+            f'<div style="{_BOX}"><p>{escape(self.finding["message"])}</p>'
+            '<div style="display:flex;flex-wrap:wrap;gap:0 24px">'
+            f"<div><b>Both books</b>{_table(heads, books, range(1, 7))}</div>"
+            f"<div><b>{caption} since the snapshot before</b>{listed}</div></div></div>"
         )
 
 
@@ -71,11 +74,11 @@ class ReportView(Report):
         errors = self.findings[self.findings["severity"] == "error"]
         marks = {"symbol": "triangle-down", "size": 11, "color": _BAD}
         text = [theme.plain(message).replace(". ", ".<br>") for message in errors["message"]]
-        x = theme.stamps(_wall(errors["time"]))
+        at = theme.stamps(_wall(errors["time"]))
         traces.append(
             go.Scatter(
-                x=x,
-                y=[1] * len(x),
+                x=at,
+                y=[1] * len(at),
                 yaxis="y2",
                 name="error",
                 mode="markers",
@@ -107,11 +110,21 @@ class ReportView(Report):
         return f'<div style="{_BOX}">{health_html(self)}{_timeline_svg(self)}{summary}{_findings_html(self)}</div>'
 
 
+def check(replay: Replay, tolerance: int = 0) -> ReportView:
+    """Check the rebuild against every snapshot, and the events against each other.
+
+    The report has `ok`, `health`, `summary`, `findings`, `by_snapshot`, `timeline` and `explain(finding)`. A level's
+    size may be off by `tolerance` shares, such as one lot, without failing `book`.
+    """
+    return ReportView(replay, tolerance)
+
+
 def health_html(report: Report) -> str:
     """The verdict and the three health figures."""
     colour = "inherit" if report.ok else _BAD
     figures = "".join(
-        f'<div><div style="font-size:20px;font-weight:600">{escape(value)}</div><div style="{_MUTED}">{name}</div></div>'
+        f'<div><div style="font-size:20px;font-weight:600">{escape(value)}</div>'
+        f'<div style="{_MUTED}">{name}</div></div>'
         for name, value in report.headline().items()
     )
     return (
@@ -199,7 +212,8 @@ def _timeline_svg(report: Report) -> str:
             anchor = "start" if across < 20 else "end" if across > _WIDTH - 20 else "middle"
             label = clock_text(tick)[: 5 if step >= 60 * SECOND else 8]
             parts.append(
-                f'<text x="{across}" y="101" text-anchor="{anchor}" font-size="11" fill="currentColor" opacity=".68">{label}</text>'
+                f'<text x="{across}" y="101" text-anchor="{anchor}" font-size="11" '
+                f'fill="currentColor" opacity=".68">{label}</text>'
             )
     legend = "".join(
         f'<span style="margin-right:14px"><span style="color:{colour}">■</span> {state}</span>'

@@ -1,14 +1,12 @@
 """Anatomies, order stories and ghost orders that show themselves in a notebook, and draw their figures."""
 
-import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from functools import wraps
+from typing import TYPE_CHECKING, Any
 
 from tickscope import analysis
-from tickscope.analysis.ghost import HORIZONS
 from tickscope.engine import Replay
-from tickscope.engine.moments import When
 from tickscope.views import research_html as html
 from tickscope.views.theme import palette_for
 
@@ -68,26 +66,16 @@ class WhatIf(analysis.WhatIf):
         return html.card(html.what_if_html(self._replay, self))
 
 
-def anatomy(replay: Replay, dive: Any = 0, **options: Any) -> Anatomy:
-    """`analysis.anatomy`, with its display. The options are that function's."""
-    return Anatomy(**vars(analysis.anatomy(replay, dive, **options)), _replay=replay)
+def _displayed(compute: Callable[..., Any], view: type) -> Callable[..., Any]:
+    """An analysis, with its own signature and docstring, whose result can display itself."""
+
+    @wraps(compute)
+    def analyse(replay: Replay, *args: Any, **options: Any) -> Any:
+        return view(**vars(compute(replay, *args, **options)), _replay=replay)
+
+    return analyse
 
 
-def order(replay: Replay, order_id: Any) -> OrderStory:
-    """`analysis.order`, with its display."""
-    return OrderStory(**vars(analysis.order(replay, order_id)), _replay=replay)
-
-
-def what_if(
-    replay: Replay,
-    side: Literal["buy", "sell"],
-    price: float | None,
-    qty: int,
-    at: When,
-    *,
-    until: When = None,
-    horizons: Sequence[str | dt.timedelta] = HORIZONS,
-) -> WhatIf:
-    """`analysis.what_if`, with its display."""
-    result = analysis.what_if(replay, side, price, qty, at, until=until, horizons=horizons)
-    return WhatIf(**vars(result), _replay=replay)
+anatomy = _displayed(analysis.anatomy, Anatomy)
+order = _displayed(analysis.order, OrderStory)
+what_if = _displayed(analysis.what_if, WhatIf)

@@ -1,0 +1,10 @@
+"""`make bench`: each benchmark in a process of its own. Run it on a quiet machine; it takes about half an hour."""
+
+import subprocess
+import sys
+
+for name in ("rebuild", "costs", "calls", "player", "market", "faults"):
+    subprocess.run(
+        [sys.executable, "-m", f"benchmarks.{name}", *sys.argv[1:] * (name in ("rebuild", "costs", "market"))],
+        check=True,
+    )
