@@ -92,9 +92,8 @@ def main():
         table.map(lambda ms: "-" if pd.isna(ms) else f"{ms:,.0f}" if ms >= 10 else f"{ms:.1f}"),
     )
     if real_folder():
-        print(
-            f"\npandas.read_csv of 600519's files: {median(lambda: [pd.read_csv(f) for f in real_folder().iterdir()]) * 1e3:.0f} ms"
-        )
+        seconds = median(lambda: [pd.read_csv(file) for file in real_folder().iterdir()])
+        print(f"\npandas.read_csv of 600519's files: {seconds * 1e3:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ def test_seeded_faults_are_found_in_time_and_mostly_with_their_cause(moutai, she
 @pytest.mark.parametrize("on_fault", ["repair", "mark"])
 def test_one_lost_trade_is_one_finding(moutai, on_fault):
     lost = moutai.trades.iloc[5000]
-    broken = faults.lose(Day(moutai.replay.feed, on_fault), "trade", at=lost)
+    broken = faults.lose(moutai.rebuild(on_fault), "trade", at=lost)
     (finding,) = errors(broken).itertuples()
     assert (finding.cause, finding.expected - finding.actual, finding.symbol) == ("lost trade", lost["qty"], "600519")
     assert abs((finding.time - lost["time"]).total_seconds()) < 5

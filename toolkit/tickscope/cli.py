@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import tickscope
+from tickscope.batch_commands import add_commands
 
 SOUND, ERRORS, UNREADABLE = 0, 1, 2
 
@@ -54,6 +55,7 @@ def _parser() -> argparse.ArgumentParser:
     export = command(_export, one_day)
     export.add_argument("case", type=Path, help="the case file")
     export.add_argument("page", type=Path, help="the HTML file to write")
+    add_commands(commands)
     return parser
 
 

@@ -110,6 +110,10 @@ class Day:
         """A position at the day's start that can `step`, go `back`, `seek`, `run_to` and `play`."""
         return Cursor(self.replay)
 
+    def rebuild(self, on_fault: OnFault) -> "Day":
+        """The same data rebuilt with another choice of what happens on a fault: "repair", "mark" or "raise"."""
+        return Day(self.replay.feed, on_fault)
+
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> Path:
         """Write `events.csv` and `snapshots.csv` in the native layout, from which `load` gives the same day again.
 

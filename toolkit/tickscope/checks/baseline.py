@@ -51,7 +51,8 @@ class Verification:
 
 
 def _brief(value: Any) -> str:
-    return re.sub(r"([0-9a-f]{12})[0-9a-f]{4,}", r"\1…", "none" if value in (None, "") else str(value))
+    text = "absent" if value is None else str(value) or "present"
+    return re.sub(r"([0-9a-f]{12})[0-9a-f]{4,}", r"\1…", text)
 
 
 def describe(replay: Replay) -> dict[str, Any]:

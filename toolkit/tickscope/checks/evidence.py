@@ -1,5 +1,6 @@
 """What the detectors of causes work from, and what they return."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
@@ -67,11 +68,11 @@ class Evidence:
     @cached_property
     def net(self) -> dict[int, int]:
         """By level: the shares that the snapshots showed beyond the rebuild, after repairs that undid each other."""
-        net: dict[int, int] = {}
-        for symptom in self.incident.of("book"):
-            change = (symptom.expected - symptom.actual) * symptom.field.endswith("qty")
-            repaired = self.replay.on_fault == "repair"
-            net[symptom.level] = net.get(symptom.level, 0) + change if repaired else net.get(symptom.level, change)
+        net: Counter[int] = Counter()
+        symptoms = self.incident.of("book")
+        for symptom in symptoms:
+            if self.replay.on_fault == "repair" or symptom.snapshot == symptoms[0].snapshot:
+                net[symptom.level] += (symptom.expected - symptom.actual) * symptom.field.endswith("qty")
         return {level: change for level, change in net.items() if change}
 
     def queue_before(self, symptom: Symptom) -> tuple[Array, Array]:

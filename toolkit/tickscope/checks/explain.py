@@ -22,7 +22,8 @@ class Explanation:
     """The events since the snapshot before, with their files and lines."""
 
     def __repr__(self) -> str:
-        events = self.events[["seq", "kind", "side", "price", "qty", "order_id"]]
+        events = self.events[["time", "seq", "kind", "side", "price", "qty", "order_id"]]
+        events = events.assign(time=events["time"].dt.strftime("%H:%M:%S.%f").str[:-3])
         return "\n\n".join([self.finding["message"], self.books.to_string(index=False), events.to_string(max_rows=20)])
 
 

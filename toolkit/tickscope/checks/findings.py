@@ -14,6 +14,7 @@ from tickscope.checks.patterns import auction_cluster, growing_difference
 from tickscope.checks.result import Symptom, plural
 from tickscope.engine import Replay
 from tickscope.model import MISSING, SECOND, Kind
+from tickscope.model.instrument import clock_text
 
 _LEADING = ("cum_volume", "book", "last_price", "auction", "queue", "integrity", "sequence", "priority")
 """Of the checks that a fault tripped, the first of these speaks for it."""
@@ -191,7 +192,10 @@ def _finding(replay: Replay, incident: Incident, diagnosis: Diagnosis, systemati
     seq = gaps[0].expected if gaps else int(events.seq[nearest]) if nearest >= 0 else MISSING
     if diagnosis.cause == UNKNOWN and (gaps or not errors):
         diagnosis = Diagnosis("lost row" if errors else "", "")
-    sentences = [lead.message, *(gap.message for gap in gaps[:1] if gap is not lead), diagnosis.sentence]
+    clues = gaps or (incident.of("integrity") if diagnosis.cause == UNKNOWN else [])
+    sentences = [lead.message, *(clue.message for clue in clues[:1] if clue is not lead), diagnosis.sentence]
+    if time < traces[0][1] - _QUIET:
+        sentences.append(f"It was out of sight until {clock_text(traces[0][1])[:8]}; the side totals date it.")
     return Finding(
         check=lead.check,
         severity="error" if errors else "info",

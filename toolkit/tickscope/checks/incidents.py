@@ -81,30 +81,29 @@ class _Links:
         self.levels = [(i, s) for i, s in enumerate(symptoms) if s.check == "book"]
 
     def all(self) -> Iterator[Link]:
-        old = dict(self._unrepaired())
-        yield from old.items()
-        yield from self._by_interval(set(old))
+        yield from self._unrepaired()
+        yield from self._by_interval()
         yield from self._by_order()
         yield from self._resurfaced()
         yield from self._by_totals()
 
-    def _unrepaired(self) -> Iterator[tuple[int, Hashable]]:
-        """Differences that stay in the book show again, unchanged, in later snapshots."""
-        seen: dict[Hashable, int] = {}
+    def _unrepaired(self) -> Iterator[Link]:
+        """A level or a queue that nothing repaired stays wrong, and fails again whenever it is in view."""
         for i, symptom in enumerate(self.symptoms):
-            if symptom.check == "queue" or (symptom.check == "book" and self.replay.on_fault != "repair"):
-                what = (symptom.level, symptom.check == "book" and symptom.expected - symptom.actual)
-                if seen.setdefault(what, i) != i:
-                    yield i, seen[what]
+            unrepaired = self.replay.on_fault != "repair" and symptom.check in ("book", "priority")
+            if symptom.check == "queue" or unrepaired:
+                yield i, ("level", symptom.level)
 
-    def _by_interval(self, old: set[int]) -> Iterator[Link]:
+    def _by_interval(self) -> Iterator[Link]:
         """A failed snapshot joins what led up to it and, since a repair can miss, a failure of the next."""
-        new = [(i, s, self.interval[i]) for i, s in enumerate(self.symptoms) if i not in old]
-        failed = {interval for _, symptom, interval in new if symptom.snapshot != MISSING or symptom.check == "auction"}
+        placed = [(i, s, self.interval[i]) for i, s in enumerate(self.symptoms)]
+        failed = {
+            interval for _, symptom, interval in placed if symptom.snapshot != MISSING or symptom.check == "auction"
+        }
         for interval in failed & {interval + 1 for interval in failed}:
             yield ("interval", interval), ("interval", interval - 1)
         clock = self.replay.timeline.time_at
-        for i, symptom, interval in new:
+        for i, symptom, interval in placed:
             # With no snapshot to end an interval, only events of one stamp are taken together.
             yield (
                 i,

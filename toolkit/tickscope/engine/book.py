@@ -164,5 +164,10 @@ class Book:
         for name, levels in (("ask", self.asks[:5][::-1]), ("bid", self.bids[:5])):
             for rank, price, qty in zip(levels.index + 1, levels["price"], levels["qty"], strict=True):
                 lines.append(f"  {name} {rank}  {price:>10.{decimals}f}  {qty:>12,}")
+        if Phase(self._replay.phases.at(self._time)).is_call and (auction := self.auction):
+            left = f", {abs(auction.surplus):,} left to {'buy' if auction.surplus > 0 else 'sell'}" * bool(
+                auction.surplus
+            )
+            lines.append(f"  would trade {auction.volume:,} at {auction.price:.{decimals}f}{left}")
         last = "none" if self.last_price is None else f"{self.last_price:.{decimals}f}"
         return "\n".join([*lines, f"  last {last}, volume {self.cum_volume:,}"])

@@ -1,0 +1,28 @@
+# From the root of a checkout: conda env create -f environment.yml && conda activate tickscope && tickscope lab
+name: tickscope
+channels:
+  - conda-forge
+dependencies:
+  - python >=3.11
+  - anywidget >=0.9
+  - cloudpickle
+  - dask-core >=2025.1
+  - distributed >=2025.1
+  - filelock >=3.13
+  - ipywidgets >=8.1
+  - jupyterlab >=4.2
+  - markdown-it-py >=3
+  - nbval
+  - numba >=0.61
+  - numpy >=2
+  - pandas >=3
+  - plotly >=6
+  - py7zr >=1
+  - pyarrow >=18
+  - python-tzdata
+  - pyyaml >=6
+  - sortedcontainers >=2.4
+  - tqdm >=4.66
+  - pip
+  - pip:
+      - --editable .
