@@ -23,7 +23,7 @@ from tickscope.batch.selection import Dates, Selection, Symbols
 from tickscope.batch.store import MARKER, Store, is_store, listed
 from tickscope.day import Day
 from tickscope.loading import load
-from tickscope.model import DataError
+from tickscope.model import DataError, Feed, Instrument
 from tickscope.readers import AnyDate, AnyLayout, AnySource, Reading, SymbolDay
 from tickscope.views.results import Results
 
@@ -189,16 +189,16 @@ def _stored_days(store: Store, selection: Selection) -> list[SymbolDay]:
 def _function(fn: Any, options: dict[str, Any]) -> Callable[[Day], Any]:
     """Refuse a wrong call before anything is read."""
     if isinstance(fn, str) and fn in READY_MADE:
-        fn, described = READY_MADE[fn]
-    elif callable(fn):
-        described = fn
-    else:
+        fn = READY_MADE[fn]
+        if options:
+            fn(Day(Feed(Instrument(""))), **options)
+    elif not callable(fn):
         raise ValueError(f'fn must be a function of a day, "dives" or "health", not {fn!r}.')
-    if inspect.isfunction(described):
+    elif inspect.isfunction(fn):
         try:
-            inspect.signature(described).bind(None, **options)
+            inspect.signature(fn, follow_wrapped=False).bind(None, **options)
         except TypeError as error:
-            raise TypeError(f"{described.__name__} cannot be called with a day and these options: {error}") from None
+            raise TypeError(f"{fn.__name__} cannot be called with a day and these options: {error}") from None
     return partial(fn, **options)
 
 

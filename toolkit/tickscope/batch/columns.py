@@ -111,7 +111,8 @@ def _event_columns(events: Events, scale: int) -> dict[str, Any]:
         "sell_order_id": _blanked(events.sell_id, 0),
         "phase": _words(events.qty * status, Phase),
         "received": pa.array(events.received, _TIME, mask=events.received == 0),
-        **{"flags": events.flags.astype(np.int32), "file": events.source, "line": events.line.astype(np.int64)},
+        "flags": events.flags.astype(np.int32),
+        **_places(events),
     }
 
 
@@ -132,8 +133,11 @@ def _snapshot_columns(snapshots: Snapshots, scale: int) -> dict[str, Any]:
             f"{name}_orders": _levels(snapshots.orders[:, side], MISSING),
             f"{name}_queue": _queues(snapshots.queue[:, side]),
         }
-    after = _blanked(snapshots.after, MISSING)
-    return columns | {"after_event": after, "file": snapshots.source, "line": snapshots.line.astype(np.int64)}
+    return columns | {"after_event": _blanked(snapshots.after, MISSING), **_places(snapshots)}
+
+
+def _places(rows: Events | Snapshots) -> dict[str, Array]:
+    return {"file": rows.source.astype(np.int32), "line": rows.line.astype(np.int64)}
 
 
 def _blanked(values: Array, none: int) -> pa.Array:

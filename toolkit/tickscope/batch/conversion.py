@@ -66,7 +66,7 @@ class Conversion:
     def _convert(self, reading: Reading, date: dt.date | None = None) -> bool:
         """False, with nothing written, if files that are named for `date` turn out to hold others."""
         receipt = self._receipt(reading)
-        with read_through(reading, self.store.path / WORK) as read:
+        with read_through(reading, self.store.path / WORK, date) as read:
             if date and any(day.date not in (date, None) for day in read.days):
                 return False
             days = [day for day in read.days if day.date is None or self.selection.wants(day.date)]

@@ -39,7 +39,11 @@ def all_failed(failures: Mapping[SymbolDay, Failure]) -> Exception:
     if first.error and len({failure.cause for failure in failures.values()}) == 1:
         return first.error
     lines = ["Every day failed:", *failures_text(failures_table(failures))]
-    return RuntimeError("\n  ".join(lines) + f"\n\n{first.trace}") if first.trace else DataError("\n  ".join(lines))
+    if not first.trace:
+        return DataError("\n  ".join(lines))
+    error = RuntimeError("\n  ".join(lines))
+    error.add_note(f"\nThe first of them:\n{first.trace}")
+    return error
 
 
 def as_rows(result: Any) -> pd.DataFrame | None:

@@ -3,11 +3,11 @@
 import copy
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
+from typing import IO, Any
 
 from tickscope.batch.channels import Channels
 from tickscope.batch.selection import Selection
@@ -31,7 +31,7 @@ def by_date(reading: Reading, selection: Selection) -> dict[dt.date, Reading]:
         if next(parts, None) or others.origins or others.damaged:
             return {}
     dates = sorted(date for date in groups if date and selection.wants(date))
-    return {date: _only(reading, groups[date] + undated) for date in dates}
+    return {date: _only(reading, groups[date]) for date in dates}
 
 
 def _only(reading: Reading, files: list[Any]) -> Reading:
@@ -43,9 +43,10 @@ def _only(reading: Reading, files: list[Any]) -> Reading:
 class Pass:
     """The rows of a reading, sorted by symbol-day on disk. Threads may ask for feeds side by side."""
 
-    def __init__(self, reading: Reading, events: Spill[SymbolDay], snapshots: Spill[SymbolDay], channels: Channels):
+    def __init__(self, reading: Reading, date: dt.date | None, scratch: Callable[[], IO[bytes]]) -> None:
+        channels = Channels(scratch())
         self._reading, self._channels = reading, channels
-        self._spills: dict[Any, Spill[SymbolDay]] = {Events: events, Snapshots: snapshots}
+        self._spills: dict[Any, Spill[SymbolDay]] = {Events: Spill(scratch()), Snapshots: Spill(scratch())}
         for part in reading.parts():
             if part.rows.size:
                 self._spills[type(part.rows)].add(part.days, part.day, part.rows._asdict())
@@ -56,6 +57,8 @@ class Pass:
         channels.finish()
         self._keys = reading.days()
         self._damage = self._damaged_days()
+        if date and reading.passed_over and not reading.origins:
+            self._damage.setdefault(SymbolDay("", date), reading.nothing_known())
         self.days = list(dict.fromkeys([*self._keys, *self._damage]))
 
     def feed(self, day: SymbolDay) -> Feed:
@@ -90,7 +93,7 @@ class Pass:
 
 
 @contextmanager
-def read_through(reading: Reading, scratch: Path) -> Iterator[Pass]:
-    """Make the pass. Its scratch files have no names, so not even a kill leaves them behind."""
-    with TemporaryFile(dir=scratch) as events, TemporaryFile(dir=scratch) as shown, TemporaryFile(dir=scratch) as seqs:
-        yield Pass(reading, Spill(events), Spill(shown), Channels(seqs))
+def read_through(reading: Reading, scratch: Path, date: dt.date | None = None) -> Iterator[Pass]:
+    """Make the pass over a source, or its files of one date. Not even a kill leaves its scratch files behind."""
+    with ExitStack() as stack:
+        yield Pass(reading, date, lambda: stack.enter_context(TemporaryFile(dir=scratch)))

@@ -34,8 +34,4 @@ def health(day: Any, tolerance: int = 0) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-READY_MADE: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
-    "dives": (dives, analysis.dives),
-    "health": (health, health),
-}
-"""Each scan, and the function whose signature gives its options."""
+READY_MADE: dict[str, Callable[..., pd.DataFrame]] = {"dives": dives, "health": health}

@@ -1,0 +1,74 @@
+"""Scans on Dask: a cluster that the test starts on the loopback address, and the one that `scan` starts itself."""
+
+import json
+import logging
+import os
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+
+import tickscope
+from tickscope.scanning import FailedDaysWarning
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    quiet = {"dashboard_address": None, "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
+    options = {"silence_logs": logging.CRITICAL, "local_directory": str(tmp_path_factory.mktemp("dask")), **quiet}
+    options["scheduler_kwargs"]["allowed_failures"] = 0
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **options) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def test_a_cluster_gives_the_same_rows_also_when_a_worker_is_killed_midway(store, client, tmp_path):
+    expected, killed = tickscope.scan(store, "dives", workers=0), tmp_path / "killed"
+
+    def dives(day):
+        if (day.symbol, day.date.day) == ("000003", 1) and not killed.exists():
+            killed.touch()
+            os._exit(9)
+        return day.dives()
+
+    pd.testing.assert_frame_equal(tickscope.scan(store, "dives", client), expected)
+    pd.testing.assert_frame_equal(tickscope.scan(store, dives, client), expected)
+    assert killed.exists() and len(expected) >= 4 and client.status == "running"
+
+
+def test_a_day_that_always_kills_its_worker_fails_alone(market, client):
+    with pytest.warns(FailedDaysWarning, match="1 of 4 days failed.*\n  000002 on 2024-03-01: Its worker died"):
+        found = tickscope.scan(market, lambda day: os._exit(9) if day.symbol == "000002" else 1, client, date=20240301)
+    assert found["symbol"].tolist() == ["000001", "000003", "000004"]
+
+
+_SCRIPT = """
+import json, os, sys, psutil, tickscope
+print("started", file=sys.stderr)
+LOT, ME, environment = 100, os.getpid(), dict(os.environ)
+
+def listening(day):
+    family = [psutil.Process(ME), psutil.Process()]
+    hosts = {each.laddr.ip for member in family for each in member.net_connections() if each.status == "LISTEN"}
+    return {"lots": day.trades["qty"].sum() // LOT, "hosts": sorted(hosts), "elsewhere": os.getpid() != ME}
+
+found = tickscope.scan(sys.argv[1], lambda day: listening(day), date=20240301, workers=2, progress=False)
+assert os.environ == environment and __file__
+print(found.to_json(orient="records", date_format="iso"))
+"""
+
+
+def test_a_script_without_a_main_guard_scans_on_spawned_processes_that_listen_on_loopback_only(store, tmp_path):
+    (tmp_path / "script.py").write_text(_SCRIPT, encoding="utf-8")
+    ran = subprocess.run(
+        [sys.executable, "script.py", store], cwd=tmp_path, capture_output=True, text=True, check=False
+    )
+    assert (ran.returncode, ran.stderr) == (0, "started\n")
+    lots = tickscope.scan(store, lambda day: day.trades["qty"].sum() // 100, date=20240301, workers=0)["value"]
+    found = [(row["lots"], row["hosts"], row["elsewhere"]) for row in json.loads(ran.stdout)]
+    assert found == [(count, ["127.0.0.1"], True) for count in lots]
+    assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
