@@ -2,8 +2,8 @@
 
     python -m benchmarks.player [EVENTS]
 
-A frame is one of the browser's animation frames in which the clock shows a new time. The baseline gets the best of
-several `Play` intervals, since it has no back-pressure and a short interval can choke it.
+A frame is one of the browser's animation frames in which the clock shows a new time. `Play` has no back-pressure, and
+too short an interval chokes it. So its interval is halved until it falls behind, and the baseline's best rate counts.
 """
 
 import os
@@ -20,7 +20,6 @@ from tickscope.views.panels import PANELS
 THREE = ("tape", "volume", "depth")
 START = "09:35:00"
 SECONDS = 4
-INTERVALS = (25, 100)
 
 _COUNT_FRAMES = """([selector, seconds]) => new Promise((done) => {
   const clock = selector && document.querySelector(selector);
@@ -55,17 +54,24 @@ def player_rate(notebook, panels, speed):
     return rate
 
 
-def baseline_rate(notebook, panels, speed, interval):
+def baseline_rate(notebook, panels, speed):
     page = notebook.page
-    notebook.run(f"box = baseline(day, {panels}, {START!r}, {speed}, {interval}); box")
+    notebook.run(f"box = baseline(day, {panels}, {START!r}, {speed}); box")
     page.wait_for_function(
         f"document.querySelectorAll('.js-plotly-plot .main-svg:first-child').length == {len(panels)}"
     )
-    notebook.python("play = box.children[0].children[0]; play.playing = True")
-    rate = frame_rate(page, ".baseline-clock")
-    page.locator(".widget-play button").first.click()
-    notebook.python("play.unobserve_all(); ipywidgets.Widget.close_all()")  # waits for its backlog
-    return rate
+    best, interval = 0, 60 * len(panels)
+    while interval > 10:
+        notebook.python(f"play = box.children[0].children[0]; play.interval = {interval}; play.playing = True")
+        rate = frame_rate(page, ".baseline-clock")
+        page.locator(".widget-play button").first.click()
+        notebook.until("not play.playing")  # waits for its backlog
+        best = max(best, rate)
+        if rate < 0.8 * 1000 / interval:
+            break
+        interval //= 2
+    notebook.python("ipywidgets.Widget.close_all()")
+    return best
 
 
 def measure(lab, browser, name, load, cases):
@@ -77,7 +83,7 @@ def measure(lab, browser, name, load, cases):
         notebook.python(f"{imports}\nday = {load}")
         idle = frame_rate(notebook.page)
         ours = [player_rate(notebook, *case) for case in cases]
-        theirs = [max(baseline_rate(notebook, *case, interval) for interval in INTERVALS) for case in cases]
+        theirs = [baseline_rate(notebook, *case) for case in cases]
     return [
         {"day": name, "panels": len(panels), "speed": speed, "player": a, "baseline": b, "idle": idle}
         for (panels, speed), a, b in zip(cases, ours, theirs, strict=True)

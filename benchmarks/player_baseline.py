@@ -20,11 +20,11 @@ from tickscope.views.panels.queue import MovingQueues, lines
 from tickscope.views.scene import OVER_TIME
 
 
-def baseline(day, panels, at, speed, interval):
-    """A box of widgets that moves on every `interval` milliseconds, and writes each frame's time after its panels."""
+def baseline(day, panels, at, speed):
+    """A box of widgets that moves on at each tick of its `Play`, and writes each frame's time after its panels."""
     replay, look = day.replay, Look(day.replay)
     clock, queues = PlayClock.of(replay), MovingQueues(replay)
-    start = clock.played(moment_of(replay, at).time)
+    played = clock.played(moment_of(replay, at).time)
     charts = {}
     for name in panels:
         figure = getattr(day.plot, name)(*(() if name in OVER_TIME else (at,)))
@@ -64,14 +64,16 @@ def baseline(day, panels, at, speed, interval):
             chart.data[0].cells.values = figures.trades_figure(now, 20)["data"][0]["cells"]["values"]
 
     def show(change):
-        time = int(clock.time(start + int(change.new * interval * speed * 1e6)))
+        nonlocal played
+        played = (played + int(play.interval * speed * 1e6)) % clock.length
+        time = int(clock.time(played))
         now = Instant(look, Moment(time, int(replay.position_at(time))))
         for name, chart in charts.items():
             with chart.batch_update():
                 update(name, chart, now)
         label.value = clock_text(time)
 
-    play, label = ipywidgets.Play(max=100_000, interval=interval), ipywidgets.Label("00:00:00.000")
+    play, label = ipywidgets.Play(max=100_000), ipywidgets.Label("00:00:00.000")
     play.observe(show, "value")
     grid = ipywidgets.HBox(list(charts.values()), layout={"flex_flow": "row wrap"})
     return ipywidgets.VBox([ipywidgets.HBox([play, label.add_class("baseline-clock")]), grid])

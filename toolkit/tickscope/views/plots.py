@@ -19,6 +19,7 @@ from tickscope.views.panels.trail import Trail
 from tickscope.views.ranges import followed_trail, range_of
 from tickscope.views.scene import Scene, checked_levels
 
+_COLUMNS = 360
 _CALLS = (Phase.OPENING_AUCTION, Phase.CLOSING_AUCTION, Phase.HALT)
 
 
@@ -45,6 +46,7 @@ class Plots:
         start: When = None,
         end: When = None,
         *,
+        columns: int = _COLUMNS,
         follow: Any = None,
         ghost: Any = None,
         case: Any = None,
@@ -52,23 +54,24 @@ class Plots:
     ) -> go.Figure:
         """Resting size by price and time, with trades as bubbles. A short range has a column for each time stamp.
 
-        `start` may be a dive's row, which gives the end too.
+        `start` may be a dive's row, which gives the end too. `columns` is the resolution, from 24 to 4000.
         `follow` is an order id to trace, `ghost` a result of `day.what_if`, and `case` a case whose notes are pinned.
         """
-        return self._over_time("heatmap", start, end, looks, follow, ghost, case)
+        return self._over_time("heatmap", start, end, looks, columns, follow, ghost, case)
 
     def tape(
         self,
         start: When = None,
         end: When = None,
         *,
+        columns: int = _COLUMNS,
         follow: Any = None,
         ghost: Any = None,
         case: Any = None,
         **looks: Unpack[Looks],
     ) -> go.Figure:
         """The last price, and trades by aggressor side, summed where they are too many to draw. See `heatmap`."""
-        return self._over_time("tape", start, end, looks, follow, ghost, case)
+        return self._over_time("tape", start, end, looks, columns, follow, ghost, case)
 
     def volume(self, start: When = None, end: When = None, **looks: Unpack[Looks]) -> go.Figure:
         """Cumulative volume over the day, or from `start` to `end`."""
@@ -77,7 +80,7 @@ class Plots:
     def trust(self, **looks: Unpack[Looks]) -> go.Figure:
         """How each stretch of the day checked out against the snapshots, with its findings and dives."""
         look = Look(self._replay, **looks)
-        return _finished(figures.trust_figure(look), look, "trust", height=220)
+        return _finished(figures.trust_figure(look), look, "trust", height=240)
 
     def depth(self, t: When, levels: int = 10, *, overlay: bool = False, **looks: Unpack[Looks]) -> go.Figure:
         """Cumulative depth at `t`, over at least `levels` a side. `overlay` adds the latest snapshot."""
@@ -116,13 +119,23 @@ class Plots:
         return tuple(trail for trail in trails if trail)
 
     def _over_time(
-        self, name: str, start: When, end: When, looks: Looks, follow: Any = None, ghost: Any = None, case: Any = None
+        self,
+        name: str,
+        start: When,
+        end: When,
+        looks: Looks,
+        columns: int = _COLUMNS,
+        follow: Any = None,
+        ghost: Any = None,
+        case: Any = None,
     ) -> go.Figure:
+        if not isinstance(columns, int | np.integer) or not 24 <= columns <= 4000:
+            raise ValueError(f"columns must be a whole number from 24 to 4000, not {columns!r}")
         replay, look = self._replay, Look(self._replay, **looks)
         span = range_of(replay, start if end is None and end_of(replay, start) else (start, end), "The range")
         notes = () if case is None else chapters(replay, case.notes)
         scene = Scene(look, (name,), notes=notes, trails=self._trails(follow, ghost, int(replay.position_at(span[1]))))
-        figure = scene.layers(span, moment_at(replay, 0), columns=720)[name]
+        figure = scene.layers(span, moment_at(replay, 0), columns)[name]
         for trace in figure["data"]:
             trace.setdefault("showlegend", "meta" in trace)
         if name == "volume":
@@ -173,7 +186,8 @@ def _finished(
         "y": 1 - 24 / height,
         "font": {"size": 15},
     }
-    layout.update(height=height, margin={**layout["margin"], "t": 84})
+    layout.update(height=height, margin={**layout["margin"], "t": 84, "b": 56})
+    layout["legend"] = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
     if size_axis:
         layout[size_axis]["title"] = {"text": f"{look.say('size')} ({look.unit})"}
     return go.Figure(figure)

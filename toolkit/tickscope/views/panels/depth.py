@@ -102,7 +102,7 @@ def _price_range(now: Instant, levels: int) -> tuple[int, int, int]:
     if now.indication.volume:
         centre = now.indication.price
         away = np.sort(np.abs(np.concatenate([side["price"] for side in now.sides]) - centre))
-        reach = int(away[: 4 * levels].max(initial=0))
+        reach = int(away[: 6 * levels].max(initial=0))
     elif quotes:
         centre = sum(quotes) // len(quotes)
         away = np.abs(np.concatenate([side["price"][:levels] for side in now.sides]) - centre)

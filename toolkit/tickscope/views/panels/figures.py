@@ -59,12 +59,7 @@ def ladder_figure(now: Instant, levels: int, overlay: bool) -> dict[str, Any]:
 def queue_figure(now: Instant, levels: int, trails: Collection[Trail]) -> dict[str, Any]:
     look, colours = now.look, now.look.colours
     rows, traces = lines(now, MovingQueues(now.replay), levels, trails, most=200), []
-    special = {
-        "followed": colours.accent,
-        "ghost": colours.note,
-        "changed": colours.warning,
-        "anonymous": colours.muted,
-    }
+    special = {"followed": colours.accent, "ghost": colours.note, "anonymous": colours.muted}
     for row, line in enumerate(rows):
         sizes = [block.qty / look.lot for block in line.blocks]
         own = getattr(colours, line.side)
@@ -77,7 +72,7 @@ def queue_figure(now: Instant, levels: int, trails: Collection[Trail]) -> dict[s
                 "y": [row] * len(sizes),
                 "base": [0, *accumulate(sizes)][:-1],
                 "customdata": [block.name for block in line.blocks],
-                "text": [block.size for block in line.blocks],
+                "text": [block.size + " ★" * block.kind.endswith(("followed", "ghost")) for block in line.blocks],
                 "textposition": "inside",
                 "insidetextanchor": "middle",
                 "textangle": 0,

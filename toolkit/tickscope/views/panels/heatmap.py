@@ -98,7 +98,7 @@ def _cells(view: Stretch, edges: Array, bounds: Array, shares: Array) -> Trace:
         "type": "heatmap",
         "x": view.x(edges),
         "y": bounds,
-        "z": shares / look.lot,
+        "z": (shares / look.lot).astype(np.float32),
         "zmin": 0,
         "zmax": full / look.lot,
         "colorscale": [[at, theme.faded(ink, opacity)] for at, opacity in stops],

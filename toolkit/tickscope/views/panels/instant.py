@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tickscope.engine import Book
 from tickscope.engine.align import Verdict
 from tickscope.engine.cursor import By, moved
 from tickscope.engine.ladder import OFF_BOOK, fold
@@ -27,7 +28,7 @@ class Instant:
         start, self.applied = (int(replay.timeline.effect_end[each]) for each in (self.since, self.position))
         self.effects = replay.effects[start : self.applied]
 
-        ladder = replay.ladder(self.since)
+        ladder = self._ladder = replay.ladder(self.since)
         self._before = ladder.side(BID), ladder.side(ASK)
         self.best_before = [_best(levels) for levels in self._before]
         fold(ladder, replay.effects, start, self.applied)
@@ -89,8 +90,12 @@ class Instant:
 
     def warnings(self) -> dict[str, str]:
         """Why this book may be coarse or wrong."""
-        precision, degraded = self.replay.precision(self.position), self.replay.degraded.holds(self.position)
-        found = {"coarse": precision != Precision.ORDERS and precision.value, "degraded": degraded and "degraded"}
+        book = Book(self.replay, Moment(self.time, self.position), self._ladder)
+        found = {
+            "coarse": book.precision != Precision.ORDERS and book.precision,
+            "partial": book.partial and "partial",
+            "degraded": book.degraded and "degraded",
+        }
         return {kind: self.look.say(word) for kind, word in found.items() if word}
 
     def touch(self) -> str:

@@ -15,7 +15,10 @@ export class Chapters {
     this.label = el("span.ts-note-label");
     this.tags = el("span.ts-tags");
     this.text = el(".ts-note-text");
-    const arrows = [iconButton("previous_chapter", () => this.turn(-1)), iconButton("next_chapter", () => this.turn(1))];
+    const arrows = [
+      iconButton("previous_chapter", () => this.turn(-1)),
+      iconButton("next_chapter", () => this.turn(1)),
+    ];
     const about = el(".ts-note-about", {}, this.label, this.tags);
     const bar = el(".ts-note-bar", {}, el(".ts-group", {}, ...arrows), about, this.edit, this.remove, this.add);
     this.node = el("section.ts-chapters", {}, bar, this.text, this.form.node);

@@ -11,14 +11,27 @@ export class Controls {
     this.by = el("select", { label: "by" });
     this.speed = el("select", { label: "speed", onchange: () => transport.setSpeed(Number(this.speed.value)) });
     this.loop = iconButton("loop", () => transport.setLoop(transport.loop ? null : transport.range));
-    this.typed = el("input.ts-typed", { type: "text", label: "go_to", spellcheck: "false", "data-lm-suppress-shortcuts": "" });
+    this.typed = el("input.ts-typed", {
+      type: "text",
+      label: "go_to",
+      spellcheck: "false",
+      "data-lm-suppress-shortcuts": "",
+    });
     const form = el("form", { onsubmit: (event) => (event.preventDefault(), this.goTo()) }, this.typed);
     const [back, forward] = [iconButton("back", () => this.step(-1)), iconButton("forward", () => this.step(1))];
     this.caption = el(".ts-caption");
     this.trails = el(".ts-trail-texts");
     this.unfollow = iconButton("unfollow", () => transport.ask("setting", { name: "follow", value: null }));
     this.following = el(".ts-trails", {}, this.trails, this.unfollow);
-    const row = el(".ts-buttons", {}, el(".ts-group", {}, back, this.play, forward), this.by, this.speed, this.loop, form);
+    const row = el(
+      ".ts-buttons",
+      {},
+      el(".ts-group", {}, back, this.play, forward),
+      this.by,
+      this.speed,
+      this.loop,
+      form,
+    );
     this.node = el(".ts-footer", {}, el(".ts-controls", {}, row, this.caption), this.following);
   }
 
@@ -33,7 +46,9 @@ export class Controls {
   /** To the next faster speed, or with -1 the next slower. */
   shiftSpeed(direction) {
     const { speed } = this.transport;
-    this.transport.setSpeed((direction > 0 ? SPEEDS.find((s) => s > speed) : SPEEDS.findLast((s) => s < speed)) ?? speed);
+    this.transport.setSpeed(
+      (direction > 0 ? SPEEDS.find((s) => s > speed) : SPEEDS.findLast((s) => s < speed)) ?? speed,
+    );
   }
 
   async goTo() {
@@ -58,7 +73,11 @@ export class Controls {
     if (this.action !== action) this.play.replaceChildren(icon((this.action = action)));
     this.play.ariaLabel = this.play.title = scene.words[action];
     this.caption.ariaLive = playing ? "off" : "polite";
-    setOptions(this.speed, [...new Set([...SPEEDS, speed])].sort((a, b) => a - b), (value) => `${value}×`);
+    setOptions(
+      this.speed,
+      [...new Set([...SPEEDS, speed])].sort((a, b) => a - b),
+      (value) => `${value}×`,
+    );
     this.speed.value = speed;
     this.loop.ariaPressed = Boolean(loop);
   }

@@ -43,10 +43,19 @@ export class DepthPanel {
   draw(hurried) {
     const { patch, graph, canvas } = this;
     const { data, layout } = this.transport.scene.depth;
-    const traces = data.map((trace, index) => ({ ...trace, ...patch.data[index], name: patch.names[index] ?? trace.name }));
+    const traces = data.map((trace, index) => ({
+      ...trace,
+      ...patch.data[index],
+      name: patch.names[index] ?? trace.name,
+    }));
     if (!graph.width) graph.measure();
     const thinned = (values) => values.filter((_, index) => graph.width > 360 || index % 2 === 0);
-    const xaxis = { ...patch.x, tickvals: thinned(patch.x.tickvals), ticktext: thinned(patch.x.ticktext), fixedrange: true };
+    const xaxis = {
+      ...patch.x,
+      tickvals: thinned(patch.x.tickvals),
+      ticktext: thinned(patch.x.ticktext),
+      fixedrange: true,
+    };
     const figure = { data: traces, layout };
     if (hurried) sketch(canvas, graph, DEPTH_MARGIN, figure, xaxis, patch.y);
     else graph.draw(figure, DEPTH_MARGIN, xaxis, patch.y);

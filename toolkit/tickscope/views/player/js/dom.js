@@ -46,10 +46,15 @@ export function fill(parent, items, create, update) {
 }
 
 export function setOptions(select, values, text) {
-  fill(select, values, () => el("option"), (option, value) => {
-    option.value = value;
-    setText(option, text(value));
-  });
+  fill(
+    select,
+    values,
+    () => el("option"),
+    (option, value) => {
+      option.value = value;
+      setText(option, text(value));
+    },
+  );
 }
 
 const ICONS = {

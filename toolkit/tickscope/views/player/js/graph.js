@@ -38,11 +38,16 @@ export class Graph {
 
   /** Each entry is a glyph, its colour and a name. */
   setLegend(entries) {
-    fill(this.legend, entries, () => el("span", {}, el("i"), el("span")), (entry, [glyph, colour, name]) => {
-      setText(entry.firstChild, glyph);
-      put(entry.firstChild, "style.color", colour);
-      setText(entry.lastChild, name);
-    });
+    fill(
+      this.legend,
+      entries,
+      () => el("span", {}, el("i"), el("span")),
+      (entry, [glyph, colour, name]) => {
+        setText(entry.firstChild, glyph);
+        put(entry.firstChild, "style.color", colour);
+        setText(entry.lastChild, name);
+      },
+    );
   }
 
   destroy() {

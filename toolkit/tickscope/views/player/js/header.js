@@ -34,9 +34,14 @@ export class Header {
     setText(this.timer, clock.text(frame.t));
     for (const name of ["last", "change", "volume", "turnover"]) setText(this.fields[name], header[name]);
     put(this.quote, "className", `ts-quote ts-${header.trend}`);
-    fill(this.fields.badges, header.badges, () => el("span"), (badge, [kind, text]) => {
-      put(badge, "className", `ts-badge ts-${kind}`);
-      setText(badge, text);
-    });
+    fill(
+      this.fields.badges,
+      header.badges,
+      () => el("span"),
+      (badge, [kind, text]) => {
+        put(badge, "className", `ts-badge ts-${kind}`);
+        setText(badge, text);
+      },
+    );
   }
 }

@@ -18,7 +18,14 @@ export class LadderPanel {
     this.sides = [el(".ts-rungs.ts-sell", { role: "rowgroup" }), el(".ts-rungs.ts-buy", { role: "rowgroup" })];
     this.touch = el(".ts-touch");
     const head = el(".ts-row.ts-head", { role: "row" }, ...cells(LADDER_COLUMNS, "columnheader"));
-    this.node = el("section.ts-panel", { "data-panel": name, role: "table" }, head, this.sides[0], this.touch, this.sides[1]);
+    this.node = el(
+      "section.ts-panel",
+      { "data-panel": name, role: "table" },
+      head,
+      this.sides[0],
+      this.touch,
+      this.sides[1],
+    );
   }
 
   onScene() {
@@ -54,7 +61,12 @@ export class TradesPanel {
     this.empty = el(".ts-empty", { word: "no_trades" });
     this.footnote = el("span.ts-legend");
     const title = el(".ts-head", {}, el("span.ts-heading", { word: name }), this.footnote);
-    this.node = el("section.ts-panel", { "data-panel": name, role: "table" }, title, el(".ts-holder", {}, this.rows, this.empty));
+    this.node = el(
+      "section.ts-panel",
+      { "data-panel": name, role: "table" },
+      title,
+      el(".ts-holder", {}, this.rows, this.empty),
+    );
     // The rows change under the pointer while playing, so a press counts and not a click.
     this.rows.onpointerdown = ({ target }) => {
       const row = target.closest(".ts-row");
@@ -73,12 +85,17 @@ export class TradesPanel {
     this.trades = trades;
     put(this.empty, "hidden", trades.prints.length > 0);
     setText(this.footnote, trades.footnote);
-    fill(this.rows, trades.prints, () => el("div", { role: "row" }, ...cells(TRADE_COLUMNS)), (row, print) => {
-      const [t, price, size, mark, side, position, degraded] = print;
-      if (row.moment?.[0] !== t) setText(row.firstChild, clock.text(t));
-      [price, size, mark].forEach((text, index) => setText(row.children[index + 1], text));
-      put(row, "className", `ts-row ts-${side}${degraded ? " ts-doubtful" : ""}`);
-      row.moment = [t, position];
-    });
+    fill(
+      this.rows,
+      trades.prints,
+      () => el("div", { role: "row" }, ...cells(TRADE_COLUMNS)),
+      (row, print) => {
+        const [t, price, size, mark, side, position, degraded] = print;
+        if (row.moment?.[0] !== t) setText(row.firstChild, clock.text(t));
+        [price, size, mark].forEach((text, index) => setText(row.children[index + 1], text));
+        put(row, "className", `ts-row ts-${side}${degraded ? " ts-doubtful" : ""}`);
+        row.moment = [t, position];
+      },
+    );
   }
 }

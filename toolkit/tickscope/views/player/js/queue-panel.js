@@ -14,7 +14,8 @@ export class QueuePanel {
     // The blocks change under the pointer while playing, so a press counts and not a click.
     this.lines.onpointerdown = ({ target }) => {
       const [, , id, kind] = target.block ?? [];
-      if (kind?.startsWith("order")) transport.ask("setting", { name: "follow", value: kind.includes("followed") ? null : id });
+      if (kind?.startsWith("order"))
+        transport.ask("setting", { name: "follow", value: kind.includes("followed") ? null : id });
     };
     this.lines.onpointerover = ({ target }) => {
       const [, size, id, kind] = target.block ?? [];
@@ -48,12 +49,20 @@ export class QueuePanel {
       // A short line of many orders is stretched a little, so that each can still be seen and pressed.
       const share = Math.min(Math.max(total / (total + spare || 1), (6 * blocks.length) / this.width), 1);
       put(line.children[2], "style.width", `${(100 * share).toFixed(1)}%`);
-      fill(line.children[2], blocks, () => el("span"), (node, block) => {
-        const [qty, text, , kind] = (node.block = block);
-        put(node, "className", `ts-block ts-${kind.replaceAll(" ", " ts-")}`);
-        put(node, "style.flexGrow", qty);
-        setText(node, (qty / total) * (share * this.width - 4 * blocks.length) > ROOM_FOR_TEXT * text.length ? text : "");
-      });
+      fill(
+        line.children[2],
+        blocks,
+        () => el("span"),
+        (node, block) => {
+          const [qty, text, , kind] = (node.block = block);
+          put(node, "className", `ts-block ts-${kind.replaceAll(" ", " ts-")}`);
+          put(node, "style.flexGrow", qty);
+          setText(
+            node,
+            (qty / total) * (share * this.width - 4 * blocks.length) > ROOM_FOR_TEXT * text.length ? text : "",
+          );
+        },
+      );
     });
   }
 }

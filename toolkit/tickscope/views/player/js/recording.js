@@ -32,7 +32,10 @@ export class Recording {
 
   /** The last frame at or before a time and, if given, a position. */
   find(t, p = Infinity) {
-    return Math.max(this.data.frames.findLastIndex(([time, position]) => time <= t && position <= p), 0);
+    return Math.max(
+      this.data.frames.findLastIndex(([time, position]) => time <= t && position <= p),
+      0,
+    );
   }
 
   frames({ times }) {

@@ -23,17 +23,22 @@ export class SeekBar {
   }
 
   showMarks(parent, marks) {
-    fill(parent, marks, () => el("button", { type: "button" }), (button, mark) => {
-      button.className = `ts-mark ts-mark-${mark.kind}`;
-      button.ariaLabel = button.title = mark.label;
-      button.tabIndex = mark.backdrop ? -1 : 0;
-      button.onclick = ({ clientX }) => {
-        const { left, width } = parent.getBoundingClientRect();
-        if (mark.backdrop) this.transport.seek(this.transport.clock.at((clientX - left) / width));
-        else this.transport.seek(mark.t, mark.p);
-      };
-      this.place(button, mark.t, mark.end);
-    });
+    fill(
+      parent,
+      marks,
+      () => el("button", { type: "button" }),
+      (button, mark) => {
+        button.className = `ts-mark ts-mark-${mark.kind}`;
+        button.ariaLabel = button.title = mark.label;
+        button.tabIndex = mark.backdrop ? -1 : 0;
+        button.onclick = ({ clientX }) => {
+          const { left, width } = parent.getBoundingClientRect();
+          if (mark.backdrop) this.transport.seek(this.transport.clock.at((clientX - left) / width));
+          else this.transport.seek(mark.t, mark.p);
+        };
+        this.place(button, mark.t, mark.end);
+      },
+    );
   }
 
   onScene() {
@@ -46,7 +51,10 @@ export class SeekBar {
     const { marks, scene, frame } = this.transport;
     const notes = scene.notes.filter((note) => !scene.teaching || note.p <= frame.p);
     this.showMarks(this.strip, marks);
-    this.showMarks(this.notes, notes.map(({ t, p, number, label }) => ({ t, p, kind: "note", label: `${number}. ${label}` })));
+    this.showMarks(
+      this.notes,
+      notes.map(({ t, p, number, label }) => ({ t, p, kind: "note", label: `${number}. ${label}` })),
+    );
   }
 
   onState() {

@@ -5,7 +5,8 @@ export const shared = (globalThis.tickscope ??= { Plotly: null, loading: null, t
 /** Run plotly.js from the bytes that `fetchSource` gives, unless the page has it already. */
 export async function loadPlotly(fetchSource) {
   while (!shared.Plotly) {
-    if (shared.loading) await shared.loading.catch(() => {}); // another player's kernel may die first
+    if (shared.loading)
+      await shared.loading.catch(() => {}); // another player's kernel may die first
     else await (shared.loading = importPlotly(fetchSource).finally(() => (shared.loading = null)));
   }
 }

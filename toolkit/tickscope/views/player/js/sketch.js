@@ -7,7 +7,10 @@ export function sketch(canvas, { width, height }, margin, { data, layout }, xaxi
   if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
   const pen = canvas.getContext("2d");
   const [left, top, right, bottom] = [margin.l, margin.t, width - margin.r, height - margin.b];
-  const scale = ([low, high], from, to) => (value) => from + ((value - low) / (high - low)) * (to - from);
+  const scale =
+    ([low, high], from, to) =>
+    (value) =>
+      from + ((value - low) / (high - low)) * (to - from);
   const [x, y] = [scale(xaxis.range, left, right), scale(yaxis.range, bottom, top)];
   pen.setTransform(ratio, 0, 0, ratio, 0, 0);
   pen.clearRect(0, 0, width, height);
@@ -16,7 +19,11 @@ export function sketch(canvas, { width, height }, margin, { data, layout }, xaxi
   pen.fillStyle = gridcolor;
   for (const value of xaxis.tickvals) pen.fillRect(Math.round(x(value) - 0.5), top, 1, bottom - top);
   for (const value of yaxis.tickvals) pen.fillRect(left, Math.round(y(value) - 0.5), right - left, 1);
-  Object.assign(pen, { fillStyle: tickfont.color, font: `${tickfont.size}px ${layout.font.family}`, textAlign: "center" });
+  Object.assign(pen, {
+    fillStyle: tickfont.color,
+    font: `${tickfont.size}px ${layout.font.family}`,
+    textAlign: "center",
+  });
   xaxis.tickvals.forEach((value, index) => pen.fillText(xaxis.ticktext[index], x(value), bottom + 14));
   pen.textAlign = "left";
   yaxis.tickvals.forEach((value, index) => pen.fillText(yaxis.ticktext[index], right + 3, y(value) + 4));
@@ -56,7 +63,12 @@ function sketchMarkers(pen, { symbol, size, color, line }, points) {
       pen.arc(x, y, size / 2, 0, 2 * Math.PI);
     } else if (symbol === "diamond") {
       pen.moveTo(x - reach, y);
-      for (const corner of [[x, y - reach], [x + reach, y], [x, y + reach]]) pen.lineTo(...corner);
+      for (const corner of [
+        [x, y - reach],
+        [x + reach, y],
+        [x, y + reach],
+      ])
+        pen.lineTo(...corner);
       pen.closePath();
     } else pen.rect(x - size / 2, y - size / 2, size, size);
   }

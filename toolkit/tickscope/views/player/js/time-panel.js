@@ -46,7 +46,11 @@ export class TimePanel {
     if (!figure || (!resized && figure === this.figure && String(range) === String(this.range))) return;
     const lowest = !this.node.nextElementSibling;
     const margin = { ...TIME_MARGIN, b: lowest ? 22 : TIME_MARGIN.b };
-    const xaxis = { range: range.map((t) => clock.stamp(t)), showticklabels: lowest, ticklabeloverflow: "hide past div" };
+    const xaxis = {
+      range: range.map((t) => clock.stamp(t)),
+      showticklabels: lowest,
+      ticklabeloverflow: "hide past div",
+    };
     if (!this.graph.draw(figure, margin, xaxis, { ticklabelstandoff: 3 })) return;
     if (!this.figure) this.graph.plot.on("plotly_relayout", (change) => this.zoomed(change));
     Object.assign(this, { figure, range });
@@ -75,7 +79,11 @@ export class TimePanel {
     const { clock, frame, scene, layersUntil } = this.transport;
     const x = clock.fraction(frame.t, this.range) * width;
     // In teaching mode a figure ends at the cursor, except for a moment after going back. Then a curtain covers it.
-    put(this.future, "className", `ts-future${!scene.teaching ? " ts-dim" : layersUntil > frame.p ? " ts-curtain" : ""}`);
+    put(
+      this.future,
+      "className",
+      `ts-future${!scene.teaching ? " ts-dim" : layersUntil > frame.p ? " ts-curtain" : ""}`,
+    );
     put(this.future, "style.transform", `translateX(${Math.round(clamp(x, -2, width + 2))}px)`);
   }
 

@@ -8,7 +8,13 @@ export class Toolbar {
     this.chips = el(".ts-chips", { role: "group", label: "panels" });
     this.zoomOut = iconButton("zoom_out", () => transport.zoomBy(3));
     this.zoomAll = iconButton("zoom_all", () => transport.zoom(0, Infinity));
-    this.zoom = el(".ts-group", {}, iconButton("zoom_in", () => transport.zoomBy(1 / 3)), this.zoomOut, this.zoomAll);
+    this.zoom = el(
+      ".ts-group",
+      {},
+      iconButton("zoom_in", () => transport.zoomBy(1 / 3)),
+      this.zoomOut,
+      this.zoomAll,
+    );
     this.inputs = {};
     const setting = (name, input, read) => {
       this.inputs[name] = input;
@@ -22,7 +28,12 @@ export class Toolbar {
       ...["language", "units", "palette"].map((name) => setting(name, el("select", { label: name }), "value")),
       el("p", { word: "keys" }),
     );
-    this.settings = el("details.ts-settings", {}, el("summary.ts-button", { label: "settings" }, icon("settings")), menu);
+    this.settings = el(
+      "details.ts-settings",
+      {},
+      el("summary.ts-button", { label: "settings" }, icon("settings")),
+      menu,
+    );
     this.settings.addEventListener("focusout", (event) => {
       if (event.relatedTarget && !this.settings.contains(event.relatedTarget)) this.settings.open = false;
     });
@@ -32,13 +43,18 @@ export class Toolbar {
 
   onScene() {
     const { scene } = this.transport;
-    fill(this.chips, scene.offered ?? [], () => el("button.ts-chip", { type: "button" }), (chip, name) => {
-      const shown = scene.panels.includes(name);
-      const value = shown ? scene.panels.filter((other) => other !== name) : [...scene.panels, name];
-      setText(chip, scene.words[name]);
-      chip.ariaPressed = shown;
-      chip.onclick = () => this.transport.ask("setting", { name: "panels", value });
-    });
+    fill(
+      this.chips,
+      scene.offered ?? [],
+      () => el("button.ts-chip", { type: "button" }),
+      (chip, name) => {
+        const shown = scene.panels.includes(name);
+        const value = shown ? scene.panels.filter((other) => other !== name) : [...scene.panels, name];
+        setText(chip, scene.words[name]);
+        chip.ariaPressed = shown;
+        chip.onclick = () => this.transport.ask("setting", { name: "panels", value });
+      },
+    );
     this.settings.hidden = !scene.settings;
     for (const name of ["teaching", "overlay"]) this.inputs[name].checked = scene[name];
     for (const [name, [value, choices]] of Object.entries(scene.settings ?? {})) {

@@ -136,7 +136,8 @@ export class Transport {
   // Painting
 
   wake() {
-    if (!this.animation && this.frame && this.views.size) this.animation = requestAnimationFrame((tick) => this.paint(tick));
+    if (!this.animation && this.frame && this.views.size)
+      this.animation = requestAnimationFrame((tick) => this.paint(tick));
   }
 
   paint(tick) {

@@ -41,7 +41,8 @@ export class View {
       { tabindex: 0, role: "group", onkeydown: (event) => onKey(event, this) },
       ...[header, toolbar, this.status, this.problem, body, seekBar, controls, chapters, this.hider],
     );
-    for (const type of ["pointerdown", "keydown"]) this.root.addEventListener(type, () => setText(this.problem, ""), true);
+    for (const type of ["pointerdown", "keydown"])
+      this.root.addEventListener(type, () => setText(this.problem, ""), true);
     this.resizes = new ResizeObserver(() => this.each("onResize"));
     this.resizes.observe(body);
     host.append(this.root);
