@@ -116,6 +116,13 @@ def test_patterns_of_a_wrong_layout_come_first(shanghai, shenzhen):
     assert errors(swapped).iloc[0]["cause"] == "wrong same-time order"
 
 
+def test_swapped_side_codes_are_one_pattern(shanghai, shenzhen):
+    for day in (shanghai, shenzhen):
+        events = day.replay.events
+        swapped = events.replace(side=-events.side, buy_id=events.sell_id, sell_id=events.buy_id)
+        assert errors(changed(day, swapped))["cause"].tolist() == ["sides swapped"]
+
+
 def test_missing_auction_orders_are_one_pattern(shanghai):
     events, closing = shanghai.replay.events, shanghai.replay.phases.start[-2]
     broken = changed(shanghai, events.take((events.time < closing) | events.of(Kind.TRADE)))

@@ -1,8 +1,8 @@
 import datetime as dt
 
 import pytest
-import tickscope
 
+import tickscope
 from tests.exchange.flows import errors
 
 
@@ -28,8 +28,8 @@ def test_account_tells_what_an_order_did():
         ({}, ("buy", 10.00, 150), "lots of 100"),
         ({"symbol": "688999"}, ("buy", 10.00, 199), "at least 200"),
         ({}, ("sell", 10.00, 0), "size"),
-        ({}, ("sell", 11.01, 100), "limits are 9.0 and 11.0"),
-        ({"symbol": "309999"}, ("buy", 7.99, 100), "limits are 8.0 and 12.0"),
+        ({}, ("sell", 11.01, 100), "limits are 9.00 and 11.00"),
+        ({"symbol": "309999"}, ("buy", 7.99, 100), "limits are 8.00 and 12.00"),
         ({}, ("buy", 10.21, 100), "2% above 10.0"),
         ({}, ("sell", 9.79, 100), "2% below 10.0"),
         ({"prev_close": 2.0}, ("buy", 2.11, 100), "cage"),

@@ -133,4 +133,4 @@ def _broken(day: Day, events: Events, what: str) -> Day:
     broken = replace(
         feed, events=events, snapshots=snapshots, sources=sources, notes=(*feed.notes, f"Fault injected: {what}.")
     )
-    return Day(broken, "mark" if day.replay.on_fault == "mark" else "repair")
+    return Day(broken, "repair" if day.replay.repairs else "mark")

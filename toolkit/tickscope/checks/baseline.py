@@ -81,7 +81,7 @@ def describe(replay: Replay) -> dict[str, Any]:
             "seq": [None if seq == MISSING else seq for seq in events.seq[ends].tolist()],
         },
         "ordering": {"by": feed.ordering.value, "adds": "remainders" if feed.remainders else "full size"},
-        "engine": {"rules": RULE_VERSION, "repairs": replay.on_fault == "repair"},
+        "engine": {"rules": RULE_VERSION, "repairs": replay.repairs},
         "method": {"version": METHOD_VERSION, "placement": "by event" if replay.snapshots.tied else "by content"},
         "result": {"ok": report.ok, **report.summary[["checked", "failed"]].to_dict("index")},
         "digest": replay.digest,

@@ -45,7 +45,7 @@ def _shifted_clock(e: Evidence) -> Diagnosis | None:
         volume = snapshots.volume[rows] - e.offsets(e.run[0])[1] + (tape.volume[0] - tape.qty[0])
         count = np.minimum(np.searchsorted(tape.volume, volume), len(tape.volume) - 1)
         fits = (tape.volume[count] == volume) & (tape.price[count] == snapshots.last_price[rows])
-        if fits.sum() >= 2 - bool(backwards) and fits.mean() > 0.7:
+        if fits.sum() >= 2 - bool(backwards) and fits.mean() > 0.7 and len(rows) > len(e.failed) / 4:
             lag = np.median(replay.events.time[tape.event[count[fits]]] - snapshots.time[rows[fits]]) / SECOND
             when = f"{abs(lag):.0f} s {'later' if lag > 0 else 'earlier'}"
             sentence = f"The same trades are there, stamped some {when}: a shifted clock."

@@ -71,7 +71,7 @@ class Evidence:
         net: Counter[int] = Counter()
         symptoms = self.incident.of("book")
         for symptom in symptoms:
-            if self.replay.on_fault == "repair" or symptom.snapshot == symptoms[0].snapshot:
+            if self.replay.repairs or symptom.snapshot == symptoms[0].snapshot:
                 net[symptom.level] += (symptom.expected - symptom.actual) * symptom.field.endswith("qty")
         return {level: change for level, change in net.items() if change}
 

@@ -10,7 +10,7 @@ import pandas as pd
 from tickscope.checks.causes import UNKNOWN, diagnose
 from tickscope.checks.evidence import Diagnosis, Evidence
 from tickscope.checks.incidents import Incident, gather, in_view
-from tickscope.checks.patterns import auction_cluster, growing_difference
+from tickscope.checks.patterns import auction_cluster, growing_difference, swapped_sides
 from tickscope.checks.result import Symptom, plural
 from tickscope.engine import Replay
 from tickscope.model import MISSING, SECOND, Kind
@@ -18,7 +18,8 @@ from tickscope.model.instrument import clock_text
 
 _LEADING = ("cum_volume", "book", "last_price", "auction", "queue", "integrity", "sequence", "priority")
 """Of the checks that a fault tripped, the first of these speaks for it."""
-_LASTING = ("shifted clock", "wrong price unit", "wrong size unit", "cancel size means what remains")
+_OF_LAYOUTS = ("wrong price unit", "wrong size unit", "cancel size means what remains")
+_LASTING = ("shifted clock", *_OF_LAYOUTS)
 """Causes that go on for a while, and so point to a layout, a rule or a clock."""
 _SAME_FAULT_WITHIN, _QUIET, _SETTLING = 300 * SECOND, 60 * SECOND, 30 * SECOND
 
@@ -79,10 +80,10 @@ def _diagnose_all(
     def diagnosis(incident: Incident) -> Diagnosis:
         return diagnose(Evidence(replay, incident, first_add))
 
-    pattern = growing_difference(replay)
-    if pattern or replay.mismatched.sum() > replay.compared.sum() / 2:
+    pattern, ruined = growing_difference(replay), replay.mismatched.sum() > replay.compared.sum() / 2
+    if pattern or ruined:
         largest = diagnosis(max(incidents, key=lambda incident: len(incident.symptoms)))
-        if whole_day := largest if largest.cause in _LASTING else pattern:
+        if whole_day := largest if largest.cause in _OF_LAYOUTS else (swapped_sides(replay) or pattern):
             return [(_joined(incidents), whole_day, True)]
     diagnosed: list[tuple[Incident, Diagnosis, bool]] = []
     if cluster := auction_cluster(replay, symptoms):
@@ -163,7 +164,8 @@ def _out_of_sight(replay: Replay, incidents: list[Incident]) -> list[Finding]:
 def _finding(replay: Replay, incident: Incident, diagnosis: Diagnosis, systematic: bool) -> Finding:
     symptoms, events, snapshots = incident.symptoms, replay.events, replay.snapshots
     errors = [symptom for symptom in symptoms if symptom.severity == "error"]
-    lead = min(errors or symptoms, key=lambda s: _LEADING.index(s.check) if s.check in _LEADING else 0)
+    leading = _LEADING if diagnosis.cause not in ("wrong price unit", "sides swapped") else _LEADING[1:] + _LEADING[:1]
+    lead = min(errors or symptoms, key=lambda s: leading.index(s.check) if s.check in leading else 0)
     spoiled = incident.snapshots
 
     # The fault dates from its first trace, which may be in the side totals alone.

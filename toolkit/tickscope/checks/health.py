@@ -54,7 +54,7 @@ def timeline(replay: Replay, results: dict[str, Result], compared: Array, failed
     start, end = edges[:-1], edges[1:]
 
     next_row = np.searchsorted(stamps, end)
-    repaired = np.append(False, replay.mismatched[rows] & (replay.on_fault == "repair") & replay.has_orders)
+    repaired = np.append(False, replay.mismatched[rows] & replay.repairs & replay.has_orders)
     clock = PlayClock.of(replay)
     waits = np.diff(clock.played(np.concatenate([[first], stamps, [last]])))
     busy = np.diff(replay.position_at(np.concatenate([[first], stamps, [last]]))) > 0

@@ -90,7 +90,7 @@ class _Links:
     def _unrepaired(self) -> Iterator[Link]:
         """A level or a queue that nothing repaired stays wrong, and fails again whenever it is in view."""
         for i, symptom in enumerate(self.symptoms):
-            unrepaired = self.replay.on_fault != "repair" and symptom.check in ("book", "priority")
+            unrepaired = not self.replay.repairs and symptom.check in ("book", "priority")
             if symptom.check == "queue" or unrepaired:
                 yield i, ("level", symptom.level)
 

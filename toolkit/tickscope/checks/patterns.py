@@ -8,17 +8,28 @@ from tickscope.checks.integrity import UNKNOWN_IDS
 from tickscope.checks.result import Symptom
 from tickscope.engine import Replay
 from tickscope.engine.effects import Outcome
-from tickscope.model import Kind, Phase
+from tickscope.model import Kind, Phase, flag
 
 _LEAST = 10
 _CALLS = (Phase.OPENING_AUCTION, Phase.PAUSE, Phase.CLOSING_AUCTION, Phase.CLOSED)
+
+
+def swapped_sides(replay: Replay) -> Diagnosis | None:
+    """Most snapshots fail, and far more orders stand well through the last price than well behind it."""
+    events, snapshots = replay.events, replay.snapshots
+    rows = np.flatnonzero(events.of(Kind.ADD) & ~events.has(flag.MARKET | flag.OWN_BEST))
+    last = snapshots.last_price[np.maximum(np.searchsorted(snapshots.time, events.time[rows]) - 1, 0)]
+    through = ((events.price[rows] - last) * events.side[rows])[last > 0] / replay.tick
+    if (through > 3).sum() <= 3 * (through < -3).sum() + _LEAST:
+        return None
+    return Diagnosis("sides swapped", "Buys are priced as sells would be: check the layout's side codes.")
 
 
 def growing_difference(replay: Replay) -> Diagnosis | None:
     """Many snapshots fail, nearly always the same way, so that without repairs the book would drift ever further."""
     found, events = replay.differences, replay.events
     change = found["expected"] - found["actual"]
-    if replay.on_fault != "repair":
+    if not replay.repairs:
         # A difference that nothing repairs shows again in every snapshot, without growing.
         new = ~pd.DataFrame({"level": found["level"], "change": change}).duplicated().to_numpy()
         found, change = found[new], change[new]

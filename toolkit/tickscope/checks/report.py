@@ -33,13 +33,24 @@ _CHECKS: tuple[Callable[[Replay], Result], ...] = (
     sequence.sequence,
     integrity.integrity,
 )
-_DONE: WeakKeyDictionary[Replay, dict[int, tuple[dict[str, Result], list[Finding]]]] = WeakKeyDictionary()
-"""Results and findings by tolerance, for as long as each replay lives."""
+_Done = tuple[dict[str, Result], list[Finding]]
+_DONE: WeakKeyDictionary[Replay, dict[int, _Done]] = WeakKeyDictionary()
 _SHOWN = 10
 
 
-def _run(replay: Replay) -> dict[str, Result]:
-    return {check.__name__: check(replay) for check in _CHECKS}
+def _run(replay: Replay, tolerance: int) -> _Done:
+    """Results and findings, which are kept for as long as the replay lives."""
+    done = _DONE.setdefault(replay, {})
+    if tolerance not in done:
+        if tolerance:
+            results = _run(replay, 0)[0] | {"book": book.book(replay, tolerance)}
+        else:
+            results = {check.__name__: check(replay) for check in _CHECKS}
+        done[tolerance] = (
+            results,
+            find_faults(replay, [each for result in results.values() for each in result.symptoms]),
+        )
+    return done[tolerance]
 
 
 class Report:
@@ -49,12 +60,7 @@ class Report:
         if not isinstance(tolerance, int | np.integer) or tolerance < 0:
             raise ValueError(f"tolerance is a whole number of shares, 0 or more, not {tolerance!r}")
         self.replay, self.tolerance = replay, int(tolerance)
-        done = _DONE.setdefault(replay, {})
-        if self.tolerance not in done:
-            results = Report(replay)._results | {"book": book.book(replay, tolerance)} if tolerance else _run(replay)
-            symptoms = [symptom for result in results.values() for symptom in result.symptoms]
-            done[self.tolerance] = results, find_faults(replay, symptoms)
-        self._results, self._findings = done[self.tolerance]
+        self._results, self._findings = _run(replay, self.tolerance)
 
     @property
     def ok(self) -> bool:

@@ -31,7 +31,7 @@ class _Entry(NamedTuple):
 
 
 def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
-    """Replay a feed. Unless `on_fault` is "repair", a mismatch is recorded and the book is left as it is."""
+    """Replay a feed. With `on_fault="mark"` a mismatch is only recorded. Raising is left to the checks."""
     if on_fault not in get_args(OnFault):
         raise ValueError(f'on_fault must be "repair", "mark" or "raise", not {on_fault!r}')
     feed, repeats = arrange(feed)
@@ -66,7 +66,7 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
         shown.counters[:, al.TOTALS :] = MISSING
         shown = shown._replace(level=level, qty=qty, orders=orders)
     exact = snapshots.tied or (rules.window is None and not lag.seconds)
-    aligner = _aligner(feed, resolver.grid, placements, start, exact, repairs=on_fault == "repair")
+    aligner = _aligner(feed, resolver.grid, placements, start, exact, repairs=on_fault != "mark")
     differences, mends = _align(aligner, shown, stream, resolver, feed.instrument.prev_close or 0)
     resolver.run_to(events.size)
 
@@ -85,7 +85,7 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
     return Replay(
         feed=feed,
         repeats=repeats,
-        on_fault=on_fault,
+        repairs=aligner.repairs,
         phases=phases,
         start=start,
         base=base,

@@ -29,7 +29,8 @@ class Replay:
     feed: Feed
     """In replay order, without its repeats."""
     repeats: Repeats
-    on_fault: str
+    repairs: bool
+    """Whether a level that fails a snapshot is set to it."""
     phases: Phases
     start: Start
     base: int

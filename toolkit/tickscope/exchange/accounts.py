@@ -45,10 +45,6 @@ class Clerk:
         self._lines: list[str] = []
         self._trades: list[Fill] = []
 
-    def price(self, units: int) -> str:
-        instrument = self._session.instrument
-        return f"{instrument.to_currency(units):.{2 if self._matcher.tick * 100 >= instrument.scale else 3}f}"
-
     def heading(self, text: str) -> None:
         """Tell what has happened so far, then start on the instruction itself."""
         self._catch_up(0, headed=False)
@@ -63,21 +59,23 @@ class Clerk:
         if level:
             resting = level.queue[order]
             place = f"behind {level.qty - resting:,}" if level.qty > resting else "first in the queue"
-            self._lines.append(f"  rests {resting:,} at {self.price(level.price)}, {place}")
+            self._lines.append(f"  rests {resting:,} at {self._session.price_text(level.price)}, {place}")
         elif order in matcher.held:
             self._lines.append("  is held off the book, outside the price cage")
         for held in self._held:
             if held in matcher.resting:
-                self._lines.append(f"  held order {held} enters the book at {self.price(matcher.resting[held].price)}")
+                self._lines.append(
+                    f"  held order {held} enters the book at {self._session.price_text(matcher.resting[held].price)}"
+                )
         if matcher.calling and (call := matcher.indication()).volume:
-            self._lines.append(f"  the call would now trade {call.volume:,} at {self.price(call.price)}")
+            self._lines.append(f"  the call would now trade {call.volume:,} at {self._session.price_text(call.price)}")
         return Account("\n".join(self._lines), order or None, tuple(self._trades), level.queue[order] if level else 0)
 
     def _catch_up(self, subject: int, headed: bool) -> None:
         matcher, lines = self._matcher, self._lines
         rows, self._read = rows_of(matcher.journal[self._read * ROW.itemsize :]), matcher.rows
         for time, kind, side, flags, price, qty, order, against in rows.tolist():
-            amount = f"{qty:,} at {self.price(price)}"
+            amount = f"{qty:,} at {self._session.price_text(price)}"
             if kind == TRADE:
                 buyer, seller = (order, against) if side >= 0 else (against, order)
                 self._trades.append(Fill(self._session.instrument.to_currency(price), qty, buyer, seller))
@@ -91,5 +89,5 @@ class Clerk:
                     lines.append(f"  order {buyer} buys {amount} from order {seller}")
             elif kind == CANCEL:
                 lines.append(
-                    f"  {qty:,} cannot be placed and are cancelled" if flags == UNFILLED else f"  withdraws {amount}"
+                    f"  {qty:,} cannot be filled and are cancelled" if flags == UNFILLED else f"  withdraws {amount}"
                 )

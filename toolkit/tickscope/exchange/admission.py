@@ -21,10 +21,10 @@ _CLOSED = {
 def refuse_limit(session: Session, side: int, price: float, qty: int) -> str:
     """`price` is in currency, since it may lie between two ticks."""
     instrument, tick = session.instrument, session.matcher.tick
-    units, money = instrument.to_units(price), instrument.to_currency
+    units, money = instrument.to_units(price), session.price_text
     if reason := _CLOSED.get(session.phase) or _refuse_size(session, side, qty):
         return reason
-    if units <= 0 or units % tick or abs(money(units) - price) > 1e-9:
+    if units <= 0 or units % tick or abs(instrument.to_currency(units) - price) > 1e-9:
         return f"the price must be a positive multiple of the tick, {money(tick)}"
     if instrument.limit_up and instrument.limit_down and not instrument.limit_down <= units <= instrument.limit_up:
         return f"today's price limits are {money(instrument.limit_down)} and {money(instrument.limit_up)}"

@@ -42,7 +42,7 @@ class Desk:
         if reason := admission.refuse_limit(self._session, sign, price, qty):
             clerk.heading(f"{side} {qty:,} at {price}")
             return clerk.reject(reason)
-        clerk.heading(f"order {self._matcher.rows + 1}: {side} {qty:,} at {clerk.price(units)}")
+        clerk.heading(f"order {self._matcher.rows + 1}: {side} {qty:,} at {self._session.price_text(units)}")
         return clerk.close(self._matcher.limit(sign, units, qty))
 
     def market(
@@ -147,7 +147,7 @@ class Desk:
         return publish(self._session, style)
 
     def __repr__(self) -> str:
-        price = Clerk(self._session).price
+        price = self._session.price_text
         lines = [f"{self._instrument.symbol} at {clock_text(self._matcher.now)} ({self.phase}, simulated)"]
         for name, side in (("ask", SELL), ("bid", BUY)):
             for rank, level in list(enumerate(islice(self._matcher.sides[side], 5), 1))[::side]:

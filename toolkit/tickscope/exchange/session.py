@@ -94,3 +94,7 @@ class Session:
 
     def _announce(self, phase: Phase) -> None:
         self.matcher.record(STATUS, 0, 0, 0, phase, 0)
+
+    def price_text(self, units: int) -> str:
+        decimals = 2 if self.matcher.tick * 100 >= self.instrument.scale else 3
+        return f"{self.instrument.to_currency(units):.{decimals}f}"

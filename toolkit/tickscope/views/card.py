@@ -4,6 +4,7 @@ from html import escape
 
 import numpy as np
 
+from tickscope.checks.result import plural, price_text
 from tickscope.engine import Replay
 from tickscope.engine.spans import Precision
 from tickscope.engine.start import Start
@@ -76,11 +77,21 @@ def _rows(replay: Replay) -> list[tuple[str, list[str]]]:
         ("Time", [f"{_span(replay)}, {instrument.zone}"]),
         ("Layout", [f"{feed.layout} ({files})" if files else feed.layout] if feed.layout else []),
         ("Units", [f"prices in steps of {tick}{currency}; quantities in {lots}"]),
+        ("Prices", _prices(replay)),
         ("Precision", [_precision(replay)]),
         ("Cannot show", _limits(replay)),
         ("Notes", _notes(replay)),
     ]
     return [(name, texts) for name, texts in rows if texts]
+
+
+def _prices(replay: Replay) -> list[str]:
+    known = []
+    if close := replay.instrument.prev_close:
+        known.append(f"previous close {price_text(replay, close)}")
+    if limits := replay.limits:
+        known.append(f"limits {price_text(replay, limits[0])} and {price_text(replay, limits[1])}")
+    return ["; ".join(known)] if known else []
 
 
 def _span(replay: Replay) -> str:
@@ -93,7 +104,8 @@ def _precision(replay: Replay) -> str:
     if not replay.has_orders:
         depth = replay.snapshots.depth
         levels = f", {depth} {'level' if depth == 1 else 'levels'} a side" if depth else ""
-        return f"{replay.precision(0)}{levels}"
+        trades = "; every trade" if replay.snapshots.size and replay.events.of(Kind.TRADE).any() else ""
+        return f"{replay.precision(0)}{levels}{trades}"
     starts = {Start.OPEN: "from the open", Start.SNAPSHOT: "from a snapshot", Start.PARTIAL: "from part-way"}
     start = (
         "from the first snapshot" if replay.start is Start.PARTIAL and replay.snapshots.tied else starts[replay.start]
@@ -132,14 +144,10 @@ def _notes(replay: Replay) -> list[str]:
         notes.append('The files give no date, so times lie on 1970-01-01. Pass date="YYYY-MM-DD" to set it.')
     if guessed := len(np.unique(events.time[events.has(flag.GUESSED)])):
         notes.append(
-            f"No sequence number spans orders and trades: the order within {_some(guessed, 'stamp')} is inferred."
+            f"No sequence number spans orders and trades: the order within {plural(guessed, 'stamp')} is inferred."
         )
     if repeats := replay.repeats.events.size + replay.repeats.snapshots.size:
-        notes.append(f"Dropped {_some(repeats, 'repeated row')}.")
+        notes.append(f"Dropped {plural(repeats, 'repeated row')}.")
     if mismatched := int(np.count_nonzero(replay.mismatched)):
-        notes.append(f"The rebuild disagrees with {_some(mismatched, 'snapshot')}; see day.check().")
+        notes.append(f"The rebuild disagrees with {plural(mismatched, 'snapshot')}; see day.check().")
     return [*notes, *replay.feed.notes]
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,5 +1,7 @@
 """A report and its explanations as a notebook shows them: plain HTML and SVG, which need no kernel."""
 
+from base64 import b64encode
+from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -22,28 +24,35 @@ _WIDTH, _BAND = 900, 74
 _MUTED = "opacity:.68"
 _CELL = "padding:3px 14px 3px 0;vertical-align:top;border:none;background:none"
 _BOX = f"font-family:{escape(theme.FONT)};font-size:13px;line-height:1.45;max-width:{_WIDTH}px"
-_BAD, _WARN = "#d6409f", "#c98a10"
+_BAD, _WARN, _GREY = "#d6409f", "#c98a10", "#7d8796"
 _COLOURS = {"matched": "#6f97dd", "mismatched": _BAD, "repaired": _WARN, "missing": "#8b5cf6", "unchecked": "#9aa4b255"}
 """These read on light and dark pages alike, and none is the colour of a side."""
 
 
+@dataclass(frozen=True, repr=False)
 class ExplanationView(Explanation):
+    _decimals: int
+
     def _repr_html_(self) -> str:
-        def row(values: Any, marked: bool = False) -> list[str]:
-            texts = ["" if pd.isna(value) else escape(str(value)) for value in values]
-            return [f'<b style="color:{_BAD}">{text}</b>' if marked else text for text in texts]
+        def cell(name: str, value: Any) -> str:
+            if pd.isna(value):
+                return ""
+            form = f".{self._decimals}f" if name == "price" else "," if name.endswith(("qty", "difference")) else ""
+            return escape(f"{value:%H:%M:%S.%f}"[:-3] if name == "time" else format(value, form))
+
+        def rows(table: pd.DataFrame) -> list[list[str]]:
+            return [[cell(*each) for each in row._asdict().items()] for row in table.itertuples(False)]
 
         books = [
-            row(values, values.difference is not pd.NA and values.difference != 0)
-            for values in self.books.itertuples(False)
+            [f'<b style="color:{_BAD}">{text}</b>' for text in row] if differs else row
+            for row, differs in zip(rows(self.books), self.books["difference"].fillna(0) != 0, strict=True)
         ]
-        events = self.events.tail(30).assign(time=lambda rows: rows["time"].dt.strftime("%H:%M:%S.%f").str[:-3])
-        events = events[["time", "seq", "kind", "side", "price", "qty", "order_id", "file", "line"]]
+        events = self.events.tail(30)[["time", "seq", "kind", "side", "price", "qty", "order_id", "file", "line"]]
         caption = (
             f"The last {len(events)} of {len(self.events):,} events" if len(events) < len(self.events) else "Events"
         )
         heads = ["side", "price", "snapshot", "orders", "rebuilt", "orders", "difference"]
-        listed = _table(list(events), [row(values) for values in events.itertuples(False)], (1, 4, 5, 6, 8))
+        listed = _table(list(events), rows(events), (1, 4, 5, 6, 8))
         return (
             f'<div style="{_BOX}"><p>{escape(self.finding["message"])}</p>'
             '<div style="display:flex;flex-wrap:wrap;gap:0 24px">'
@@ -57,7 +66,7 @@ class ReportView(Report):
 
     def explain(self, finding: Any = 0) -> ExplanationView:
         """Both books side by side, and the events between the two snapshots, for a row of `findings` or its number."""
-        return ExplanationView(**self._explained(finding))
+        return ExplanationView(**self._explained(finding), _decimals=self.replay.decimals)
 
     def plot(self) -> "go.Figure":
         """The day's price over its `timeline`, with the findings marked, as a Plotly figure."""
@@ -195,7 +204,7 @@ def _timeline_svg(report: Report) -> str:
     time, price = _price_line(report, 450)
     y = 56 - 52 * (price - price.min()) / (np.ptp(price) or 1) if len(price) else price
     points = " ".join(f"{across:.0f},{down:.0f}" for across, down in zip(x(time), y, strict=True))
-    parts = [f'<polyline points="{points}" fill="none" stroke="currentColor" stroke-opacity=".6"/>']
+    parts = [f'<polyline points="{points}" fill="none" stroke="{_GREY}"/>']
     start, end = x(_wall(spans["start"])), x(_wall(spans["end"]))
     for state in ("unchecked", "matched", "repaired", "missing", "mismatched"):
         # The worst states are drawn last, and wide enough to see.
@@ -212,15 +221,17 @@ def _timeline_svg(report: Report) -> str:
             anchor = "start" if across < 20 else "end" if across > _WIDTH - 20 else "middle"
             label = clock_text(tick)[: 5 if step >= 60 * SECOND else 8]
             parts.append(
-                f'<text x="{across}" y="101" text-anchor="{anchor}" font-size="11" '
-                f'fill="currentColor" opacity=".68">{label}</text>'
+                f'<text x="{across}" y="101" text-anchor="{anchor}" font-size="11" fill="{_GREY}">{label}</text>'
             )
     legend = "".join(
         f'<span style="margin-right:14px"><span style="color:{colour}">■</span> {state}</span>'
         for state, colour in _COLOURS.items()
         if (spans["state"] == state).any()
     )
-    return (
-        f'<svg viewBox="0 0 {_WIDTH} 106" width="100%" role="img" aria-label="Price and checks over the day">'
-        f'{"".join(parts)}</svg><div style="font-size:12px">{legend}</div>'
+    # As an image, because Lab strips inline SVG from a notebook that it does not yet trust.
+    picture = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} 106" font-family="sans-serif">'
+        f"{''.join(parts)}</svg>"
     )
+    source = f"data:image/svg+xml;base64,{b64encode(picture.encode()).decode()}"
+    return f'<img src="{source}" width="{_WIDTH}" alt="Price and checks over the day"><div>{legend}</div>'
