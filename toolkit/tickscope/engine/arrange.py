@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tickscope.engine.merge import merge_by_time
+from tickscope.engine.merge import SCATTER, merge_by_time
 from tickscope.markets import phases_of, rules_for
 from tickscope.model import MISSING, Array, DataError, Events, Feed, Kind, Ordering, Phase, Snapshots, flag
 
@@ -29,7 +29,7 @@ def arrange(feed: Feed) -> tuple[Feed, Repeats]:
     if ordering is Ordering.SHARED:
         events = _by_number(events)
     repeated = _repeated_events(events)
-    dropped = events.take(repeated)
+    dropped = events.take(np.flatnonzero(repeated))
     if dropped.size:
         events = events.take(~repeated)
     if ordering is not Ordering.SHARED:
@@ -55,7 +55,7 @@ def _by_number(events: Events) -> Events:
         return events
     resting = events.has(flag.RESTING)
     loose = np.flatnonzero((events.seq == MISSING) & ~resting)
-    order = np.argsort(np.where(resting, MISSING, events.seq), kind="stable")
+    order = np.argsort(np.where(resting, MISSING, events.seq) if resting.any() else events.seq, kind="stable")
     if len(loose):
         order = order[~np.isin(order, loose)]
         loose = loose[np.argsort(events.time[loose], kind="stable")]
@@ -69,8 +69,12 @@ def _repeated_events(events: Events) -> Array:
     if _rising(events.seq):
         return repeated
     own_id = (events.of(Kind.ADD) | events.of(Kind.TRADE) | events.has(flag.WHOLE)) & (events.id != 0)
-    number = np.where(events.seq != MISSING, events.seq, events.id)
-    suspects = np.flatnonzero(((events.seq != MISSING) | own_id) & pd.Index(number).duplicated(keep=False))
+    key = np.where(events.seq != MISSING, events.seq, events.id) * SCATTER + events.time + events.kind
+    keys = np.sort(key)
+    twice = keys[1:][keys[1:] == keys[:-1]]
+    if not len(twice):
+        return repeated
+    suspects = np.flatnonzero(((events.seq != MISSING) | own_id) & pd.Index(key).isin(twice))
     fields = ("time", "seq", "kind", "side", "price", "qty", "id", "buy_id", "sell_id")
     repeated[suspects] = pd.DataFrame({name: getattr(events, name)[suspects] for name in fields}).duplicated()
     return repeated
@@ -109,7 +113,7 @@ def _open_cage(feed: Feed, events: Events) -> Events:
 def _mark_steps(events: Events, remainders: bool) -> Events:
     """Join each arrival with all that it caused, and an auction's trades with each other."""
     trade, add = events.of(Kind.TRADE), events.of(Kind.ADD)
-    actor = np.where(trade, events.aggressor_id(), events.id)
+    actor = events.aggressor_id() * trade + events.id * ~trade
     now, then = slice(None, -1), slice(1, None)
     same_stamp = events.time[now] == events.time[then]
     same_side = events.side[now] == events.side[then]

@@ -1,64 +1,128 @@
 """Merge orders with trades when no sequence number runs through both."""
 
+from functools import reduce
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
-from tickscope.jit import kernel
+from tickscope.jit import Int, inline, kernel
 from tickscope.model import Array, Events, Kind, flag
+
+SCATTER = 0x61C8864680B583EB
+"""An odd multiplier that spreads neighbouring numbers over all 64 bits."""
+
+
+class _Stream(NamedTuple):
+    """What merging looks at in some rows."""
+
+    time: Array
+    """Resting orders come before any stamp."""
+    adds: Array
+    cancels: Array
+    """These two hold an order's id on rows of their kind, and 0 on the others."""
+
+    @classmethod
+    def of(cls, events: Events, rows: Array) -> "_Stream":
+        time, ids, kind = events.time[rows], events.id[rows], events.kind[rows]
+        time[events.has(flag.RESTING)[rows]] = np.iinfo(np.int64).min
+        return cls(time, ids * (kind == int(Kind.ADD)), ids * (kind == int(Kind.CANCEL)))
 
 
 def merge_by_time(events: Events, remainders: bool, use_seq: bool) -> Events:
     """Go by exchange time, each stream keeping its order. Rows whose order within a stamp was inferred are flagged."""
     add, trade, cancel = events.of(Kind.ADD), events.of(Kind.TRADE), events.of(Kind.CANCEL)
-    trade_files = np.setdiff1d(events.source[trade], events.source[add])
-    with_trades = trade | (cancel & np.isin(events.source, trade_files))
-    order = np.lexsort((events.seq if use_seq else events.source, events.time, ~events.has(flag.RESTING)))
-    orders = _cancels_after_adds(events, order[~with_trades[order]])
-    trades = order[with_trades[order]]
-    first, second = events.take(orders), events.take(trades)
+    trade_files = np.zeros(events.source.max(initial=0) + 1, bool)
+    trade_files[events.source.compress(trade)] = True
+    trade_files[events.source.compress(add)] = False
+    with_trades = trade | (cancel & trade_files.take(events.source))
+    keys = (events.seq if use_seq else events.source, events.time, ~events.has(flag.RESTING))
+    orders, trades = (_sorted(np.flatnonzero(rows), keys) for rows in (~with_trades, with_trades))
+    orders = _cancels_after_adds(events, orders)
+    first, second = _Stream.of(events, orders), _Stream.of(events, trades)
 
-    aggressor = second.aggressor_id()
-    adds = np.where(first.of(Kind.ADD), first.id, 0)
-    named = [second.buy_id, second.sell_id, np.where(second.of(Kind.CANCEL), second.id, 0)]
-    cancels = np.where(first.of(Kind.CANCEL), first.id, 0)
-    order_waits = [_last_match(first.time, cancels, second.time, ids) for ids in named[:2]]
+    aggressor, buy_id, sell_id = events.aggressor_id()[trades], events.buy_id[trades], events.sell_id[trades]
+    named = [buy_id, sell_id, second.cancels]
+    order_waits = [_last_match(first.time, first.cancels, second.time, ids) for ids in (buy_id, sell_id)]
     if remainders:
-        named = [np.where(ids == aggressor, 0, ids) for ids in named]
-        order_waits.append(_last_match(first.time, adds, second.time, aggressor))
-    trade_waits = [_last_match(second.time, ids, first.time, adds) for ids in named]
+        named = [ids * (ids != aggressor) for ids in named]
+        order_waits.append(_last_match(first.time, first.adds, second.time, aggressor))
+    trade_waits = [_last_match(second.time, ids, first.time, first.adds) for ids in named]
 
-    from_trades = np.empty(events.size, bool)
-    arrival = np.where(aggressor != 0, aggressor, np.maximum(second.buy_id, second.sell_id))
-    _interleave(first, second, np.max(order_waits, 0), np.max(trade_waits, 0), arrival, from_trades)
-    merged = np.empty(events.size, np.int64)
-    merged[from_trades], merged[~from_trades] = trades, orders
+    from_trades, merged = np.empty(events.size, bool), np.empty(events.size, np.int64)
+    arrival = np.where(aggressor != 0, aggressor, np.maximum(buy_id, sell_id))
+    _interleave(first, second, reduce(np.maximum, order_waits), reduce(np.maximum, trade_waits), arrival, from_trades)
+    merged[np.flatnonzero(from_trades)], merged[np.flatnonzero(~from_trades)] = trades, orders
     events = events.take(merged)
-    guessed = np.isin(events.time, np.intersect1d(first.time, second.time))
-    return events.replace(flags=events.flags | guessed * np.uint16(flag.GUESSED))
+    return events.replace(flags=events.flags | _in_mixed_stamp(events.time, from_trades) * np.uint16(flag.GUESSED))
+
+
+def _sorted(rows: Array, keys: tuple[Array, ...]) -> Array:
+    return rows[np.lexsort([key[rows] for key in keys])]
+
+
+def _in_mixed_stamp(time: Array, from_trades: Array) -> Array:
+    """The rows of the stamps in which both streams have some."""
+    same = time[1:] == time[:-1]
+    stamp, mixed = np.zeros(len(time), np.int64), np.zeros(len(time), bool)
+    np.cumsum(~same, out=stamp[1:])
+    mixed[stamp[1:].compress(same & (from_trades[1:] != from_trades[:-1]))] = True
+    return mixed[stamp]
 
 
 def _cancels_after_adds(events: Events, rows: Array) -> Array:
     """Move a cancel that is listed ahead of its own order's add, within one stamp, to just after it."""
-    stream = events.take(rows)
-    added = _last_match(stream.time, stream.id * stream.of(Kind.CANCEL), stream.time, stream.id * stream.of(Kind.ADD))
-    first_mention = ~pd.Index(stream.id).duplicated()
-    place = np.arange(len(rows))
-    return rows[np.argsort(np.where(first_mention & (added > place), added + 0.5, place), kind="stable")]
+    stream, place = _Stream.of(events, rows), np.arange(len(rows))
+    added = _last_match(stream.time, stream.cancels, stream.time, stream.adds)
+    early = added > place
+    if not early.any():
+        return rows
+    first_mention = ~pd.Index(events.id[rows]).duplicated()
+    return rows[np.argsort(np.where(first_mention & early, added + 0.5, place), kind="stable")]
 
 
 def _last_match(time: Array, ids: Array, other_time: Array, other_ids: Array) -> Array:
     """For each id, the last row of the other stream that names it under the same stamp; -1 for none."""
-    if not len(other_ids):
-        return np.full(len(ids), -1)
-    rows = np.flatnonzero(other_ids)
-    keys = pd.MultiIndex.from_arrays([other_time[rows], other_ids[rows]])
-    last = ~keys.duplicated(keep="last")
-    return np.append(rows[last], -1)[keys[last].get_indexer(pd.MultiIndex.from_arrays([time, ids]))]
+    found = np.full(len(ids), -1)
+    _match(
+        time, ids, other_time, other_ids, np.flatnonzero(ids != 0), np.empty(4 * len(other_ids) + 1, np.int64), found
+    )
+    return found
+
+
+@kernel
+def _match(
+    time: Array, ids: Array, other_time: Array, other_ids: Array, rows: Array, table: Array, found: Array
+) -> None:
+    """Both streams are in time order, so a hash table of one stamp's rows at a time is enough."""
+    start = stop = mask = 0
+    for row in rows:
+        if start == stop or other_time[start] != time[row]:
+            while stop < len(other_time) and other_time[stop] < time[row]:
+                stop += 1
+            start, mask = stop, 0
+            while stop < len(other_time) and other_time[stop] == time[row]:
+                stop += 1
+            while mask < 2 * (stop - start) - 1:
+                mask = 2 * mask + 1
+            for slot in range(mask + 1):
+                table[slot] = -1
+            for other in range(start, stop):
+                table[_slot(table, mask, other_ids, other_ids[other])] = other
+        found[row] = table[_slot(table, mask, other_ids, ids[row])]
+
+
+@inline
+def _slot(table: Array, mask: Int, ids: Array, wanted: Int) -> Int:
+    slot = ((wanted ^ wanted >> 32) * SCATTER >> 32) & mask
+    while table[slot] >= 0 and ids[table[slot]] != wanted:
+        slot = (slot + 1) & mask
+    return slot
 
 
 @kernel
 def _interleave(
-    orders: Events, trades: Events, order_waits: Array, trade_waits: Array, arrival: Array, from_trades: Array
+    orders: _Stream, trades: _Stream, order_waits: Array, trade_waits: Array, arrival: Array, from_trades: Array
 ) -> None:
     """Within a stamp a row waits for the row of the other stream that it depends on.
 
@@ -69,8 +133,6 @@ def _interleave(
     for out in range(len(from_trades)):
         if i == len(orders.time) or j == len(trades.time):
             trade_next = j < len(trades.time)
-        elif orders.flags[i] & flag.RESTING:
-            trade_next = False
         elif orders.time[i] != trades.time[j]:
             trade_next = trades.time[j] < orders.time[i]
         elif trade_waits[j] >= i:
@@ -78,11 +140,11 @@ def _interleave(
         elif order_waits[i] >= j or (arrival[j] == acting != 0):
             trade_next = True
         else:
-            trade_next = orders.kind[i] == Kind.ADD and 0 < arrival[j] < orders.id[i]
+            trade_next = 0 < arrival[j] < orders.adds[i]
         from_trades[out] = trade_next
         if trade_next:
             acting = arrival[j]
             j += 1
         else:
-            acting = orders.id[i] if orders.kind[i] == Kind.ADD else 0
+            acting = orders.adds[i]
             i += 1

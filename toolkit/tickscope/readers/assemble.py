@@ -47,13 +47,13 @@ def assemble(
     if not numbers:
         raise DataError(f"The files hold no orders, trades or snapshots for {day}.")
     used = [origins[number] for number in numbers]
-    renumber = np.zeros(len(origins), np.int64)
+    renumber = np.zeros(len(origins), np.int32)
     renumber[numbers] = range(len(numbers))
     events = Events.concat([part for number in numbers for part in ticks.get(number, ())])
     snapshots = _snapshots({number: shown[number] for number in numbers if number in shown}, origins, notes)
     if not snapshots.size and events.has(flag.RESTING).all() and all("flags" not in origin.fields for origin in used):
         raise DataError("resting orders or queues alone make no day. Load the ticks or snapshots too.", used[0].name)
-    events = events.replace(source=renumber[events.source])
+    events = events.replace(source=renumber.take(events.source))
     snapshots = snapshots.replace(source=renumber[snapshots.source])
 
     layout = leading_layout(ticks, shown, origins)
@@ -136,7 +136,7 @@ def _rescaled(feed: Feed, facts: dict[str, Any]) -> Feed:
         step = PART_SCALE // int(saved)
     elif instrument.venue not in A_SHARE_VENUES:
         for prices in (events.price, snapshots.price, snapshots.last_price[~no_last], np.array([*stated.values()])):
-            while (prices % step).any():
+            while (prices // step * step != prices).any():
                 step //= 10
 
     def scaled(prices: Any) -> Any:

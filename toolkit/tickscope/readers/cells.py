@@ -16,6 +16,37 @@ from tickscope.readers.vocabulary import MEANINGS, USUAL_CODES
 _POINT_ZERO = re.compile(r"^(-?\d+)\.0*$")
 
 
+def bytes_of(text: pa.Array) -> tuple[Array, Array]:
+    """A text column's bytes, and where in them each cell starts and the last one ends."""
+    _, offsets, data = text.buffers()
+    return np.frombuffer(data or b"", np.uint8), np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
+
+
+def as_matrix(values: pa.Array) -> Array | None:
+    """The bytes as (rows, width), if every cell is text of one length."""
+    if not pa.types.is_string(values.type) or values.null_count or not len(values):
+        return None
+    data, edges = bytes_of(values)
+    width = edges[1] - edges[0]
+    return data[edges[0] : edges[-1]].reshape(-1, width) if width and (np.diff(edges) == width).all() else None
+
+
+def distinct_rows(matrix: Array) -> tuple[list[bytes], Array]:
+    """The different rows of a matrix of bytes, and which each row is."""
+    rows, width = matrix.shape
+    if np.array_equal(matrix[0], matrix[-1]) and np.array_equal(matrix[1:], matrix[:-1]):
+        return [matrix[0].tobytes()], np.zeros(rows, np.int32)
+    kind = {1: pa.uint8(), 2: pa.uint16()}.get(width, pa.binary(width))  # numbers are quicker to tell apart
+    encoded = pc.dictionary_encode(pa.Array.from_buffers(kind, rows, [None, pa.py_buffer(matrix)]))
+    return encoded.dictionary.view(pa.binary(width)).to_pylist(), encoded.indices.to_numpy()
+
+
+def spread(values: Any, index: Array, dtype: type) -> Array:
+    """Each row's value, from those of the different texts."""
+    values = np.asarray(values, dtype)
+    return np.full(len(index), values[0]) if len(values) == 1 else values.take(index)
+
+
 class Cells:
     """Columns are text, or typed where they came from Parquet or a DataFrame. Errors name file, line and column."""
 
@@ -41,11 +72,13 @@ class Cells:
         place = -1 - self.table.num_columns
         self.table, self.places[field] = self.table.append_column(str(place), pa.array(values)), (place,)
 
-    def keep(self, rows: Array) -> None:
-        """Drop all but the rows of a mask."""
-        if not rows.all():
-            chosen = np.flatnonzero(rows)
-            self.table, self.line = self.table.take(chosen), self.line[chosen]
+    def keep(self, rows: Array) -> Array | slice:
+        """Drop all but the rows of a mask, and give the index that does the same to an array."""
+        if rows.all():
+            return slice(None)
+        chosen = np.flatnonzero(rows)
+        self.table, self.line = self.table.take(chosen), self.line[chosen]
+        return chosen
 
     def fail(self, field: str, cell: Any, why: str, text: str | None = None) -> NoReturn:
         """Raise for one cell, counted as in `cells[field]`."""
@@ -69,10 +102,15 @@ class Cells:
     def distinct(self, field: str) -> tuple[list[str], Array]:
         """The different texts in a column, and which each row has. An absent column is blank."""
         if field not in self:
-            return [""], np.zeros(len(self), np.intp)
-        encoded = pc.dictionary_encode(self[field], null_encoding="encode")
-        texts = [_POINT_ZERO.sub(r"\1", plain(cell)) for cell in encoded.dictionary.to_pylist()]
-        return texts, encoded.indices.to_numpy()
+            return [""], np.zeros(len(self), np.int32)
+        values = self[field]
+        if (matrix := as_matrix(values)) is not None:
+            rows, index = distinct_rows(matrix)
+            cells = [row.decode() for row in rows]
+        else:
+            encoded = pc.dictionary_encode(values, null_encoding="encode")
+            cells, index = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+        return [_POINT_ZERO.sub(r"\1", plain(cell)) for cell in cells], index
 
     def codes(self, field: str, rows: Array | bool = True, blank: int | None = 0, strict: bool = True) -> Array:
         """What each cell means, among `rows`; 0 elsewhere. An unknown code is an error if `strict`, else 0."""
@@ -94,6 +132,6 @@ class Cells:
         values = [meaning(text) for text in texts]
         if strict and None in values:
             listed = ", ".join(f"{code} ({word})" for code, word in list(given.items())[:12] if code != "")
-            unknown = np.array([value is None for value in values])[index] & rows
+            unknown = spread([value is None for value in values], index, bool) & rows
             self.refuse(field, unknown, f"not one of the codes {listed or ', '.join(meanings)}")
-        return np.array([value or 0 for value in values], np.int32)[index] * rows
+        return spread([value or 0 for value in values], index, np.int32) * rows

@@ -28,7 +28,7 @@ def by_file(day: SymbolDay, rows: Mapping[SymbolDay, Sequence[Rows]]) -> tuple[F
                 part = part.replace(time=part.time + shift)
                 if isinstance(part, Events):
                     part = part.replace(received=part.received + shift * (part.received != 0))
-            edges = [0, *(np.flatnonzero(np.diff(part.source)) + 1), part.size] if part.size else []
+            edges = [0, *(np.flatnonzero(part.source[1:] != part.source[:-1]) + 1), part.size] if part.size else []
             for start, stop in pairwise(edges):
                 files = ticks if isinstance(part, Events) else shown
                 files[int(part.source[start])].append(part.take(slice(start, stop)))

@@ -17,23 +17,28 @@ def apply_conventions(feed: Feed, layout: Layout) -> Feed:
     if venue in A_SHARE_VENUES and not feed.snapshots.phase.any():
         feed = _with_halts(feed)
     add, trade, cancel = events.of(Kind.ADD), events.of(Kind.TRADE), events.of(Kind.CANCEL)
-    seq = events.seq if events.seq[add | trade].any() else np.full(events.size, MISSING)
+    seq = events.seq if ((events.seq != 0) & (add | trade)).any() else np.full(events.size, MISSING)
     ids, flags, side = events.id, events.flags, events.side
     if venue == "SZSE":
-        ids = np.where((add | trade) & (ids == 0) & (seq > 0), seq, ids)
-        both = trade & (side == Side.NONE) & (events.buy_id != 0) & (events.sell_id != 0)
-        side = np.where(both, np.sign(events.buy_id - events.sell_id), side)
+        ids = ids + seq * ((add | trade) & (ids == 0) & (seq > 0))
+        both = trade & (side == 0) & (events.buy_id != 0) & (events.sell_id != 0)
+        side = side + both * ((events.buy_id > events.sell_id).astype(np.int8) - (events.buy_id < events.sell_id))
     if venue in A_SHARE_VENUES:
-        side = np.where(trade & _in_auction(feed, trade), Side.NONE, side)
+        side = side * ~(trade & _in_auction(feed, trade))
         if layout.cancel_qty is None:
             flags = flags | (cancel & (ids != 0) & ~events.has(flag.REMAINS)) * np.uint16(flag.WHOLE)
     events = _start_resting(feed, events.replace(seq=seq, id=ids, flags=flags, side=side))
     events = _settle_named_orders(events)
     ordering = Ordering(layout.ordering or _judge_ordering(events))
-    assumed = venue == "SSE" if layout.remainders is None else layout.remainders
-    remainders = assumed if venue == "SZSE" else _judge_remainders(events, ordering, assumed)
-    if remainders:
-        events = _unflag_reopenings(events, ordering)
+    remainders = venue == "SSE" if layout.remainders is None else layout.remainders
+    if remainders or venue != "SZSE":
+        aggressor = events.aggressor_id()
+        rows = np.flatnonzero(aggressor != 0)
+        added = _adds_of(events, aggressor[rows])
+        if venue != "SZSE":
+            remainders = _judge_remainders(events, rows, added, ordering, remainders)
+        if remainders:
+            events = _unflag_reopenings(events, rows, added, ordering)
     return replace(feed, events=events, ordering=ordering, remainders=remainders)
 
 
@@ -63,10 +68,8 @@ def _in_auction(feed: Feed, trade: Array) -> Array:
     return called
 
 
-def _unflag_reopenings(events: Events, ordering: Ordering) -> Events:
+def _unflag_reopenings(events: Events, rows: Array, added: Array, ordering: Ordering) -> Events:
     """Where adds are remainders, an aggressor is never on the book already. If it is, a call made the trade."""
-    rows = np.flatnonzero(events.aggressor_id())
-    added = _adds_of(events, events.aggressor_id()[rows])
     rows, added = rows[added != MISSING], added[added != MISSING]
     if ordering is Ordering.SHARED:
         called = rows[(events.seq[added] < events.seq[rows]) & (events.time[added] < events.time[rows])]
@@ -113,34 +116,34 @@ def _settle_named_orders(events: Events) -> Events:
 
 def _judge_ordering(events: Events) -> Ordering:
     """Numbers are per stream if, taken as shared, they collide, fill orders before adding them, or undo the clock."""
-    flow = ~(events.has(flag.RESTING) | events.of(Kind.STATUS))
-    if (events.seq[flow] == MISSING).any():
+    flow, trade = ~(events.has(flag.RESTING) | events.of(Kind.STATUS)), events.of(Kind.TRADE)
+    if (flow & (events.seq == MISSING)).any():
         return Ordering.TIME
-    trade = events.of(Kind.TRADE)
-    orders, trades = events.seq[flow & ~trade], events.seq[trade]
-    if not len(orders) or not len(trades):
+    if not (flow & ~trade).any() or not trade.any():
         return Ordering.SHARED
-    added = _adds_of(events, events.passive_id()[trade])
+    rows = np.flatnonzero(trade)
+    trades = events.seq[rows]
+    if pd.Index(trades).isin(events.seq.compress(flow & ~trade)).mean() > 0.01:
+        return Ordering.PER_STREAM
+    added = _adds_of(events, events.passive_id()[rows])
     premature = (added != MISSING) & flow[added] & (events.seq[added] > trades)
     time = events.time[flow][np.argsort(events.seq[flow], kind="stable")]
     # One wild stamp puts many rows behind it, but only itself ahead of them.
     behind = np.maximum.accumulate(time) - time > 60 * SECOND
     ahead = time - np.minimum.accumulate(time[::-1])[::-1] > 60 * SECOND
-    collide = pd.Index(trades).isin(orders)
-    unshared = collide.mean() > 0.01 or premature.mean() > 0.05 or min(behind.mean(), ahead.mean()) > 0.02
+    unshared = premature.mean() > 0.05 or min(behind.mean(), ahead.mean()) > 0.02
     return Ordering.PER_STREAM if unshared else Ordering.SHARED
 
 
-def _judge_remainders(events: Events, ordering: Ordering, assumed: bool) -> bool:
-    """Adds are remainders if most aggressors are never added, or only after their fills."""
-    add_times = events.time[events.of(Kind.ADD) & ~events.has(flag.RESTING)]
+def _judge_remainders(events: Events, rows: Array, added: Array, ordering: Ordering, assumed: bool) -> bool:
+    """Adds are remainders if most aggressors, of the trades in `rows`, are never `added`, or only after their fills."""
+    add_times, time = events.time.compress(events.of(Kind.ADD) & ~events.has(flag.RESTING)), events.time[rows]
     if not len(add_times):
         return assumed
-    aggressor = events.aggressor_id()
-    rows = np.flatnonzero((aggressor != 0) & (events.time >= add_times.min()) & (events.time <= add_times.max()))
+    covered = (time >= add_times.min()) & (time <= add_times.max())
+    rows, added = rows[covered], added[covered]
     if not len(rows):
         return assumed
-    added = _adds_of(events, aggressor[rows])
     unseen = added == MISSING
     if ordering is Ordering.SHARED:
         return bool((unseen | (events.seq[added] > events.seq[rows])).mean() > 0.5)

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from tickscope.model import ASK, BID, DAY, MISSING, Array, DataError, Events, Kind, Side, Snapshots, flag
+from tickscope.model import ASK, BID, DAY, MISSING, Array, DataError, Events, Kind, Snapshots, flag
 from tickscope.readers.cells import Cells
 from tickscope.readers.numbers import floats, integers, level_integers, level_prices, prices
 from tickscope.readers.times import times
@@ -16,40 +16,50 @@ _CANCEL_FLAGS = {"whole": flag.WHOLE, "remains": flag.REMAINS}
 def decode_events(cells: Cells, time: Array, source: int) -> Events:
     """Rows of no use to a replay come out with the kind `SKIP`."""
     layout = cells.layout
-    code = cells.codes("kind", blank=None) if "kind" in cells else np.full(len(cells), KINDS[layout.kind or ""])
-    for field, refined in (("order_type", Kind.ADD), ("trade_type", Kind.TRADE)):
+    if "kind" in cells:
+        code = cells.codes("kind", blank=None)
+    else:
+        code = np.full(len(cells), KINDS[layout.kind or ""], np.int32)
+    for field, refined in (("order_type", int(Kind.ADD)), ("trade_type", int(Kind.TRADE))):
         if field in cells:
-            code = np.where(code == refined, cells.codes(field, code == refined, blank=refined), code)
-    kind, flags = code & 0xFF, code >> 8 | integers(cells, "flags")
-    flags |= (kind == Kind.CANCEL) * _CANCEL_FLAGS.get(layout.cancel_qty or "", 0)
-    side = cells.codes("side", (kind != Kind.STATUS) & (kind != SKIP))
-    kind = np.where(side == SKIP, SKIP, kind)
-    add, trade, cancel, status = (kind == which for which in (Kind.ADD, Kind.TRADE, Kind.CANCEL, Kind.STATUS))
+            rows = code == refined
+            code = code * ~rows + cells.codes(field, rows, blank=refined)
+    kind, flags = code.astype(np.int8), (code >> 8).astype(np.uint16)
+    unpriced = flag.MARKET | flag.OWN_BEST
+    priced = flags & unpriced == 0
+    if "flags" in cells:
+        flags |= integers(cells, "flags").astype(np.uint16)
+    flags |= (kind == int(Kind.CANCEL)) * np.uint16(_CANCEL_FLAGS.get(layout.cancel_qty or "", 0))
+    side = cells.codes("side", (kind != int(Kind.STATUS)) & (kind != SKIP)).astype(np.int8)
+    kind[side == SKIP] = SKIP
+    add, trade, cancel, status = (kind == int(which) for which in (Kind.ADD, Kind.TRADE, Kind.CANCEL, Kind.STATUS))
     order_id, buy_id, sell_id = (integers(cells, name) for name in ("order_id", "buy_order_id", "sell_order_id"))
-    if "buy_order_id" in cells or "sell_order_id" in cells:
-        named = np.where(add | cancel, np.sign((buy_id != 0).astype(np.int8) - (sell_id != 0)), 0)
-        side = np.where(side == 0, named, side)
-        order_id = np.where(~trade & (order_id == 0), np.where(side > 0, buy_id, sell_id), order_id)
-    cells.refuse("side", add & (side == Side.NONE), "but an order needs a side")
+    if ("buy_order_id" in cells or "sell_order_id" in cells) and not trade.all():
+        side += ((buy_id != 0).astype(np.int8) - (sell_id != 0)) * ((add | cancel) & (side == 0))
+        unnamed = ~trade & (order_id == 0)
+        order_id = order_id + buy_id * (unnamed & (side > 0)) + sell_id * (unnamed & (side <= 0))
+    cells.refuse("side", add & (side == 0), "but an order needs a side")
     if trade.any():
         # With an order id, `side` is that order's. One of unknown side stands as both until the day is whole.
         one = trade & (order_id != 0) & (buy_id == 0) & (sell_id == 0)
-        aggressor = cells.codes("aggressor", trade)
-        own = np.where(side != 0, side, -aggressor)
-        buy_id, sell_id = np.where(one & (own >= 0), order_id, buy_id), np.where(one & (own <= 0), order_id, sell_id)
-        side = np.where(trade & ((aggressor != 0) | one), aggressor, side)
+        aggressor = cells.codes("aggressor", trade).astype(np.int8)
+        if one.any():
+            own = np.where(side != 0, side, -aggressor)
+            buy_id, sell_id = buy_id + order_id * (one & (own >= 0)), sell_id + order_id * (one & (own <= 0))
+        side = side * ((aggressor == 0) & ~one) + aggressor
         order_id = np.where(trade, integers(cells, "trade_id"), order_id)
 
-    unpriced = flag.MARKET | flag.OWN_BEST
-    price = prices(cells, "price", (code >> 8 & unpriced == 0) & (kind != SKIP) & ~status)
+    price = prices(cells, "price", priced & (kind != SKIP) & ~status)
     qty = _quantities(cells, "qty", MISSING)
     if (suspect := (trade | add & (flags & unpriced == 0)) & (price == 0)).any():
         cells.refuse("price", suspect & np.isnan(floats(cells, "price")), "not a price")
-    cells.refuse("qty", (add | trade) & (qty == MISSING), "but an order or a trade needs a quantity")
+    blank = qty == MISSING
+    cells.refuse("qty", (add | trade) & blank, "but an order or a trade needs a quantity")
     if "flags" not in cells:
         cells.refuse("price", trade & (price == 0) & (qty > 0), "which a cancel may have but a trade may not")
-    flags |= (cancel & (qty == MISSING)) * flag.WHOLE
-    qty = np.where(qty == MISSING, 0, qty)
+    if blank.any():
+        flags |= (cancel & blank) * np.uint16(flag.WHOLE)
+        qty = qty * ~blank
     if status.any():
         qty = np.where(status, cells.codes("status", status, strict="status" not in layout.codes), qty)
     return Events.build(
@@ -83,7 +93,8 @@ def _received(cells: Cells, time: Array) -> Array | int:
     with suppress(DataError):
         if "received" in cells:
             received = times(cells, "received")
-            return np.where(received <= 0, 0, np.where(received < DAY, received + time // DAY * DAY, received))
+            np.add(received, time // DAY * DAY, out=received, where=(received > 0) & (received < DAY))
+            return np.maximum(received, 0, out=received)
     return 0
 
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tickscope.model import Array
-from tickscope.readers.cells import Cells
+from tickscope.readers.cells import Cells, bytes_of
 from tickscope.readers.vocabulary import PART_SCALE
 
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
@@ -43,8 +43,8 @@ class _Column:
         if not (pa.types.is_integer(kind) or pa.types.is_float64(kind) or pa.types.is_string(kind)):
             self.values = self.values.cast(pa.string())  # also gives a 32-bit float its intended decimals
         if pa.types.is_string(self.values.type):
-            self.sample = self.values.take(np.linspace(0, len(self.values) - 1, min(len(self.values), 64), dtype=int))
-            if pc.any(pc.match_substring(self.sample, " ")).as_py():
+            self.sample = self.values.take(np.arange(0, len(self.values), len(self.values) // 64 + 1))
+            if ord(" ") in bytes_of(self.sample)[0]:
                 self.values, self.sample = _trimmed(self.values), _trimmed(self.sample)
 
     def cast(self, kind: pa.DataType) -> pa.Array:
@@ -121,10 +121,10 @@ def level_integers(cells: Cells, field: str, blank: int = 0) -> Array:
     """(rows, levels). Numbers past 2**63 wrap around, as they did on their way into the file."""
     column = _Column(cells, field)
     try:
-        values = column.cast(pa.int64()).fill_null(blank).to_numpy()
+        values = column.cast(pa.int64())
     except pa.ArrowInvalid:
-        values = _through_floats(column, blank)
-    return column.shaped(values, blank)
+        return column.shaped(_through_floats(column, blank), blank)
+    return column.shaped((values.fill_null(blank) if values.null_count else values).to_numpy(), blank)
 
 
 def _through_floats(column: _Column, blank: int) -> Array:
@@ -159,11 +159,13 @@ def level_prices(cells: Cells, field: str, rows: Array | bool = True) -> Array:
     column, scale = _Column(cells, field), cells.layout.price_scale
     number = column.floats("a price", scale >= 100)
     undefined = np.isnan(number) | (number == 2.0**63) | (number == 2.0**64)  # the largest integers stand for none
-    number = np.where(undefined | ~np.asarray(rows), 0, number)
+    if (unused := undefined | ~np.asarray(rows)).any():
+        number = np.where(unused, 0, number)
     if scale >= 100:
         column.refuse(np.abs(number - np.rint(number)) > 1e-3, f"but this layout's prices are multiplied by {scale:,}")
-    units = np.rint(number * (PART_SCALE / scale))
-    if (vast := np.abs(units) > 1e15).any():
+    units = number * (PART_SCALE / scale)
+    np.rint(units, out=units)
+    if (vast := (units > 1e15) | (units < -1e15)).any():
         column.refuse(np.abs(units) > _MOST_PRICE * PART_SCALE, "too large for a price")
         coarse = np.rint(units / 1e5).astype(np.int64) * 100_000  # a float no longer holds nine decimals
         return column.shaped(np.where(vast, coarse, units.astype(np.int64)))

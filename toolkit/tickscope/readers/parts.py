@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from tickscope.model import DAY, MISSING, Array, Events, Snapshots
 from tickscope.readers import names
-from tickscope.readers.cells import Cells
+from tickscope.readers.cells import Cells, bytes_of, spread
 from tickscope.readers.decode import decode_events, decode_queues, decode_snapshots
 from tickscope.readers.layout import Layout
 from tickscope.readers.names import SymbolDay
@@ -79,16 +79,15 @@ def parts_of(cells: Cells, origin: Origin, number: int, selection: Selection, de
     if len(cells) and cells.layout.adapt:
         cells.layout.adapt(cells)
     spelled, symbol = _symbols(cells, origin.path)
-    wanted = np.array([not name or selection.symbol(name) for name, _, _ in spelled], bool)[symbol]
-    cells.keep(wanted)
+    symbol = symbol[cells.keep(spread([not name or selection.symbol(name) for name, _, _ in spelled], symbol, bool))]
     if not len(cells):
         return
-    symbol, (time, date, wanted) = symbol[wanted], _dates(cells, origin.path, selection.date)
-    cells.keep(wanted)
+    time, date, wanted = _dates(cells, origin.path, selection.date)
+    kept = cells.keep(wanted)
     if not len(cells):
         return
-    time = time[wanted]
-    pair, pairs = pd.factorize(date[wanted] * len(spelled) + symbol[wanted])
+    time, keys = time[kept], (date * len(spelled) + symbol)[kept]
+    pair, pairs = pd.factorize(keys) if (keys != keys[0]).any() else (np.zeros(len(keys), np.int32), keys[:1])
     days: dict[SymbolDay, int] = {}
     renumbered = []
     for days_since, index in zip(*np.divmod(pairs, len(spelled)), strict=True):
@@ -100,7 +99,7 @@ def parts_of(cells: Cells, origin: Origin, number: int, selection: Selection, de
             facts["venues"] += (venue,)
     if not decoded:
         return
-    which = np.array(renumbered, np.int32)[pair]
+    which = spread(renumbered, pair, np.int32)
     _note_facts(cells, [origin.facts[day] for day in days], which)
     layout, channel = cells.layout, integers(cells, "channel", MISSING)
     if layout.has_events:
@@ -113,13 +112,18 @@ def parts_of(cells: Cells, origin: Origin, number: int, selection: Selection, de
         yield Part(snapshots, tuple(days), which, channel)
 
 
+def _starts_with_digits(text: pa.Array) -> bool:
+    data, edges = bytes_of(text)
+    return bool((edges[1:] > edges[:-1]).all() and (data.take(edges[:-1]) - np.uint8(ord("0")) < 10).all())
+
+
 def _drop_non_rows(cells: Cells) -> None:
     """Drop empty rows, and the header where it comes again in files that were joined."""
     place = cells.places[next(name for name in ("time", "qty", "bid_qty", "last_price") if name in cells)][0]
     column = cells.table[str(place)]
     if pa.types.is_string(column.type):
-        if not column.null_count and (least := pc.min_max(column))["min"].as_py() >= "0" and least["max"].as_py() < ":":
-            return  # every cell starts with a digit
+        if not column.null_count and all(map(_starts_with_digits, column.chunks)):
+            return
         trimmed = pc.utf8_trim(column, ' \t\ufeff"').fill_null("")
         header = np.asarray(pc.equal(trimmed, cells.found.header[place]))
         empty = np.asarray(pc.equal(trimmed, ""))
@@ -167,22 +171,24 @@ def _dates(cells: Cells, path: str, wanted: dt.date | None) -> tuple[Array, Arra
     stated = np.zeros(len(texts), np.int64)
     for number, text in enumerate(texts):
         try:
-            if text and (index == number).any():
+            if text:
                 stated[number] = (
                     MISSING if text == "0" else midnight_of(names.normal_date(text, wanted or named)) // DAY
                 )
         except ValueError as error:
             cells.fail("date", np.argmax(index == number), str(error))
-    date = stated[index]
+    date = spread(stated, index, np.int64)
     kept = date != MISSING  # some vendors pad a file with rows dated 0
     if cells.layout.kind != "resting":
         cells.refuse("time", kept & (time == MISSING), "but every row needs a time")
     time = np.maximum(time, 0)
-    date = np.where(date > 0, date, time // DAY)
-    date[date == 0] = max(stated.max(), 0) if np.count_nonzero(stated > 0) == 1 else midnight_of(named) // DAY
+    dated = time >= DAY
+    if dated.any():
+        date = np.where(date > 0, date, time // DAY)
+    date[date <= 0] = max(stated.max(), 0) if np.count_nonzero(stated > 0) == 1 else midnight_of(named) // DAY
     if wanted:
         kept &= (date == 0) | (date == midnight_of(wanted) // DAY)
-    return np.where(time < DAY, time + date * DAY, time), date, kept
+    return np.add(time, date * DAY, out=time, where=~dated), date, kept
 
 
 def _note_facts(cells: Cells, facts: list[dict[str, Any]], day: Array) -> None:
@@ -194,9 +200,10 @@ def _note_facts(cells: Cells, facts: list[dict[str, Any]], day: Array) -> None:
             values = prices(cells, name)
             rows = np.flatnonzero(values > 0)
         else:
-            rows = np.flatnonzero(np.asarray(cells[name].is_valid()))
+            values = cells[name]
+            rows = np.flatnonzero(np.asarray(values.is_valid()))
         last = np.full(len(facts), MISSING)
         last[day[rows]] = rows
         for known, row in zip(facts, last.tolist(), strict=True):
             if row != MISSING:
-                known[name] = int(values[row]) if name in PRICE_FACTS else names.plain(cells[name][row].as_py())
+                known[name] = int(values[row]) if name in PRICE_FACTS else names.plain(values[row].as_py())

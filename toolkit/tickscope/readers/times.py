@@ -10,8 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tickscope.jit import kernel
 from tickscope.model import DAY, MISSING, SECOND, Array, Instrument
-from tickscope.readers.cells import Cells
+from tickscope.model.columns import column
+from tickscope.readers.cells import Cells, as_matrix, distinct_rows, spread
 from tickscope.readers.names import normal_date
 from tickscope.readers.numbers import SPREADSHEET
 from tickscope.readers.vocabulary import TIME_UNITS
@@ -26,7 +28,13 @@ _CLOCK = re.compile(
 _DIGITS = re.compile(rb"(?:(?P<date>0{8})[ T_-])?(?P<n>0+)(?:[.,](?P<f>0*))?")
 _EXPONENT = re.compile(rb"\d[.,]?\d*E\+?\d+", re.IGNORECASE)
 _PADDING = b" \t\"'="
+_ANY = 2**63 - 1
 _NOT_A_TIME = "not a time such as 09:30:00.120"
+
+
+Span = tuple[int, int]
+Term = tuple[int, int, int, int]
+"""Where a number's digits start and stop, its unit, and the most that it may be."""
 
 
 class _Unreadable(Exception):
@@ -77,34 +85,58 @@ def times(cells: Cells, field: str, likely: dt.date | None = None) -> Array:
 
 def _by_shape(values: pa.Array) -> Iterator[tuple[Array | slice, bytes, Array]]:
     """Rows that are alike once every digit is 0, that shape, and their bytes as a matrix."""
-    values = values.fill_null("")
-    shortest, longest = (size.as_py() or 0 for size in pc.min_max(pc.binary_length(values)).values())
-    if longest > _LONGEST:
-        values = pc.binary_slice(pc.utf8_trim_whitespace(values).view(pa.binary()), 0, _LONGEST).view(pa.string())
-    width = min(max(longest, 1), _LONGEST)
-    if shortest != width or longest != width:
-        values = pc.ascii_rpad(values, width)
-    start = int(np.frombuffer(values.buffers()[1], np.int32)[values.offset])
-    text = np.frombuffer(values.buffers()[2] or b"", np.uint8, len(values) * width, start).reshape(-1, width)
-    digits = text - np.uint8(ord("0"))
-    shapes = text - digits * (digits < 10)
-    if len(text) and np.array_equal(shapes[1:], shapes[:-1]):
-        yield slice(None), shapes[0].tobytes(), text
+    text = as_matrix(values)
+    if text is None or text.shape[1] > _LONGEST:
+        values = values.fill_null("")
+        longest = pc.max(pc.binary_length(values)).as_py() or 1
+        if longest > _LONGEST:
+            values = pc.binary_slice(pc.utf8_trim_whitespace(values).view(pa.binary()), 0, _LONGEST).view(pa.string())
+        text = as_matrix(pc.ascii_rpad(values, min(longest, _LONGEST)))
+    if text is None:  # no rows
         return
-    packed = pa.FixedSizeBinaryArray.from_buffers(pa.binary(width), len(text), [None, pa.py_buffer(shapes)])
-    encoded = pc.dictionary_encode(packed)
-    index = encoded.indices.to_numpy()
-    for number, shape in enumerate(encoded.dictionary):
-        rows = np.flatnonzero(index == number)
-        yield rows, shape.as_py(), text[rows]
+    digits = text - np.uint8(ord("0"))
+    digits *= (digits < 10).view(np.uint8)
+    shapes, index = distinct_rows(np.subtract(text, digits, out=digits))
+    if len(shapes) == 1:
+        yield slice(None), shapes[0], text
+        return
+    order = np.argsort(index, kind="stable")
+    for shape, rows in zip(shapes, np.split(order, np.cumsum(np.bincount(index))[:-1]), strict=True):
+        yield rows, shape, text.take(rows, axis=0)
 
 
-def _number(text: Array, start: int, stop: int) -> Array:
-    value = np.zeros(len(text), np.int64)
-    for place in range(start, stop):
-        value *= 10
-        value += text[:, place] - np.uint8(ord("0"))
-    return value
+@kernel
+def _add_up(text: Array, terms: Array, total: Array) -> int:
+    """See `_sum_of`. Gives the first row with a number out of range, or MISSING."""
+    for row in range(len(total)):
+        value = 0
+        for term in range(len(terms)):
+            number = 0
+            for place in range(terms[term, 0], terms[term, 1]):
+                number = number * 10 + (text[row, np.uint64(place)] & 15)
+            if not 0 <= number <= terms[term, 3]:
+                return row
+            value += number * terms[term, 2]
+        total[row] = value
+    return MISSING
+
+
+def _sum_of(text: Array, terms: list[Term], why: str = _NOT_A_TIME) -> Array:
+    """For each row, the numbers that its digits spell, times their units."""
+    total, text = np.empty(len(text), np.int64), column(text, np.uint8, text.shape)
+    if (wrong := _add_up(text, np.array(terms, np.int64), total)) != MISSING:
+        raise _Unreadable(why, wrong)
+    return total
+
+
+def _clock(hour: Span, minute: Span, second: Span) -> list[Term]:
+    return [(*hour, 3600 * SECOND, 23), (*minute, 60 * SECOND, 59), (*second, SECOND, 59)]
+
+
+def _fraction(start: int, stop: int) -> Term:
+    """Decimals of a second, down to the nanosecond."""
+    digits = min(stop - start, 9)
+    return start, start + digits, 10 ** (9 - digits), _ANY
 
 
 def _read(shape: bytes, text: Array, form: str, zone: str, likely: dt.date | None) -> Array | int:
@@ -116,61 +148,51 @@ def _read(shape: bytes, text: Array, form: str, zone: str, likely: dt.date | Non
         rounded = _EXPONENT.fullmatch(shape, start, stop)
         raise _Unreadable(f"which has lost digits. {SPREADSHEET}" if rounded else _NOT_A_TIME, 0)
     first, last = found.span("f")
-    last = min(last, first + 10)
-    fraction = (_number(text, first, last) * 10 ** (10 - last + first) + 5) // 10
+    rounding = text[:, first + 9] >= ord("5") if last - first > 9 else 0
     midnight = _midnights(text[:, slice(*found.span("date"))], likely) if found["date"] else 0
     if found.re is _DIGITS:
+        fraction = _sum_of(text, [_fraction(first, last)]) + rounding if found["f"] else 0
         return midnight + _from_digits(text, *found.span("n"), fraction, form, zone)
     if not found["s"]:
         raise _Unreadable(f"which has lost its {'hour' if found['f'] else 'seconds'}. {SPREADSHEET}", 0)
-    hour, minute, second = (_number(text, *found.span(part)) for part in "hms")
+    time = _sum_of(text, [*_clock(*map(found.span, "hms")), _fraction(first, last)])
     if half := found["after"] or found["before"]:
-        hour = hour % 12 + 12 * (half.upper() in (b"PM", "下午".encode()))
-    time = midnight + _clock(hour, minute, second) + fraction
+        time = time % (DAY // 2) + DAY // 2 * (half.upper() in (b"PM", "下午".encode()))
+    time += midnight + rounding
     if found["date"] and (found["utc"] or found["sign"]):
-        offset = (_number(text, *found.span("zh")) * 60 + _number(text, *found.span("zm"))) * 60 * SECOND
+        offset = _sum_of(text, [(*found.span("zh"), 3600 * SECOND, _ANY), (*found.span("zm"), 60 * SECOND, _ANY)])
         return wall_clock(time + (offset if found["sign"] == b"-" else -offset), zone)
     return time
 
 
-def _clock(hour: Array, minute: Array, second: Array, why: str = _NOT_A_TIME) -> Array:
-    if (wrong := (hour > 23) | (minute > 59) | (second > 59)).any():
-        raise _Unreadable(why, np.argmax(wrong))
-    return ((hour * 60 + minute) * 60 + second) * SECOND
-
-
-def _from_digits(text: Array, start: int, stop: int, fraction: Array, form: str, zone: str) -> Array:
+def _from_digits(text: Array, start: int, stop: int, fraction: Array | int, form: str, zone: str) -> Array:
     """Packed clock digits, with or without a date ahead of them, or a count of some unit."""
     length, unit = stop - start, TIME_UNITS.get(form)
     dated = length in (14, 16, 17) and (length != 16 or text[0, start] == ord("2"))
     if unit is None and not dated and length > 9:
         unit = {10: 10**9, 13: 10**6, 16: 10**3, 19: 1}.get(length)
     if unit and length <= 19:
-        count = _number(text, start, stop)
-        if (wrong := (count < 0) | (count > 7 * 10**18 // unit)).any():
-            raise _Unreadable(_NOT_A_TIME, np.argmax(wrong))
-        time = count * unit + fraction * unit // SECOND
+        time = _sum_of(text, [(start, stop, unit, 7 * 10**18 // unit)]) + fraction * unit // SECOND
         return np.where(time < 365 * DAY, time, wall_clock(time, zone)) if time.max() >= DAY else time
     if length > 9 and not dated:
         raise _Unreadable(_NOT_A_TIME, 0)
     why = f"{_NOT_A_TIME}. If it counts seconds or hundredths, say so with a Layout's time_format"
-    if length < 5 and form == "auto" and (wrong := (_number(text, start, stop) != 0) | (fraction != 0)).any():
+    if length < 5 and form == "auto" and (wrong := _sum_of(text, [(start, stop, 1, _ANY)]) + fraction > 0).any():
         raise _Unreadable(why, np.argmax(wrong))
     midnight = _midnights(text[:, start : start + 8], None) if dated else 0
     decimals = length - 14 if dated else {"HHMMSScc": 2, "HHMMSSmmm": 3}.get(form, 3 if length > 6 else 0)
-    seconds, part = np.divmod(_number(text, start + 8 * dated, stop), 10**decimals)
-    clock = _clock(seconds // 10_000, seconds // 100 % 100, seconds % 100, why)
-    return midnight + clock + (part * SECOND + fraction) // 10**decimals
+    start += 8 * dated
+    minute, second, part = (max(start, stop - decimals - back) for back in (4, 2, 0))
+    terms = [*_clock((start, minute), (minute, second), (second, part)), (part, stop, SECOND // 10**decimals, _ANY)]
+    return _sum_of(text, terms, why) + (midnight + fraction // 10**decimals)
 
 
 def _midnights(text: Array, likely: dt.date | None) -> Array:
-    spelled = np.ascontiguousarray(text).view(f"S{text.shape[1]}")[:, 0]
-    same = np.array_equal(text[1:], text[:-1])
-    dates, index = (spelled[:1], np.zeros(len(text), np.intp)) if same else np.unique(spelled, return_inverse=True)
+    dates, index = distinct_rows(np.ascontiguousarray(text))
     midnights = []
     for number, date in enumerate(dates):
         try:
             midnights.append(midnight_of(normal_date(date.decode(errors="replace").rstrip(","), likely)))
         except ValueError as error:
             raise _Unreadable(str(error), np.argmax(index == number)) from None
-    return np.array(midnights)[index]
+    return spread(midnights, index, np.int64)
