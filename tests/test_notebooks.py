@@ -1,0 +1,78 @@
+"""The course as it is committed. nbval runs it; these read it as a viewer without a kernel does."""
+
+import json
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+
+FOLDER = Path(__file__).parents[1] / "notebooks"
+PATHS = sorted(FOLDER.glob("*.ipynb"))
+MACHINE_PATH = re.compile(r"(?<![\w.])/(?:tmp|home|root|work|Users|var|usr|opt)/|\b[A-Z]:\\|site-packages|\btmp\w{8}\b")
+
+
+@pytest.fixture(params=PATHS, ids=lambda path: path.stem)
+def path(request):
+    return request.param
+
+
+@pytest.fixture
+def notebook(path):
+    return nbformat.read(path, as_version=4)
+
+
+def outputs(notebook):
+    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+
+
+def prose(notebook):
+    return [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
+
+
+def test_there_are_eight_in_order_and_the_tour_links_to_the_rest():
+    assert [path.name[:3] for path in PATHS] == [f"0{number}_" for number in range(1, 9)]
+    assert PATHS[0].name == "01_tour.ipynb"
+    links = re.findall(r"\]\((\S+\.ipynb)\)", "".join(prose(nbformat.read(PATHS[0], as_version=4))))
+    assert links == [path.name for path in PATHS[1:]]
+
+
+def test_it_was_run_once_from_top_to_bottom_without_an_error_or_a_warning(notebook):
+    nbformat.validate(notebook)
+    counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code"]
+    assert counts == list(range(1, len(counts) + 1))
+    assert not [output for output in outputs(notebook) if output.output_type == "error"]
+    assert not [output for output in outputs(notebook) if output.get("name") == "stderr"]
+
+
+def test_it_is_small_and_holds_no_widget_or_script(path, notebook):
+    assert path.stat().st_size < 500_000
+    assert set(notebook.metadata) == {"kernelspec", "language_info"}
+    saved = json.dumps(outputs(notebook))
+    assert not [mark for mark in ("vnd.jupyter.widget", "<script", "application/javascript") if mark in saved]
+
+
+def test_it_has_pictures_that_show_without_javascript(notebook):
+    shown = [output.get("data", {}) for output in outputs(notebook)]
+    figures = [data for data in shown if "application/vnd.plotly.v1+json" in data]
+    assert all("image/png" in figure for figure in figures), "save it with notebooks/refresh.py"
+    assert figures or any("<img" in data.get("text/html", "") for data in shown)
+
+
+def test_it_names_no_folder_of_the_machine_that_ran_it(notebook):
+    texts = [cell.source for cell in notebook.cells]
+    for output in outputs(notebook):
+        texts += [
+            output.get("text", ""),
+            *(output.get("data", {}).get(f"text/{kind}", "") for kind in ("plain", "html")),
+        ]
+    without_pictures = re.sub(r"base64,[\w+/=]+", "", "\n".join(texts))
+    assert MACHINE_PATH.findall(without_pictures) == []
+
+
+def test_it_says_that_its_data_is_simulated_and_folds_an_answer_under_each_exercise(notebook):
+    texts = prose(notebook)
+    assert "**simulated**" in texts[0]
+    exercises = [text for text in texts if re.search(r"^\*\*\d\.\*\* ", text, re.MULTILINE)]
+    assert len(exercises) >= 2
+    assert all("<summary>Answer</summary>" in text and text.endswith("</details>") for text in exercises)
