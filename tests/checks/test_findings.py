@@ -9,6 +9,7 @@ import tickscope
 from benchmarks import faults as planted
 from tickscope import faults
 from tickscope.day import Day
+from tickscope.engine.moments import time_of
 from tickscope.model import Events, Kind, Ordering, flag
 
 
@@ -121,6 +122,19 @@ def test_swapped_side_codes_are_one_pattern(shanghai, shenzhen):
         events = day.replay.events
         swapped = events.replace(side=-events.side, buy_id=events.sell_id, sell_id=events.buy_id)
         assert errors(changed(day, swapped))["cause"].tolist() == ["sides swapped"]
+
+
+@pytest.mark.parametrize(("kind", "by"), [("order", "-5s"), ("trade", "5s"), (None, "-60s"), (None, "1h")])
+def test_any_stream_on_another_clock_is_one_finding(moutai, kind, by):
+    assert errors(faults.shift(moutai, by, kind))["cause"].tolist() == ["shifted clock"]
+
+
+@pytest.mark.parametrize("kinds", [[Kind.TRADE], [Kind.ADD, Kind.CANCEL], list(Kind)])
+def test_stream_that_ends_early_is_one_finding(moutai, kinds):
+    events = moutai.replay.events
+    lost = np.isin(events.kind, kinds) & (events.time >= time_of(moutai.replay, "14:00"))
+    (finding,) = errors(changed(moutai, events.take(~lost))).itertuples()
+    assert (finding.cause, f"{finding.time:%H:%M}") in [("rows end early", "13:59"), ("rows end early", "14:00")]
 
 
 def test_missing_auction_orders_are_one_pattern(shanghai):

@@ -95,6 +95,15 @@ def test_depth_that_a_late_start_never_saw_is_learned_and_known_depth_is_checked
     assert made.day([*events, add("10:00:03", BUY, 8, 1, 6)], shown, depth=1).check().summary.loc["book", "failed"] == 1
 
 
+@pytest.mark.parametrize("wrong", [{"bids": [(10, 700)]}, {"volume": 1100}, {"last": 10.01}])
+def test_small_file_with_a_base_is_checked_from_its_second_snapshot(wrong):
+    events = [add("10:00:00.5", BUY, 10, 200, 1), trade("10:00:01.5", SELL, 10, 100)]
+    right = {"bids": [(10, 600)], "last": 10, "volume": 1000}
+    for shown, ok in ((right, True), (right | wrong, False)):
+        snapshots = [snapshot("10:00:00", [(10, 500)], last=10, volume=900), snapshot("10:00:03", **shown)]
+        assert made.day(events, snapshots, symbol="600000", venue="SSE").check().ok is ok
+
+
 def cut(day, start, snapshots_too):
     feed, time = day.replay.feed, time_of(day.replay, start)
     snapshots = feed.snapshots.take(feed.snapshots.time >= time) if snapshots_too else feed.snapshots
@@ -102,7 +111,7 @@ def cut(day, start, snapshots_too):
 
 
 @pytest.mark.parametrize("snapshots_too", [True, False])
-@pytest.mark.parametrize("start", ["09:20", "09:30", "10:30", "13:00:01.5", "14:58"])
+@pytest.mark.parametrize("start", ["09:20", "09:25", "09:30", "10:30", "13:00:01.5", "14:58"])
 def test_real_day_cut_anywhere_has_no_fault(moutai, start, snapshots_too):
     late = cut(moutai, start, snapshots_too)
     assert late.check().ok

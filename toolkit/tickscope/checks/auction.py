@@ -47,6 +47,7 @@ def _auctions(replay: Replay) -> Iterator[tuple[int, tuple[int, int]]]:
     tape, phases = replay.tape, replay.phases
     unsided = np.flatnonzero((tape.side == 0) & ~replay.events.has(flag.TAPE_ONLY)[tape.event])
     last_time = max(replay.span[1], replay.snapshots.time.max(initial=0))
+    shown_after = replay.snapshots.time[replay.compared].max(initial=0)
     for start, end in phases.spans(Phase.OPENING_AUCTION, Phase.CLOSING_AUCTION, Phase.HALT):
         if end > last_time:
             continue
@@ -58,7 +59,7 @@ def _auctions(replay: Replay) -> Iterator[tuple[int, tuple[int, int]]]:
             run = (tape.price[prints] == tape.price[prints[0]]) & (prints - prints[0] == np.arange(len(prints)))
             run &= (tape.time[prints] == tape.time[prints[0]]) | ~trading_next
             yield int(tape.position[prints[0]]) - 1, (int(tape.price[prints[0]]), int(tape.qty[prints[run]].sum()))
-        elif not trading_next and phases.at(start) != Phase.HALT:
+        elif not trading_next and phases.at(start) != Phase.HALT and (after <= last_time or shown_after >= end):
             yield int(replay.position_at(end)), (0, 0)
 
 

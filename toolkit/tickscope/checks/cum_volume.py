@@ -38,4 +38,6 @@ def cum_volume(replay: Replay) -> Result:
         symptoms.append(Symptom("cum_volume", field, message, replay.snapshot_position[k], shown, ours, snapshot=k))
     if replay.compared.any():
         return Result.of_snapshots((given & replay.compared) | fell, differs | fell, "snapshots", symptoms)
-    return Result.of_snapshots(given, fell, "snapshots; only that it never falls, with no trades to add up", symptoms)
+    return Result.of_snapshots(
+        given, fell, "snapshots; only that it never falls: there is nothing to compare it with", symptoms
+    )

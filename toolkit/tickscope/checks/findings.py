@@ -10,7 +10,14 @@ import pandas as pd
 from tickscope.checks.causes import UNKNOWN, diagnose
 from tickscope.checks.evidence import Diagnosis, Evidence
 from tickscope.checks.incidents import Incident, gather, in_view
-from tickscope.checks.patterns import auction_cluster, growing_difference, swapped_sides
+from tickscope.checks.patterns import (
+    auction_cluster,
+    clocks_apart,
+    early_end,
+    growing_difference,
+    streams_apart,
+    swapped_sides,
+)
 from tickscope.checks.result import Symptom, plural
 from tickscope.engine import Replay
 from tickscope.model import MISSING, SECOND, Kind
@@ -58,16 +65,16 @@ def find_faults(replay: Replay, symptoms: list[Symptom]) -> list[Finding]:
     linked = [symptom for symptom in symptoms if not symptom.alone]
     incidents = gather(replay, linked)
     if linked:
-        diagnosed = _diagnose_all(replay, [incident for incident in incidents if incident.symptoms], linked)
-        findings += [_finding(replay, *each) for each in diagnosed]
+        diagnosed = _diagnose_all(replay, [incident for incident in incidents if incident.symptoms])
+        # A lag between the streams is a finding already, and the stamps that it turns backwards are part of it.
+        lagging = "shifted clock" if replay.lag.seconds else None
+        findings += [_finding(replay, *each) for each in diagnosed if each[1].cause != lagging]
     if not any(finding.systematic for finding in findings):
         findings += _out_of_sight(replay, [incident for incident in incidents if not incident.symptoms])
     return sorted(findings, key=lambda f: (f.severity != "error", not f.systematic, f.position))
 
 
-def _diagnose_all(
-    replay: Replay, incidents: list[Incident], symptoms: list[Symptom]
-) -> list[tuple[Incident, Diagnosis, bool]]:
+def _diagnose_all(replay: Replay, incidents: list[Incident]) -> list[tuple[Incident, Diagnosis, bool]]:
     @cache
     def adds() -> pd.Series:
         rows = np.flatnonzero(replay.events.of(Kind.ADD))
@@ -81,12 +88,18 @@ def _diagnose_all(
         return diagnose(Evidence(replay, incident, first_add))
 
     pattern, ruined = growing_difference(replay), replay.mismatched.sum() > replay.compared.sum() / 2
-    if pattern or ruined:
+    diagnosed: list[tuple[Incident, Diagnosis, bool]] = []
+    if apart := streams_apart(replay) or (ruined and clocks_apart(replay)):
+        return [(_joined(incidents), apart, True)]
+    if ended := early_end(replay):
+        after = [each for each in incidents if each.symptoms[-1].position >= ended[1]]
+        diagnosed += [(_joined(after), ended[0], True)] if after else []
+        incidents = [each for each in incidents if each.symptoms[-1].position < ended[1]]
+    elif pattern or ruined:
         largest = diagnosis(max(incidents, key=lambda incident: len(incident.symptoms)))
         if whole_day := largest if largest.cause in _OF_LAYOUTS else (swapped_sides(replay) or pattern):
             return [(_joined(incidents), whole_day, True)]
-    diagnosed: list[tuple[Incident, Diagnosis, bool]] = []
-    if cluster := auction_cluster(replay, symptoms):
+    if cluster := auction_cluster(replay, [symptom for each in incidents for symptom in each.symptoms]):
         inside = set(cluster[1])
         diagnosed.append(
             (_joined([each for each in incidents if inside.intersection(each.symptoms)]), cluster[0], True)
@@ -135,7 +148,7 @@ def _follows(
 
 
 def _joined(incidents: list[Incident]) -> Incident:
-    symptoms = sorted((symptom for incident in incidents for symptom in incident.symptoms), key=lambda s: s.position)
+    symptoms = sorted((symptom for incident in incidents for symptom in incident.symptoms), key=Symptom.turn)
     return Incident(symptoms, [shift for incident in incidents for shift in incident.shifts])
 
 

@@ -45,7 +45,7 @@ class _Groups:
 
 def gather(replay: Replay, symptoms: list[Symptom]) -> list[Incident]:
     """Symptoms share an incident if they fall between the same two snapshots, or one explains the other."""
-    symptoms = sorted(symptoms, key=lambda symptom: symptom.position)
+    symptoms = sorted(symptoms, key=Symptom.turn)
     shifts, groups = hidden_shifts(replay), _Groups()
     if symptoms or shifts:
         for one, other in _Links(replay, symptoms, shifts).all():

@@ -8,10 +8,58 @@ from tickscope.checks.integrity import UNKNOWN_IDS
 from tickscope.checks.result import Symptom
 from tickscope.engine import Replay
 from tickscope.engine.effects import Outcome
-from tickscope.model import Kind, Phase, flag
+from tickscope.engine.windows import MOST_LAG
+from tickscope.model import SECOND, Kind, Phase, flag
+from tickscope.model.instrument import clock_text
 
 _LEAST = 10
 _CALLS = (Phase.OPENING_AUCTION, Phase.PAUSE, Phase.CLOSING_AUCTION, Phase.CLOSED)
+
+
+def streams_apart(replay: Replay) -> Diagnosis | None:
+    """All day, time jumps back whenever the sequence passes between orders and trades."""
+    events = replay.events
+    trade = events.of(Kind.TRADE)
+    passes = np.flatnonzero(trade[1:] != trade[:-1])
+    jumps = events.time[passes + 1] - events.time[passes]
+    if (jumps < 0).sum() < len(passes) / 4 + _LEAST:
+        return None
+    lag = np.median(np.where(trade[passes + 1], jumps, -jumps)) / SECOND
+    when = f"{abs(lag):,.1f} s {'later' if lag > 0 else 'earlier'}"
+    return Diagnosis("shifted clock", f"Trades are stamped some {when} than the orders around them: a shifted clock.")
+
+
+def clocks_apart(replay: Replay) -> Diagnosis | None:
+    """The trades reach the snapshots' volumes, but at times too far off for the replay to allow for."""
+    snapshots, trades = replay.snapshots, np.flatnonzero(replay.events.of(Kind.TRADE))
+    moved = np.flatnonzero(np.diff(snapshots.volume) > 0) + 1
+    if len(moved) < _LEAST or not len(trades):
+        return None
+    volume = np.cumsum(replay.events.qty[trades])
+    reached = np.minimum(np.searchsorted(volume, snapshots.volume[moved]), len(trades) - 1)
+    lag = np.median(replay.events.time[trades[reached]] - snapshots.time[moved]) / SECOND
+    if np.mean(volume[reached] == snapshots.volume[moved]) < 0.9 or abs(lag) < MOST_LAG:
+        return None
+    when = f"{abs(lag):,.0f} s {'later' if lag > 0 else 'earlier'}"
+    return Diagnosis("shifted clock", f"The same trades are there, stamped some {when}: a shifted clock or time zone.")
+
+
+def early_end(replay: Replay) -> tuple[Diagnosis, int] | None:
+    """One stream stops, and most snapshots of the trading that follows fail. Also gives the position of its end."""
+    events, snapshots = replay.events, replay.snapshots
+    trading = replay.compared & (replay.phases.at(snapshots.time) == Phase.CONTINUOUS)
+    ends = {}
+    for name, kind in (("orders", Kind.ADD), ("trades", Kind.TRADE)):
+        for last in np.flatnonzero(events.of(kind))[-1:].tolist():
+            after = snapshots.time > events.time[last]
+            failed, earlier = replay.mismatched[trading & after], replay.mismatched[trading & ~after]
+            if failed.sum() >= _LEAST and failed.mean() > 1 / 4 and earlier.sum() <= len(earlier) / 8:
+                ends[name] = last
+    if not ends:
+        return None
+    last = min(ends.values())
+    sentence = f"The {' and '.join(ends)} end at {clock_text(events.time[last])}, and the snapshots go on."
+    return Diagnosis("rows end early", sentence, last), int(replay.timeline.position_after(last))
 
 
 def swapped_sides(replay: Replay) -> Diagnosis | None:

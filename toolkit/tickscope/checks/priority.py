@@ -18,13 +18,13 @@ def priority(replay: Replay) -> Result:
         return Result(note="the data has no orders")
     if events.has(flag.TAPE_ONLY | flag.EXECUTED).any() or replay.feed.depth_limited:
         return Result(note="this feed leaves out orders that can rightly trade first")
-    # A trade's last effect is on its resting order, if it names one that the book holds.
+    # A trade's last effect is on its resting order, if the book holds one.
     stop = replay.timeline.effect_end[tape.position]
     prints = np.flatnonzero((tape.side != 0) & (stop > replay.timeline.effect_end[tape.position - 1]))
     fills = effects.take(stop[prints] - 1)
     resting = replay.levels["side"][fills["level"]] == np.where(tape.side[prints] > 0, ASK, BID)
-    named = (fills["order"] != ANONYMOUS) & (events.passive_id()[tape.event[prints]] != 0)
-    prints, hit = prints[resting & named], fills["order"][resting & named]
+    named = resting & (fills["order"] != ANONYMOUS)
+    prints, hit = prints[named], fills["order"][named]
     heads = np.empty(len(prints), np.int32)
     _find_heads(Lines.empty(replay), stop[prints] - 1, heads)
     known = heads != ANONYMOUS
@@ -33,7 +33,7 @@ def priority(replay: Replay) -> Result:
         guessed = events.has(flag.OWN_BEST)[replay.order_event]
         known &= ~guessed[heads] & ~guessed[hit]
     if not known.any():
-        return Result(note="no trade names a resting order whose queue is known")
+        return Result(note="no trade fills a resting order whose queue is known")
     skipped = known & (heads != hit)
 
     symptoms = []

@@ -36,6 +36,10 @@ class Symptom(NamedTuple):
     alone: bool = False
     """Whether it is a finding of its own, whatever else went wrong nearby."""
 
+    def turn(self) -> tuple[int, int]:
+        """Sorts symptoms as they occur. Many snapshots can share one position."""
+        return self.position, self.snapshot
+
 
 @dataclass(frozen=True)
 class Result:

@@ -107,6 +107,11 @@ def _repeats(replay: Replay) -> Iterator[Symptom]:
         kept = np.searchsorted(replay.snapshots.time, snapshots.time[0])
         message = f"Dropped {plural(snapshots.size, 'repeated snapshot')}."
         yield _info(replay, "repeated snapshot", message, snapshots.size, "repeated row", snapshot=int(kept))
+    seq = replay.events.seq
+    shared = np.flatnonzero((seq[1:] == seq[:-1]) & (seq[1:] != MISSING)) + 1
+    if len(shared) and replay.feed.ordering is Ordering.SHARED:
+        message = f"Kept {plural(len(shared), 'pair')} of different events that share a sequence number."
+        yield _info(replay, "same-number events", message, len(shared), "", event=int(shared[0]))
     pairs = np.flatnonzero(np.diff(replay.snapshots.time) == 0) + 1
     if len(pairs) and not replay.snapshots.tied:
         message = f"Kept {plural(len(pairs), 'pair')} of different snapshots that share a stamp."

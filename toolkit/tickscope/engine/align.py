@@ -50,7 +50,7 @@ DIFFERENCE = np.dtype(
     align=True,
 )
 _PROGRESS = ("snapshot", "after", "folded", "floor", "traded", "scanned", "differences", "mend_from", "seen")
-_CARRIED = ("settled", "trades", "volume", "agreed_trades", "agreed_volume", "last_price", "last_traded")
+_CARRIED = ("sure", "settled", "trades", "volume", "agreed_trades", "agreed_volume", "last_price", "last_traded")
 STATE = np.dtype([(name, "i8") for name in _PROGRESS + _CARRIED], align=True)
 SIDE_STATE = np.dtype([(name, "i8") for name in ("total", "gap", "known", "unplaced")], align=True)
 """`known` is the first level whose size the events cannot tell; `unplaced` counts cancels that named no price."""
@@ -267,7 +267,7 @@ def _record(a: Aligner, shown: Shown, stream: Stream, k: int) -> None:
     trades, volume, last_price = _counter_changes(state, shown.counters, stream, k)
     last_differs = MISSING != shown.counters[k, LAST_PRICE] != last_price
     differs = trades != 0 or volume != 0 or last_differs
-    fault, start = differs, state["differences"]
+    fault, start, exact = differs, state["differences"], a.exact or (state["sure"] and state["seen"] == 0)
     for side in range(2):
         begin = state["differences"]
         state["differences"] = _compare(a.ladder, shown, k, side, False, a.differences, begin)
@@ -280,9 +280,9 @@ def _record(a: Aligner, shown: Shown, stream: Stream, k: int) -> None:
             if a.repairs or not found["fault"]:
                 state["mend_from"] = start
             # A snapshot placed a little off teaches a wrong size, so a level is known only once it has agreed.
-            if not found["fault"] and not a.exact:
+            if not found["fault"] and not exact:
                 reach = min(reach, found["level"])
-        if a.exact or state["settled"]:
+        if exact or state["settled"]:
             this["known"] = reach if a.depth_limited else max(this["known"], reach)
         placed["known"][side] = this["known"]
         total = shown.counters[k, TOTALS + side]
@@ -301,7 +301,7 @@ def _record(a: Aligner, shown: Shown, stream: Stream, k: int) -> None:
         placed["trades_change"], placed["volume_change"], placed["last_differs"] = trades, volume, last_differs
     else:
         placed["verdict"] = Verdict.TAKEN.value
-        state["settled"] = a.exact or (state["seen"] > 0 and not differs) or state["seen"] >= _SETTLE_WITHIN
+        state["settled"] = exact or (state["seen"] > 0 and not differs) or state["seen"] >= _SETTLE_WITHIN
     state["seen"] += 1
 
 

@@ -21,6 +21,9 @@ OnFault = Literal["repair", "mark", "raise"]
 RULE_VERSION = 1
 """Goes up whenever the same feed could give different effects."""
 
+_FEW_EVENTS = 100
+"""A file this small was written by hand, not cut from a busy stream, so its base snapshot is taken at its word."""
+
 
 class _Entry(NamedTuple):
     """A snapshot that changed the book."""
@@ -41,7 +44,7 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
     resolver = Resolver(feed, phases)
     stream = _stream(events, resolver)
     lag = find_lag(events.time[stream.trade_event], stream.last_price[1:], snapshots, rules)
-    first, last = windows(clock, snapshots, rules, phases, lag)
+    first, last = windows(events.time, clock, snapshots, rules, phases, lag)
     shapes = snapshots.shapes()
     start, base = find_start(feed, phases, shapes, stream.volume[np.searchsorted(stream.trade_event, last)])
 
@@ -65,8 +68,10 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
         level, qty, orders = (np.ascontiguousarray(values[:, :, :0]) for values in shown[3:])
         shown.counters[:, al.TOTALS :] = MISSING
         shown = shown._replace(level=level, qty=qty, orders=orders)
-    exact = snapshots.tied or (rules.window is None and not lag.seconds)
+    exact = snapshots.tied or (rules.window is None and not lag.seconds) or events.size < _FEW_EVENTS
     aligner = _aligner(feed, resolver.grid, placements, start, exact, repairs=on_fault != "mark")
+    # Before the first trade the book stands still, so a base from then shows just what the first event met.
+    aligner.state["sure"] = base != MISSING and snapshots.volume[base] == 0
     differences, mends = _align(aligner, shown, stream, resolver, feed.instrument.prev_close or 0)
     resolver.run_to(events.size)
 

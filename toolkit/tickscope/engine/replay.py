@@ -200,7 +200,8 @@ class Replay:
         found = np.zeros(len(chosen), INDICATED)
         found["snapshot"], found["shown"] = chosen, shown_indications(snapshots)[chosen]
         if len(chosen):
-            windows = timeline.position_after(self.window[chosen] - 1)
+            mended = np.append(0, timeline.snapshot_position)[np.searchsorted(timeline.snapshot, chosen)]
+            windows = np.maximum(timeline.position_after(self.window[chosen] - 1), mended[:, None])
             windows = np.column_stack([windows, [self.reference_price(first) for first in windows[:, 0]]])
             compared, ladder = 3 if snapshots.depth > 1 else 2, Ladder.empty(self.prices)
             fit_indications(ladder, self.effects, timeline.effect_end, self._call(), windows, compared, found)

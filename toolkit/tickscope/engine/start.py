@@ -38,7 +38,8 @@ def find_start(feed: Feed, phases: Phases, shapes: Array, most_volume: Array) ->
         return Start.SNAPSHOT, int(books[-1])
     if base >= 0 and shapes[base] == Shape.EMPTY and snapshots.volume[base] <= 0:
         return Start.OPEN, MISSING
-    if calls and first < calls[0][1]:
+    trades_first = has_orders and events.of(Kind.TRADE)[: np.argmax(events.of(Kind.ADD))].any()
+    if (calls and first < calls[0][1]) or trades_first:
         return Start.PARTIAL, MISSING
     counted = np.flatnonzero((shapes == Shape.BOOK) & (snapshots.volume != MISSING))
     whole = snapshots.volume[counted[0]] <= most_volume[counted[0]] if len(counted) else _opens_with_book(feed)

@@ -60,7 +60,9 @@ def _count_in_force(prices: Array, first: Array, stop: Array, wanted: Array) -> 
     return count
 
 
-def windows(clock: Array, snapshots: Snapshots, rules: Rules, phases: Phases, lag: Lag) -> tuple[Array, Array]:
+def windows(
+    stamps: Array, clock: Array, snapshots: Snapshots, rules: Rules, phases: Phases, lag: Lag
+) -> tuple[Array, Array]:
     """For each snapshot, the least and the most events that it can follow."""
     if snapshots.tied:
         after = np.minimum(snapshots.after, len(clock))
@@ -79,4 +81,9 @@ def windows(clock: Array, snapshots: Snapshots, rules: Rules, phases: Phases, la
         # The lag is known to a second, and may affect the trades alone, so the window spans both clocks.
         opens = opens + min(lag.seconds - 1, 0) * SECOND
         closes = closes + max(lag.seconds + 1, 0) * SECOND
-    return np.searchsorted(clock, opens), np.searchsorted(clock, closes)
+    late = early = clock
+    if clock is not stamps:
+        # Where stamps run backwards, one stream's clock may be off, and either could be the right one.
+        late = np.minimum(np.maximum.accumulate(stamps), clock + MOST_LAG * SECOND)
+        early = np.maximum(np.minimum.accumulate(stamps[::-1])[::-1], clock - MOST_LAG * SECOND)
+    return np.searchsorted(late, opens), np.searchsorted(early, closes)

@@ -13,6 +13,6 @@ MISSING = -1
 
 def column(values: npt.ArrayLike, dtype: npt.DTypeLike, shape: tuple[int, ...]) -> Array:
     """A contiguous read-only array, so that a day is immutable and each kernel has one signature."""
-    array = np.ascontiguousarray(np.broadcast_to(values, shape), dtype).view()
+    array = np.ascontiguousarray(values if np.shape(values) == shape else np.broadcast_to(values, shape), dtype).view()
     array.flags.writeable = False
     return array

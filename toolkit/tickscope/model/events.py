@@ -87,11 +87,11 @@ class Events(NamedTuple):
 
     def aggressor_id(self) -> Array:
         """The order that caused each trade; 0 where it is not named, and on other kinds."""
-        return np.where(self.side > 0, self.buy_id, self.sell_id) * (self.side != 0)
+        return self.buy_id * (self.side > 0) + self.sell_id * (self.side < 0)
 
     def passive_id(self) -> Array:
         """The resting order of each trade with an aggressor; 0 where it is not named, and on other kinds."""
-        return np.where(self.side > 0, self.sell_id, self.buy_id) * (self.side != 0)
+        return self.sell_id * (self.side > 0) + self.buy_id * (self.side < 0)
 
 
 _DTYPES = {"kind": np.int8, "side": np.int8, "flags": np.uint16, "source": np.int32, "line": np.uint32}
