@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from tests import made
 from tests.made import BUY, SELL, add, cancel, levels, snapshot, trade
 from tickscope.day import Day
@@ -59,3 +61,23 @@ def test_real_day_without_its_numbers_gives_the_same_books(moutai):
     by_time = Day(replace(moutai.replay.feed, ordering=Ordering.TIME))
     assert by_time.depth(every="1s").drop(columns="position").equals(moutai.depth(every="1s").drop(columns="position"))
     assert by_time.check().ok
+
+
+@pytest.mark.parametrize(("remainders", "size"), [(False, 400), (True, 100)])
+def test_a_trade_that_names_only_its_resting_order_meets_the_order_of_its_stamp(remainders, size):
+    events = [
+        add("09:59:59", SELL, 10.01, 300, 3, **UNNUMBERED),
+        add(T, BUY, 10.01, size, 4, **UNNUMBERED),
+        trade(T, BUY, 10.01, 300, sell=3, **UNNUMBERED),
+    ]
+    day = made.day(events, from_open=True, remainders=remainders)
+    assert day.events["kind"].tolist()[1:] == (["trade", "add"] if remainders else ["add", "trade"])
+    assert (levels(day.book(T).bids), levels(day.book(T).asks)) == ([(10.01, 100)], [])
+
+
+def test_files_that_list_the_newest_first_keep_the_order_within_a_stamp():
+    events = [add(time, BUY, 10, 100, id, **UNNUMBERED) for id, time in enumerate([T, T, "10:00:01"], 1)]
+    shown = [snapshot(time, [(10, qty)]) for time, qty in [(T, 100), (T, 200), ("10:00:03", 300)]]
+    day = made.day(events[::-1], shown[::-1])
+    assert day.events["order_id"].tolist() == [1, 2, 3]
+    assert day.replay.snapshots.qty[:, 0, 0].tolist() == [100, 200, 300]

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-import tickscope
-from tickscope.day import Day
-from tickscope.model import MISSING, Gap, Ordering
 
+import tickscope
 from tests import made
 from tests.readers.files import NATIVE, SAMPLES, differences, errors, write
 from tests.readers.test_foreign import LOBSTER, MBO, MBP
+from tickscope.day import Day
+from tickscope.model import MISSING, Gap, Ordering
 
 EXAMPLES = SAMPLES / "worked_examples"
 
@@ -132,3 +132,27 @@ def test_saving_never_mixes_with_other_data(shanghai, tmp_path):
     with pytest.raises(FileExistsError, match="other market data"):
         shanghai.save(tmp_path, overwrite=True)
     assert [path.name for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("market", ["", "XX"])
+@pytest.mark.parametrize("style", ["shanghai", "shenzhen"])
+def test_trades_that_name_both_orders_need_no_aggressor(tmp_path, style, market):
+    made_up = tickscope.simulate("calm", 4000, style=style)
+    rows = pd.read_csv(made_up.save(tmp_path) / "events.csv", dtype_backend="numpy_nullable").query("type <= 3")
+    columns = ["symbol", "seq", "ex_time", "type", "price", "volume", "side", "order_id"]
+    rows = rows[[*columns, "buy_order_id", "sell_order_id", "replay_flags"]]
+    day = tickscope.load(rows.assign(symbol="DEMO", market=market) if market else [rows, tmp_path / "snapshots.csv"])
+    feed = day.replay.feed
+    assert day.trades["side"].equals(made_up.trades["side"])
+    assert feed.remainders == (style == "shanghai")
+    assert any("aggressor" in note for note in feed.notes) == (bool(market) or style == "shanghai")
+    assert market or errors(day) == []
+
+
+def test_the_side_of_a_trade_without_ids_is_that_of_the_order_it_filled(tmp_path):
+    rows = [
+        "DEMO,XX,1,2024-03-01 10:00:00.100,,1,10.00,300,B,,,",
+        "DEMO,XX,2,2024-03-01 10:00:01.100,,2,10.00,100,B,,,",
+    ]
+    day = tickscope.load(write(tmp_path, "events.csv", NATIVE, *rows))
+    assert (day.trades["side"].tolist(), made.levels(day.book("10:00:02").bids)) == (["sell"], [(10.00, 200)])

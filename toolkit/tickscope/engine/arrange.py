@@ -1,7 +1,7 @@
 """Put a feed in replay order: sort, drop repeats, mark steps."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,8 @@ import pandas as pd
 from tickscope.engine.merge import SCATTER, merge_by_time
 from tickscope.markets import phases_of, rules_for
 from tickscope.model import MISSING, Array, DataError, Events, Feed, Kind, Ordering, Phase, Snapshots, flag
+
+Table = TypeVar("Table", Events, Snapshots)
 
 
 class Repeats(NamedTuple):
@@ -28,13 +30,15 @@ def arrange(feed: Feed) -> tuple[Feed, Repeats]:
         ordering = Ordering.TIME
     if ordering is Ordering.SHARED:
         events = _by_number(events)
+    elif ordering is Ordering.TIME:
+        events = _oldest_first(events)
     repeated = _repeated_events(events)
     dropped = events.take(np.flatnonzero(repeated))
     if dropped.size:
         events = events.take(~repeated)
     if ordering is not Ordering.SHARED:
         events = merge_by_time(events, feed.remainders, use_seq=ordering is Ordering.PER_STREAM)
-    snapshots = feed.snapshots
+    snapshots = _oldest_first(feed.snapshots)
     if (np.diff(snapshots.time) < 0).any():
         snapshots = snapshots.take(np.argsort(snapshots.time, kind="stable"))
     twice = _repeated_snapshots(snapshots)
@@ -47,6 +51,21 @@ def arrange(feed: Feed) -> tuple[Feed, Repeats]:
 
 def _rising(values: Array) -> bool:
     return bool((values[1:] > values[:-1]).all())
+
+
+def _oldest_first(table: Table) -> Table:
+    """Turn round each file whose stamps only descend, so that the rows of one stamp regain their order."""
+    time, same_file = table.time, table.source[1:] == table.source[:-1]
+    falls = same_file & (time[1:] < time[:-1])
+    if not falls.any():
+        return table
+    starts = np.flatnonzero(np.append(True, ~same_file))
+    sizes, rises = np.diff(starts, append=table.size), same_file & (time[1:] > time[:-1])
+    fell, rose = (np.logical_or.reduceat(np.append(steps, False), starts) for steps in (falls, rises))
+    rows, turned = np.arange(table.size), fell & ~rose
+    if not turned.any():
+        return table
+    return table.take(np.where(np.repeat(turned, sizes), np.repeat(2 * starts + sizes - 1, sizes) - rows, rows))
 
 
 def _by_number(events: Events) -> Events:

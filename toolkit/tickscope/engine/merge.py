@@ -50,7 +50,9 @@ def merge_by_time(events: Events, remainders: bool, use_seq: bool) -> Events:
     trade_waits = [_last_match(second.time, ids, first.time, first.adds) for ids in named]
 
     from_trades, merged = np.empty(events.size, bool), np.empty(events.size, np.int64)
-    arrival = np.where(aggressor != 0, aggressor, np.maximum(buy_id, sell_id))
+    # A trade that names only its resting order follows a newer order at full size, and precedes a newer remainder.
+    newer = np.maximum(buy_id, sell_id) * (remainders | ((buy_id != 0) & (sell_id != 0)))
+    arrival = np.where(aggressor != 0, aggressor, newer)
     _interleave(first, second, reduce(np.maximum, order_waits), reduce(np.maximum, trade_waits), arrival, from_trades)
     merged[np.flatnonzero(from_trades)], merged[np.flatnonzero(~from_trades)] = trades, orders
     events = events.take(merged)

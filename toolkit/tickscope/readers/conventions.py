@@ -19,14 +19,19 @@ def apply_conventions(feed: Feed, layout: Layout) -> Feed:
     add, trade, cancel = events.of(Kind.ADD), events.of(Kind.TRADE), events.of(Kind.CANCEL)
     seq = events.seq if ((events.seq != 0) & (add | trade)).any() else np.full(events.size, MISSING)
     ids, flags, side = events.id, events.flags, events.side
+    unsided = not (trade & (side != 0)).any()
     if venue == "SZSE":
         ids = ids + seq * ((add | trade) & (ids == 0) & (seq > 0))
-        both = trade & (side == 0) & (events.buy_id != 0) & (events.sell_id != 0)
-        side = side + both * ((events.buy_id > events.sell_id).astype(np.int8) - (events.buy_id < events.sell_id))
+    if venue == "SZSE" or (unsided and venue == "SSE"):
+        side = side + (trade & (side == 0)) * _newer_side(events)
+    elif unsided:
+        side = side + _arriving_side(events)
     if venue in A_SHARE_VENUES:
         side = side * ~(trade & _in_auction(feed, trade))
         if layout.cancel_qty is None:
             flags = flags | (cancel & (ids != 0) & ~events.has(flag.REMAINS)) * np.uint16(flag.WHOLE)
+    if unsided and venue != "SZSE" and (trade & (side != 0)).any():
+        feed = replace(feed, notes=(*feed.notes, "No trade states its aggressor, so the newer order is taken as such."))
     events = _start_resting(feed, events.replace(seq=seq, id=ids, flags=flags, side=side))
     events = _settle_named_orders(events)
     ordering = Ordering(layout.ordering or _judge_ordering(events))
@@ -40,6 +45,21 @@ def apply_conventions(feed: Feed, layout: Layout) -> Feed:
         if remainders:
             events = _unflag_reopenings(events, rows, added, ordering)
     return replace(feed, events=events, ordering=ordering, remainders=remainders)
+
+
+def _newer_side(events: Events) -> Array:
+    """The side with the larger id, on trades that name both orders."""
+    buy_id, sell_id = events.buy_id, events.sell_id
+    return ((buy_id > sell_id).astype(np.int8) - (buy_id < sell_id)) * ((buy_id != 0) & (sell_id != 0))
+
+
+def _arriving_side(events: Events) -> Array:
+    """Where ids need not rise: the side whose order was not there before the trade's stamp, if most trades show one."""
+    side, rows = _newer_side(events), np.flatnonzero((events.buy_id != 0) & (events.sell_id != 0))
+    added = (_adds_of(events, ids[rows]) for ids in (events.buy_id, events.sell_id))
+    bid, ask = ((row != MISSING) & (events.time[row] < events.time[rows]) for row in added)
+    side[rows] = np.where(bid | ask, ask.astype(np.int8) - bid, side[rows])
+    return side * (2 * np.count_nonzero(bid != ask) > len(rows))
 
 
 def _with_halts(feed: Feed) -> Feed:

@@ -13,7 +13,7 @@ class DbnAsText(io.RawIOBase):
         try:
             import databento_dbn as dbn
         except ImportError:
-            raise DataError('DBN files need the vendor\'s decoder: pip install "tickscope[databento]".') from None
+            raise DataError("DBN files need the vendor's decoder: pip install databento-dbn") from None
         self.stream, self.text, self.held, self.error = stream, io.BytesIO(), io.BytesIO(), dbn.DBNError
         self.decoder = dbn.Transcoder(
             self.text, dbn.Encoding("csv"), dbn.Compression("none"), pretty_px=False, pretty_ts=False

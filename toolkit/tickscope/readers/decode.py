@@ -43,6 +43,9 @@ def decode_events(cells: Cells, time: Array, source: int) -> Events:
         # With an order id, `side` is that order's. One of unknown side stands as both until the day is whole.
         one = trade & (order_id != 0) & (buy_id == 0) & (sell_id == 0)
         aggressor = cells.codes("aggressor", trade).astype(np.int8)
+        if layout.columns.get("aggressor") not in (None, layout.columns.get("side")):
+            # Where a layout keeps aggressors apart, `side` is the filled order's even if that has no id.
+            aggressor -= side * (trade & (aggressor == 0) & (order_id == 0) & (buy_id == 0) & (sell_id == 0))
         if one.any():
             own = np.where(side != 0, side, -aggressor)
             buy_id, sell_id = buy_id + order_id * (one & (own >= 0)), sell_id + order_id * (one & (own <= 0))

@@ -202,7 +202,7 @@ def _note_facts(cells: Cells, facts: list[dict[str, Any]], day: Array) -> None:
         else:
             values = cells[name]
             rows = np.flatnonzero(np.asarray(values.is_valid()))
-        last = np.full(len(facts), MISSING)
+        last, rows = np.full(len(facts), MISSING), rows[-1:] if len(facts) == 1 else rows
         last[day[rows]] = rows
         for known, row in zip(facts, last.tolist(), strict=True):
             if row != MISSING:

@@ -82,14 +82,12 @@ def _blocks(member: Member, head: bytes, dialect: Dialect) -> Iterator[tuple[byt
         return
     data = member.read(BLOCK_BYTES)
     while data or held:
-        block, held = held + recoded(data), b""
-        start = 0
-        while len(block) - start > LONGEST_LINE:
-            if not (start := block.rfind(b"\n", start, start + LONGEST_LINE + 1) + 1):
-                raise DataError(f"a line from here on is longer than {LONGEST_LINE:,} bytes.", member.name)
-        if data := member.read(BLOCK_BYTES):
-            cut = block.rfind(b"\n") + 1
-            block, held = block[:cut], block[cut:]
+        fresh, data = recoded(data), member.read(BLOCK_BYTES)
+        if data and b"\n" not in fresh:
+            fresh, held = held + fresh, b""
+        cut = fresh.rfind(b"\n") + 1 if data else len(fresh)
+        block, held = b"".join([held, memoryview(fresh)[:cut]]), fresh[cut:]
+        _refuse_long_lines(member.name, block, held)
         if b"\0" in block:
             block = block.replace(b"\0", b"")
         if b"\r\r" in block[:HEAD_BYTES]:
@@ -101,9 +99,23 @@ def _blocks(member: Member, head: bytes, dialect: Dialect) -> Iterator[tuple[byt
         yield last, ended
 
 
+def _refuse_long_lines(name: str, *blocks: bytes) -> None:
+    for block in blocks:
+        start = 0
+        while len(block) - start > LONGEST_LINE:
+            if not (start := block.rfind(b"\n", start, start + LONGEST_LINE + 1) + 1):
+                raise DataError(f"a line from here on is longer than {LONGEST_LINE:,} bytes.", name)
+
+
+def _count_lines(block: bytes) -> int:
+    """Several times quicker than `bytes.count`."""
+    data, step = np.frombuffer(block, np.uint8), 1 << 18
+    return sum(int(np.count_nonzero(data[start : start + step] == ord("\n"))) for start in range(0, len(data), step))
+
+
 def _portions(block: bytes, width: int) -> list[bytes]:
     """A block that is mostly empty lines comes in small pieces, since each line becomes a whole row of cells."""
-    lines = np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+    lines = _count_lines(block)
     middle = block.find(b"\n", len(block) // 2, -1) + 1
     if lines * width <= max(len(block), BLOCK_BYTES) or not middle or block.isspace():
         return [block]
@@ -114,7 +126,7 @@ def _parse(block: bytes, dialect: Dialect, name: str, line: int) -> pa.Table:
     named, first = len(dialect.found.header), block[: block.index(b"\n")].count(dialect.separator.encode()) + 1
     with suppress(pa.ArrowInvalid):
         table = _read(block, dialect, first if named <= first <= dialect.width + 1 else named, name, line)
-        if b'"' not in block or len(table) == block.count(b"\n"):  # else a stray quote has swallowed rows
+        if b'"' not in block or len(table) == _count_lines(block):  # else a stray quote has swallowed rows
             return table
     block, width = _squared(block.decode(errors="replace").encode(), dialect, name, line)
     try:

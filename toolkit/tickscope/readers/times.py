@@ -10,9 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tickscope.jit import kernel
 from tickscope.model import DAY, MISSING, SECOND, Array, Instrument
-from tickscope.model.columns import column
 from tickscope.readers.cells import Cells, as_matrix, distinct_rows, spread
 from tickscope.readers.names import normal_date
 from tickscope.readers.numbers import SPREADSHEET
@@ -105,27 +103,18 @@ def _by_shape(values: pa.Array) -> Iterator[tuple[Array | slice, bytes, Array]]:
         yield rows, shape, text.take(rows, axis=0)
 
 
-@kernel
-def _add_up(text: Array, terms: Array, total: Array) -> int:
-    """See `_sum_of`. Gives the first row with a number out of range, or MISSING."""
-    for row in range(len(total)):
-        value = 0
-        for term in range(len(terms)):
-            number = 0
-            for place in range(terms[term, 0], terms[term, 1]):
-                number = number * 10 + (text[row, np.uint64(place)] & 15)
-            if not 0 <= number <= terms[term, 3]:
-                return row
-            value += number * terms[term, 2]
-        total[row] = value
-    return MISSING
-
-
 def _sum_of(text: Array, terms: list[Term], why: str = _NOT_A_TIME) -> Array:
     """For each row, the numbers that its digits spell, times their units."""
-    total, text = np.empty(len(text), np.int64), column(text, np.uint8, text.shape)
-    if (wrong := _add_up(text, np.array(terms, np.int64), total)) != MISSING:
-        raise _Unreadable(why, wrong)
+    total, wrong = np.zeros(len(text), np.int64), np.zeros(len(text), bool)
+    for start, stop, unit, most in terms:
+        number = np.zeros(len(text), np.min_scalar_type(10 ** (stop - start)))
+        for place in range(start, stop):
+            number *= 10
+            number += text[:, place].copy() & 15  # the copy is quicker than arithmetic with a stride
+        wrong |= number > most
+        total += np.multiply(number, unit, dtype=np.int64, casting="unsafe")
+    if wrong.any():
+        raise _Unreadable(why, np.argmax(wrong))
     return total
 
 
