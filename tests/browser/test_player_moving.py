@@ -40,7 +40,7 @@ def test_keys_work_with_focus_and_leave_the_notebooks_own_alone(notebook):
     )
     keyboard.press("ArrowRight")
     expect(screen.panel("ladder").locator(".ts-changed")).to_contain_text("−200")
-    assert screen.figure("depth")["data"]["Change"]["x"] == [9.99]
+    assert screen.figure("depth")["data"]["Just changed"]["x"] == [9.99]
     for key, time in (("End", "10:00:09.000"), ("ArrowLeft", "10:00:08.000"), ("Home", "10:00:01.000")):
         keyboard.press(key)
         screen.at(time)

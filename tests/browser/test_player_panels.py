@@ -84,6 +84,16 @@ def test_teaching_hides_the_future_in_every_panel_and_its_axes(notebook, day):
             assert max(clock(x) for side in ("Buy", "Sell") for x in drawn["data"][side]["x"]) <= time
 
 
+def test_a_pause_brings_the_zoom_and_the_teaching_figures_up_to_the_cursor(notebook, day):
+    screen = show(notebook, "player = day.player(window=('09:30', '09:31'), teaching=True, speed=1000); player")
+    screen.figure("volume")
+    screen.button("Play").click()
+    screen.passes("09:45")
+    screen.button("Pause").click()
+    notebook.until("not player.playing and player.window[0] <= player.time <= player.window[1]")
+    screen.figure("volume", f"data[0]?.y.at(-1) == {notebook.python(value='player.book.cum_volume')}")
+
+
 def test_language_units_palette_and_theme_change_in_place(notebook, day):
     screen, bid = show(notebook, "day.player('10:00')"), day.book("10:00").bids.iloc[0]
     best = screen.panel("ladder").locator(".ts-buy [role=row]").first

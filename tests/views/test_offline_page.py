@@ -40,7 +40,7 @@ def test_nothing_from_outside_the_window_is_embedded(day, tmp_path):
 
 
 def test_a_window_of_too_many_steps_is_thinned_and_says_so(day, monkeypatch):
-    monkeypatch.setattr(offline, "MOST_FRAMES", 100)
+    monkeypatch.setattr(offline, "MOST_FRAMES", 400)
     html = offline.page(day.replay, "10:30", "10:40")
     data, _ = embedded(html)
     assert 95 < len(data["frames"]) < 110

@@ -20,8 +20,8 @@ from tickscope.views.panels.trust import trust_marks
 from tickscope.views.scene import Scene
 from tickscope.views.theme import FONT
 
-MOST_FRAMES = 6000
-"""With every panel on, this many take about 3 MB."""
+MOST_FRAMES = 12_000
+"""A window of more steps is thinned to a quarter as many frames, since frames that lie further apart pack less well."""
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'; img-src data: blob:"
 _PAGE = """<!doctype html>
@@ -92,6 +92,7 @@ def page(
         "opening": moments.index(opening),
         "frames": [[moment.time - look.origin, moment.position] for moment in moments],
         "stops": stops,
+        "thinned": count > MOST_FRAMES,
         "layers": scene.layers(None, last, columns=960),
         "marks": marks,
         "figures": figures,
@@ -139,11 +140,10 @@ def _moments(scene: Scene, first: Moment, last: Moment, wanted: list[Moment]) ->
 
     kept = steps = within(replay.steps)
     if len(steps) > MOST_FRAMES:
-        grid = np.linspace(clock.played(first.time), clock.played(last.time), MOST_FRAMES // 4).astype(np.int64)
-        kept = np.union1d(
-            spread(within(replay.trade_steps), MOST_FRAMES // 2), within(replay.position_at(clock.time(grid)))
-        )
-        kept = np.union1d(kept, spread(np.setdiff1d(steps, kept), MOST_FRAMES - len(kept)))
+        room = MOST_FRAMES // 4
+        grid = np.linspace(clock.played(first.time), clock.played(last.time), room // 3).astype(np.int64)
+        kept = np.union1d(spread(within(replay.trade_steps), room // 2), within(replay.position_at(clock.time(grid))))
+        kept = np.union1d(kept, spread(np.setdiff1d(steps, kept), room - len(kept)))
     moments = {first, last, *wanted, *map(Moment, replay.timeline.time_at(kept).tolist(), kept.tolist())}
     phases = [time for time in replay.phases.start.tolist() if first.time < time < last.time]
     moments.update(Moment(time, int(replay.position_at(time))) for time in phases)

@@ -64,6 +64,11 @@ class Scene:
     def _queues(self) -> MovingQueues:
         return MovingQueues(self.look.replay)
 
+    @cached_property
+    def _latest_trades(self) -> dict[int, dict[str, Any]]:
+        """The list of trades as last drawn, by its count of prints. Most steps leave it as it is."""
+        return {}
+
     def setup(self) -> dict[str, Any]:
         """What stays the same from frame to frame."""
         look, (start, end) = self.look, self.span
@@ -118,8 +123,11 @@ class Scene:
             orders = {each.note.order_id for each in notes}
             body["queue"] = lines(now, self._queues, min(self.levels, _QUEUE_LEVELS), self.trails, orders)
         if "trades" in self.panels:
-            prints = latest_prints(now, _PRINTS, floor)
-            body["trades"] = {"prints": prints, "footnote": footnote(self.look, prints)}
+            if now.prints not in self._latest_trades:
+                prints = latest_prints(now, _PRINTS, floor)
+                self._latest_trades.clear()
+                self._latest_trades[now.prints] = {"prints": prints, "footnote": footnote(self.look, prints)}
+            body["trades"] = self._latest_trades[now.prints]
         return body
 
     def layers(self, span: tuple[int, int] | None, now: Moment, columns: int = 480) -> dict[str, Any]:

@@ -112,10 +112,14 @@ def _quoting(now: Instant, event: int) -> str:
 
 def _quote_moves(now: Instant) -> list[str]:
     """A call's best prices are its most extreme orders, and mean nothing."""
-    look, moves = now.look, []
+    look, moves, (bid, ask) = now.look, [], now.best_before
+    uncrossed = bid is not None and ask is not None and bid >= ask and now.phase != Phase.CONTINUOUS
     for name, before, after in zip(("bid", "ask"), now.best_before, now.best, strict=True):
-        if before != after and not now.in_call:
-            uncrossing = before is None or now.phase != Phase.CONTINUOUS
-            key = "emptied" if after is None else "opened" if uncrossing else "rose" if after > before else "fell"  # type: ignore[operator]
-            moves.append(look.say(key, quote=look.say(name).lower(), price=look.price(after or 0)))
+        if before == after or now.in_call:
+            continue
+        if after is None:
+            key = "emptied"
+        else:
+            key = "opened" if before is None or uncrossed else "rose" if after > before else "fell"
+        moves.append(look.say(key, quote=look.say(name).lower(), price=look.price(after or 0)))
     return moves

@@ -41,7 +41,7 @@ def skeleton(look: Look) -> dict[str, Any]:
     traces = [
         curve(BID, "bids"),
         curve(ASK, "asks"),
-        points("change", "circle", "●", 6, colours.warning),
+        points("changed", "circle", "●", 6, colours.warning),
         points("snapshot", "square-open", "□", 8, colours.text),
         points("indicative", "diamond", "◆", 9, colours.text),
     ]
@@ -125,7 +125,9 @@ def _curve(now: Instant, side: int, totals: Array, low: int, high: int) -> list[
     stop = int(np.searchsorted(prices * outward, far * outward, "right"))
     if stop == 0:
         return []
-    chosen = np.unique(np.linspace(first, stop - 1, min(stop - first, _MOST_POINTS)).round().astype(int))
+    chosen: slice | Array = slice(first, stop)
+    if stop - first > _MOST_POINTS:
+        chosen = np.linspace(first, stop - 1, _MOST_POINTS).round().astype(int)
     points = list(zip(prices[chosen].tolist(), totals[chosen].tolist(), strict=True))
     known = stop < len(prices) or (now.replay.has_orders and not now.replay.feed.depth_limited)
     start = (near, int(totals[first - 1])) if first else (int(prices[0]), 0)

@@ -12,6 +12,7 @@ from tickscope.views import theme
 from tickscope.views.look import Look
 
 Trace = dict[str, Any]
+_FEW = 300
 
 
 class Stretch:
@@ -40,7 +41,7 @@ class Stretch:
     def groups(self, columns: int) -> Array:
         """Where each column's prints start, counted from the first in view. A few prints each stand alone."""
         time = self.replay.tape.time[self.prints]
-        if len(time) <= 2 * columns:
+        if len(time) <= max(2 * columns, _FEW):
             return np.arange(len(time))
         starts = np.unique(np.append(0, np.searchsorted(time, self.edges(columns))))
         return starts[starts < len(time)]

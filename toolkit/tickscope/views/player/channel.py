@@ -65,13 +65,14 @@ class Channel:
         player = self._player
         return {**player._scene.frames([player._moment], player._by)[0], "epoch": self._epoch}
 
-    def _span(self, name: str) -> tuple[int, int] | None:
+    def span(self, name: str) -> tuple[int, int] | None:
+        """The player's "window" or "loop", in the model's times."""
         pair = getattr(self._player, name)
         return pair and (time_of(self._replay, pair[0]), time_of(self._replay, pair[1]))
 
     def _ranges(self) -> dict[str, Any]:
         origin = self._player._scene.look.origin
-        return {name: (span := self._span(name)) and [time - origin for time in span] for name in ("window", "loop")}
+        return {name: (span := self.span(name)) and [time - origin for time in span] for name in ("window", "loop")}
 
     def _setup(self) -> dict[str, Any]:
         player = self._player
@@ -140,7 +141,7 @@ class Channel:
             self._quiet = False
 
     def _on_layers(self, t: float, p: int) -> dict[str, Any]:
-        return self._player._scene.layers(self._span("window"), self._moment(t, p))
+        return self._player._scene.layers(self.span("window"), self._moment(t, p))
 
     def _on_marks(self, t: float, p: int) -> list[dict[str, Any]]:
         scene = self._player._scene
@@ -157,7 +158,7 @@ class Channel:
         elif pin == "span":
             start, end = (
                 Moment(time, int(self._replay.position_at(time)))
-                for time in self._span("window") or self._player._scene.span
+                for time in self.span("window") or self._player._scene.span
             )
             case.note(start, text, until=end, tags=names)
         else:

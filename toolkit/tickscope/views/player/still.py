@@ -21,15 +21,15 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 16, 450, 60, 250
 _LEVELS = 5
 
 
-def still_html(scene: Scene, moment: Moment) -> tuple[str, str]:
+def still_html(scene: Scene, moment: Moment, span: tuple[int, int] | None = None) -> tuple[str, str]:
     """An image, which even an untrusted notebook shows, and the class by which a live player hides it."""
-    svg = still_svg(scene, moment).encode()
+    svg = still_svg(scene, moment, span).encode()
     name = f"ts-still-{zlib.crc32(svg):08x}"
     source = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
     return f'<img class="{name}" alt="{scene.look.say("still")}" style="max-width:100%" src="{source}">', name
 
 
-def still_svg(scene: Scene, moment: Moment) -> str:
+def still_svg(scene: Scene, moment: Moment, span: tuple[int, int] | None = None) -> str:
     look, colours, now = scene.look, scene.look.colours, Instant(scene.look, moment)
     top = header(now)
     title = " · ".join(
@@ -43,7 +43,7 @@ def still_svg(scene: Scene, moment: Moment) -> str:
         _text(_LEFT, 46, f"{top['last']}  {top['change']}", getattr(colours, top["trend"] or "text"), size=16),
         _text(_WIDTH - 16, 24, state, colours.text, "end", 13),
         _text(_WIDTH - 16, 46, f"{look.say('volume')} {top['volume']}", colours.muted, "end"),
-        *_prices(scene, moment),
+        *_prices(scene, moment, span),
         *_ladder(now),
         _text(_LEFT, _HEIGHT - 12, look.say("still"), colours.muted),
     ]
@@ -51,12 +51,13 @@ def still_svg(scene: Scene, moment: Moment) -> str:
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{escape(FONT)}">{"".join(parts)}</svg>'
 
 
-def _prices(scene: Scene, moment: Moment) -> list[str]:
+def _prices(scene: Scene, moment: Moment, span: tuple[int, int] | None) -> list[str]:
     look, colours, clock, tape = scene.look, scene.look.colours, scene.clock, scene.look.replay.tape
-    view = Stretch(look, None, moment if scene.teaching else None)
+    view = Stretch(look, span, moment if scene.teaching else None)
+    first, last = clock.played(np.array([view.start, view.end]))
 
     def x(time: np.ndarray | int) -> np.ndarray:
-        return _LEFT + (_RIGHT - _LEFT) * np.clip(clock.played(time) / max(clock.length, 1), 0, 1)
+        return _LEFT + (_RIGHT - _LEFT) * np.clip((clock.played(time) - first) / max(last - first, 1), 0, 1)
 
     parts = [
         f'<path d="M{_LEFT} {_BOTTOM}H{_RIGHT}" stroke="{colours.grid}"/>',

@@ -225,7 +225,7 @@ class Player(Traits, anywidget.AnyWidget):
 
     def _ipython_display_(self) -> None:
         """A widget shows nothing without its kernel, so a still picture goes before it, in an output of its own."""
-        html, name = still_html(self._scene, self._moment)
+        html, name = still_html(self._scene, self._moment, self._channel.span("window"))
         self._channel.stills.append(name)
         display({"text/html": html, "text/plain": f"A still picture of {self!r}"}, raw=True)
         data, metadata = self._repr_mimebundle_()  # type: ignore[misc]

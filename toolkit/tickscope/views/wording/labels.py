@@ -45,6 +45,7 @@ LABELS = {
     "side": ("Side", "方向"),
     "orders": ("Orders", "笔数"),
     "change": ("Change", "变动"),
+    "changed": ("Just changed", "最新变动"),
     "order": ("Order", "委托"),
     "snapshot": ("Snapshot", "快照"),
     "bid": ("Bid", "买"),

@@ -18,7 +18,11 @@ export class Kernel {
     this.timer ||= setTimeout(() => this.listener.status("waiting"), SLOW);
     return new Promise((resolve, reject) => {
       this.pending.set(id, { resolve, reject, raw: op === "plotly" });
-      this.model.send({ id, op, args });
+      try {
+        this.model.send({ id, op, args });
+      } catch {
+        this.close(); // a kernel that was shut down gives no other sign
+      }
     });
   }
 

@@ -44,7 +44,9 @@ export class Recording {
 
   seek({ t, p }) {
     t = clamp(t, ...this.data.scene.span);
-    this.transport.receive("frame", this.frame(this.find(t, p), t));
+    // Where steps were left out, a frame is known to be true only at its own time.
+    const snap = this.data.thinned && !this.traits.playing;
+    this.transport.receive("frame", this.frame(this.find(t, p), snap ? undefined : t));
   }
 
   typed({ text }) {
@@ -60,7 +62,10 @@ export class Recording {
 
   step({ count, by }) {
     const { frame, clock } = this.transport;
-    if (SECONDS[by]) return this.seek({ t: clock.time(clock.played(frame.t) + count * SECONDS[by] * 1e9) });
+    if (SECONDS[by]) {
+      const t = clamp(clock.time(clock.played(frame.t) + count * SECONDS[by] * 1e9), ...clock.span);
+      return this.transport.receive("frame", this.frame(this.find(t), t));
+    }
     const { frames, stops } = this.data;
     const onward = stops[by].filter((index) => Math.sign(frames[index][1] - frame.p) === Math.sign(count));
     const index = count > 0 ? (onward[count - 1] ?? frames.length - 1) : (onward.at(count) ?? 0);

@@ -157,8 +157,11 @@ export class Transport {
     const across = this.clock.fraction(clamp(frame.t, ...this.scene.span), this.range);
     const inView = across >= 0 && across <= 1;
     this.following ||= inView;
-    if (moved && (this.jumped || (!this.refresh.busy && performance.now() > this.redrawAfter))) {
-      if (!inView && (this.following || this.jumped)) {
+    this.behind ||= moved;
+    const idle = !this.refresh.busy && performance.now() > this.redrawAfter;
+    if (this.behind && (this.jumped || !this.playing || idle)) {
+      this.behind = false;
+      if (!inView && (this.following || (moved && this.jumped))) {
         this.zoomBy(1, this.playing ? 0.05 : 0.5);
         this.following = true;
       } else if (this.scene.teaching) this.refresh();
@@ -181,7 +184,7 @@ export class Transport {
       this.frame = due;
       for (const [id, frame] of due.linked) shared.transports.get(id)?.show(frame);
     }
-    if (this.playback.finished) this.playback = null;
+    if (this.playback?.finished) this.playback = null;
     if (due && tick > this.reported + REPORT_EVERY) {
       this.reported = tick;
       this.report();

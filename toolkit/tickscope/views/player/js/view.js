@@ -35,11 +35,12 @@ export class View {
     this.status = el(".ts-message", { role: "status" });
     this.problem = el(".ts-message", { role: "alert" });
     this.hider = el("style");
+    const messages = el(".ts-messages", {}, this.status, this.problem);
     const body = el(".ts-body", {}, el(".ts-charts", {}, times, books), lists);
     this.root = el(
       ".ts-player",
       { tabindex: 0, role: "group", onkeydown: (event) => onKey(event, this) },
-      ...[header, toolbar, this.status, this.problem, body, seekBar, controls, chapters, this.hider],
+      ...[header, toolbar, messages, body, seekBar, controls, chapters, this.hider],
     );
     for (const type of ["pointerdown", "keydown"])
       this.root.addEventListener(type, () => setText(this.problem, ""), true);

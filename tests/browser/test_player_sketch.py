@@ -1,0 +1,40 @@
+"""The canvas that stands in for the depth figure during fast play."""
+
+import json
+
+from tests.views import days
+from tickscope.engine.moments import moment_of
+from tickscope.views import assets
+from tickscope.views.look import Look
+from tickscope.views.panels import depth
+from tickscope.views.panels.instant import Instant
+
+_FILLED = """([figure, patch, points]) => {
+  const [canvas, size] = [document.createElement("canvas"), 1000];
+  sketch(canvas, { width: size, height: size }, { l: 0, r: 0, t: 0, b: 0 }, figure, patch.x, patch.y);
+  const part = (value, [low, high]) => (size * (value - low)) / (high - low);
+  return points.map(([price, qty]) => {
+    const at = [part(price, patch.x.range), size - part(qty, patch.y.range)];
+    const [red, green, , alpha] = canvas.getContext("2d").getImageData(...at, 1, 1).data;
+    return alpha ? (green > red ? "bid" : "ask") : "";
+  });
+}"""
+
+
+def test_it_fills_under_each_sides_cumulative_size_and_nowhere_else(browser):
+    replay = days.lesson().replay
+    now = Instant(Look(replay), moment_of(replay, "10:00:05"))
+    figure, patch = json.loads(assets.encode([depth.figure(now, 10, False), depth.patch(now, 10, False)]))
+    expected = {
+        (10.005, 750): "bid",
+        (10.005, 850): "",
+        (9.995, 1150): "bid",
+        (9.995, 1250): "",
+        (10.022, 100): "",
+        (10.035, 850): "ask",
+        (10.035, 950): "",
+    }
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.add_script_tag(content=assets.script("sketch.js"))
+        assert page.evaluate(_FILLED, [figure, patch, [list(point) for point in expected]]) == list(expected.values())
