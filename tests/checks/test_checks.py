@@ -167,6 +167,7 @@ def test_repeated_and_late_rows_are_put_right_and_only_noted(clean):
         (cancel(T, BUY, 10, 100, 9), "unknown order id"),
         (add(T, BUY, 9.99, 100, 1), "repeated order id"),
         (trade(T, SELL, 10, 150, buy=1, sell=2), "overfill"),
+        (trade(T, SELL, 9.5, 100, buy=1, sell=2), "fill price"),
         (add(T, BUY, 10, -100, 2), "size"),
         (add(T, SELL, 9.99, 100, 2), "crossed book"),
         (add(T, BUY, 9.995, 100, 2), "price off the tick"),
@@ -176,6 +177,16 @@ def test_repeated_and_late_rows_are_put_right_and_only_noted(clean):
 def test_impossible_event_fails_integrity_and_names_its_line(event, field):
     report = made.day([add("09:59:59", BUY, 10, 100, 1), event], **SSE).check()
     assert errors(report)[["check", "field", "seq", "line"]].to_numpy().tolist() == [["integrity", field, 2, 3]]
+
+
+def test_order_that_has_ended_is_no_order_from_before_a_late_start():
+    events = [add(T, BUY, 10, 100, 1), cancel(T, BUY, 10, 100, 1)]
+    assert made.day([*events, cancel("10:00:01", BUY, 10, 100, 7)]).check().ok
+    assert failing(made.day([*events, cancel("10:00:01", BUY, 10, 100, 1)]).check()) == {"integrity"}
+
+
+def test_crossed_snapshot_fails_integrity_without_any_events():
+    assert failing(made.day([], [snapshot(T, [(10.05, 100)], [(10.01, 100)])]).check()) == {"integrity"}
 
 
 def test_what_the_data_cannot_support_is_not_checked_with_a_reason():

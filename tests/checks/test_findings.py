@@ -10,7 +10,7 @@ from benchmarks import faults as planted
 from tickscope import faults
 from tickscope.day import Day
 from tickscope.engine.moments import time_of
-from tickscope.model import Events, Kind, Ordering, flag
+from tickscope.model import Events, Kind, Ordering, Snapshots, flag
 
 
 def errors(day):
@@ -135,6 +135,12 @@ def test_stream_that_ends_early_is_one_finding(moutai, kinds):
     lost = np.isin(events.kind, kinds) & (events.time >= time_of(moutai.replay, "14:00"))
     (finding,) = errors(changed(moutai, events.take(~lost))).itertuples()
     assert (finding.cause, f"{finding.time:%H:%M}") in [("rows end early", "13:59"), ("rows end early", "14:00")]
+
+
+def test_one_lost_trade_is_one_finding_without_snapshots(moutai):
+    ticks = Day(replace(moutai.replay.feed, snapshots=Snapshots.build()))
+    found = [len(errors(faults.lose(ticks, "trade", seed=seed))) for seed in range(6)]
+    assert max(found) == 1  # none where nothing later touches the order that it filled
 
 
 def test_missing_auction_orders_are_one_pattern(shanghai):

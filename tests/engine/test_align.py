@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import tickscope
@@ -10,7 +11,7 @@ from tests.made import BUY, SELL, add, cancel, levels, queue, snapshot, trade
 from tickscope import faults
 from tickscope.day import Day
 from tickscope.engine.moments import time_of
-from tickscope.model import Kind
+from tickscope.model import SECOND, Kind
 
 SSE = {"symbol": "600000", "venue": "SSE", "from_open": True}
 
@@ -126,12 +127,34 @@ def test_real_day_cut_at_half_past_ten_says_which_levels_it_knows_order_by_order
     known = book.bids[:10].query("precision == 'order by order'")["price"]
     assert 0 < len(known) < 10
     assert all(queue(book, price) == queue(whole, price) for price in known)
+    ours, true = late.depth(3, "1s").set_index("time"), moutai.depth(3, "1s").set_index("time")
+    sure = ours.index[ours["bid_levels_known"] == 3]
+    assert 0.9 * len(ours) < len(sure) < len(ours)
+    assert ours.loc[sure, ["bid_price_3", "bid_qty_3"]].equals(true.loc[sure, ["bid_price_3", "bid_qty_3"]])
     assert not faults.lose(late, "trade", at="11:00").check().ok
 
 
 @pytest.mark.parametrize("start", ["09:45", "10:31", "14:00"])
 def test_shenzhen_day_cut_late_has_no_fault_though_its_cancels_give_no_price(start):
     assert cut(tickscope.sample("dive"), start, True).check().ok
+
+
+@pytest.mark.parametrize("name", ["dive", "limit-down"])
+def test_windows_cut_at_random_have_no_fault(moutai, name):
+    random = np.random.default_rng(0)
+    for feed in [moutai.replay.feed, tickscope.sample(name).replay.feed] * 15:
+        start = random.choice(feed.events.time[3000:]) // SECOND * SECOND
+        tables = (feed.events, feed.snapshots)
+        events, snapshots = (rows.take((rows.time >= start) & (rows.time < start + 600 * SECOND)) for rows in tables)
+        assert Day(replace(feed, events=events, snapshots=snapshots, from_open=None)).check().ok
+
+
+@pytest.mark.parametrize("end", ["10:00:00.2", "10:31:00.1", "13:20:03.3"])
+def test_day_cut_short_inside_a_snapshots_window_has_no_fault(end):
+    day = tickscope.sample("dive")
+    feed, time = day.replay.feed, time_of(day.replay, end)
+    events, snapshots = (rows.take(rows.time < time) for rows in (feed.events, feed.snapshots))
+    assert Day(replace(feed, events=events, snapshots=snapshots)).check().ok
 
 
 @pytest.mark.parametrize("kinds", [[Kind.TRADE], []])

@@ -45,7 +45,8 @@ def _shifted_clock(e: Evidence) -> Diagnosis | None:
         volume = snapshots.volume[rows] - e.offsets(e.run[0])[1] + (tape.volume[0] - tape.qty[0])
         count = np.minimum(np.searchsorted(tape.volume, volume), len(tape.volume) - 1)
         fits = (tape.volume[count] == volume) & (tape.price[count] == snapshots.last_price[rows])
-        if fits.sum() >= 2 - bool(backwards) and fits.mean() > 0.7 and len(rows) > len(e.failed) / 4:
+        far = np.abs(replay.events.time[tape.event[count]] - snapshots.time[rows]) > SECOND
+        if (fits & far).sum() >= 2 - bool(backwards) and fits.mean() > 0.7 and len(rows) > len(e.failed) / 4:
             lag = np.median(replay.events.time[tape.event[count[fits]]] - snapshots.time[rows[fits]]) / SECOND
             when = f"{abs(lag):.0f} s {'later' if lag > 0 else 'earlier'}"
             sentence = f"The same trades are there, stamped some {when}: a shifted clock."
@@ -128,6 +129,16 @@ def _lost_out_of_sight(e: Evidence) -> Diagnosis | None:
     return None
 
 
+def _stale_order(e: Evidence) -> Diagnosis | None:
+    """With no snapshot to say which, an order that the market trades past has lost its fill or its cancel."""
+    stale = [symptom.order_id for symptom in e.incident.of("priority")]
+    if e.failed or len(stale) < 2 or not (e.incident.of("crossed book") or len(set(stale)) == 1):
+        return None
+    return Diagnosis(
+        "lost row", f"Order {stale[0]} seems to be gone: its fill or cancel is missing.", e.first_add(stale[0])
+    )
+
+
 def _faulty_snapshot(e: Evidence) -> Diagnosis | None:
     """One snapshot disagrees, and the next shows that the rebuild had been right."""
     only_snapshots = all(symptom.snapshot != MISSING for symptom in e.incident.symptoms)
@@ -148,5 +159,6 @@ _DETECTORS: tuple[Callable[[Evidence], Diagnosis | None], ...] = (
     _unknown_order,
     _lost_order_row,
     _lost_out_of_sight,
+    _stale_order,
     _faulty_snapshot,
 )

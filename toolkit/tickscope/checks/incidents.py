@@ -9,7 +9,7 @@ import numpy as np
 from tickscope.checks.result import Symptom
 from tickscope.checks.totals import Shift, hidden_shifts
 from tickscope.engine import Replay
-from tickscope.model import BID, MISSING, Array
+from tickscope.model import BID, MISSING, Array, Phase
 
 
 @dataclass
@@ -129,7 +129,7 @@ class _Links:
                 yield i, ("order", symptom.order_id)
             if symptom.field == "crossed book":
                 crossed = i, symptom
-            elif crossed and symptom.check == "priority" and symptom.position <= crossed[1].until:
+            elif (crossed and symptom.check == "priority" and symptom.position <= crossed[1].until) or (crossed and symptom.check == "auction" and self._lasts_into_call(crossed[1])):
                 yield i, crossed[0]
             if symptom.field == "unknown order id":
                 if symptom.order_id in gap_of:
@@ -140,6 +140,9 @@ class _Links:
             elif symptom.check == "priority" or symptom.field == "cancel size":
                 showed = more.get((symptom.level, False), [])
                 yield from [(i, j) for j, s in showed if self.interval[j] >= self.interval[i]][:1]
+
+    def _lasts_into_call(self, symptom: Symptom) -> bool:
+        return self.replay.phases.at(self.replay.timeline.time_at(symptom.until)) != Phase.CONTINUOUS
 
     def _resurfaced(self) -> Iterator[Link]:
         """A level that left the snapshots' view straight after a repair may come back still wrong."""

@@ -1,27 +1,26 @@
 """Could each event have happened, and does the book stay uncrossed?"""
 
-from collections.abc import Iterator
-
 import numpy as np
+import pandas as pd
 
+from tickscope.checks.crossed import crossed_books
+from tickscope.checks.priority import resting_fills
 from tickscope.checks.result import Result, Symptom, plural, price_text, some
 from tickscope.engine import Replay
 from tickscope.engine.effects import Outcome
-from tickscope.engine.spans import Spans
 from tickscope.engine.start import Start
 from tickscope.markets.rules import percent_of
-from tickscope.model import ASK, BID, MISSING, SECOND, Array, Kind, Ordering, Phase, flag
+from tickscope.model import ASK, BID, MISSING, Array, Kind, Ordering, flag
 
 UNKNOWN_IDS = (Outcome.ABSORBED, Outcome.UNKNOWN, Outcome.UNPLACED, Outcome.UNKNOWN_AGGRESSOR)
-_CHUNK = 1 << 18
 
 
 def integrity(replay: Replay) -> Result:
-    if not replay.events.size:
+    if not replay.events.size + replay.snapshots.size * replay.snapshots.depth:
         return Result(note="the data has no events")
     faults = _faults(replay)
     symptoms = [_describe(replay, field, i) for field, which in faults.items() for i in some(which)]
-    crossed = list(_crossed(replay))
+    crossed = list(crossed_books(replay))
     symptoms += crossed
     unknown = np.isin(replay.outcome, UNKNOWN_IDS) & ~faults["unknown order id"]
     if unknown.any() and replay.start is not Start.OPEN:
@@ -32,7 +31,12 @@ def integrity(replay: Replay) -> Result:
             Symptom("integrity", "earlier order", message, position, 0, count, event=first, severity="info", alone=True)
         )
     failed = int(np.logical_or.reduce(list(faults.values())).sum()) + sum(each.severity == "error" for each in crossed)
-    return Result(replay.events.size, failed, "events", symptoms)
+    return Result(
+        replay.events.size or replay.snapshots.size,
+        failed,
+        "events" if replay.events.size else "snapshots; only that none is crossed",
+        symptoms,
+    )
 
 
 def anomalous(replay: Replay) -> Array:
@@ -44,11 +48,9 @@ def _faults(replay: Replay) -> dict[str, Array]:
     events, outcome = replay.events, replay.outcome
     trade = events.of(Kind.TRADE)
     priced = (events.of(Kind.ADD) & ~events.has(flag.MARKET | flag.OWN_BEST)) | trade
-    unknown = (outcome >= int(min(UNKNOWN_IDS))) & (outcome <= int(max(UNKNOWN_IDS))) & (replay.start is Start.OPEN)
+    unknown = (outcome >= int(min(UNKNOWN_IDS))) & (outcome <= int(max(UNKNOWN_IDS)))
     if unknown.any():
-        # A repair merges orders into anonymous volume, where a cancel that gives no size can no longer be placed.
-        rows = np.flatnonzero(outcome == Outcome.UNPLACED)
-        unknown[rows[np.isin(events.id[rows], events.id[replay.order_event]) & replay.mismatched.any()]] = False
+        unknown[unknown] = _should_be_known(replay, np.flatnonzero(unknown))
     nothing = np.zeros(events.size, bool)
     return {
         "unknown order id": unknown,
@@ -56,9 +58,43 @@ def _faults(replay: Replay) -> dict[str, Array]:
         "overfill": outcome == int(Outcome.OVERFILL),
         "cancel size": outcome == int(Outcome.SHORT_CANCEL),
         "size": (outcome == int(Outcome.BAD_SIZE)) | (trade & (events.qty <= 0)),
+        "fill price": _mispriced(replay),
         "price off the tick": priced & (events.price % replay.tick != 0) if replay.rules.tick else nothing,
         "price past the limit": priced & _past_limit(replay, priced) if replay.rules.tick else nothing,
     }
+
+
+def _should_be_known(replay: Replay, rows: Array) -> Array:
+    """Which events on unknown ids are faults: all from the open; after a late start, those on an ended order."""
+    events, some_events = replay.events, replay.events.take(rows)
+    ids = np.where(some_events.of(Kind.TRADE), some_events.passive_id(), some_events.id)
+    added = pd.Series(replay.order_event, events.id[replay.order_event]).groupby(level=0).min()
+    met = added.reindex(ids).to_numpy() < rows
+    # A repair merges orders into anonymous volume, where a cancel that gives no price or size cannot always be placed.
+    merged = met & (replay.outcome[rows] == Outcome.UNPLACED) & (len(replay.anonymous.start) > 0)
+    if replay.start is Start.OPEN:
+        return ~merged
+    return (
+        met
+        & ~merged
+        & (replay.outcome[rows] != Outcome.UNKNOWN_AGGRESSOR)
+        & (replay.feed.ordering is not Ordering.FILE)
+    )
+
+
+def _mispriced(replay: Replay) -> Array:
+    """Trades at another price than their resting order's.
+
+    Shenzhen does not mark the auction that ends a halt, so there only a price past the order's own is sure to be wrong.
+    """
+    prints, fills = resting_fills(replay)
+    tape, wrong = replay.tape, np.zeros(replay.events.size, bool)
+    better = (tape.price[prints] - replay.levels["price"][fills["level"]]) * tape.side[prints]
+    guessed = replay.events.flags[replay.order_event[fills["order"]]] & (
+        flag.OWN_BEST * (replay.start is not Start.OPEN)
+    )
+    wrong[tape.event[prints]] = ((better < 0) | ((better > 0) & replay.feed.remainders)) & (guessed == 0)
+    return wrong
 
 
 def _past_limit(replay: Replay, priced: Array) -> Array:
@@ -95,6 +131,10 @@ def _describe(replay: Replay, field: str, i: int) -> Symptom:
     elif field in ("overfill", "cancel size"):
         expected = int(-effects["change"].max()) if len(effects) else None
         message = f"A {kind} of {qty:,} meets an order that has {'less' if expected is None else f'{expected:,}'} left."
+    elif field == "fill price":
+        rests = int(replay.levels["price"][effects["level"][-1]])
+        expected, actual = (replay.instrument.to_currency(each) for each in (rests, price))
+        message = f"A trade at {price_text(replay, price)} fills an order that rests at {price_text(replay, rests)}."
     elif field == "size":
         message = f"{'An' if kind == 'add' else 'A'} {kind} has a size of {qty:,}."
     else:
@@ -116,35 +156,3 @@ def _order_named(replay: Replay, i: int, effects: Array, unknown: bool) -> tuple
         aggressor = replay.outcome[i] == Outcome.UNKNOWN_AGGRESSOR
         side = -side if aggressor or (events.buy_id[i] if side > 0 else events.sell_id[i]) in filled else side
     return int(events.buy_id[i] if side > 0 else events.sell_id[i]), side
-
-
-def _crossed(replay: Replay) -> Iterator[Symptom]:
-    """Stretches of continuous trading in which a stamp ends with the best bid at or above the best offer."""
-    timeline, tape = replay.timeline, replay.tape
-    if not replay.has_orders:
-        return
-    ends = np.flatnonzero(np.append(np.diff(timeline.clock) > 0, True)) + 1
-    crossed = np.zeros(len(ends), bool)
-    for start in range(0, len(ends), _CHUNK):
-        top = replay.depth(ends[start : start + _CHUNK], 1)
-        known = (top.orders[:, :, 0] != MISSING).all(axis=1) | (replay.start is Start.OPEN)
-        crossed[start : start + _CHUNK] = (top.price[:, BID, 0] >= top.price[:, ASK, 0]) & known
-    rows = np.flatnonzero(crossed)
-    for lag in (0, replay.lag.seconds + int(np.sign(replay.lag.seconds))):
-        rows = rows[replay.phases.at(timeline.clock[ends[rows] - 1] - lag * SECOND) == Phase.CONTINUOUS]
-    rows = rows[np.isin(ends[rows], replay.steps)]
-    runs = Spans.merged(rows, rows + 1)
-    for run in some(runs.stop > 0)[:2000]:
-        start, until = int(ends[runs.start[run]]), int(np.append(ends[runs.stop[run] :][:1], timeline.size)[0])
-        bid, ask = replay.depth(np.array([start]), 1).price[0, :, 0]
-        message = f"The book is crossed in continuous trading: {bid:g} is bid and {ask:g} offered."
-        symptom = Symptom(
-            "integrity", "crossed book", message, start, ask, bid, event=timeline.event_at(start), until=until
-        )
-        # A feed without phases may hold a call that nothing announced. It ends in trades with no aggressor.
-        cleared = tape.side[tape.count_at(ends[runs.stop[run] - 1]) : tape.count_at(until)]
-        unannounced = len(cleared) > 0 and cleared[0] == 0 and tape.side.any()
-        if unannounced or (replay.feed.ordering is Ordering.FILE and len(replay.phases.phase) == 1):
-            message += " The feed gives no phase here, so this may be an auction."
-            symptom = symptom._replace(message=message, severity="info", alone=True)
-        yield symptom

@@ -13,20 +13,15 @@ from tickscope.model import ASK, BID, Array, flag
 
 
 def priority(replay: Replay) -> Result:
-    events, tape, effects = replay.events, replay.tape, replay.effects
+    events, tape = replay.events, replay.tape
     if not replay.has_orders:
         return Result(note="the data has no orders")
     if events.has(flag.TAPE_ONLY | flag.EXECUTED).any() or replay.feed.depth_limited:
         return Result(note="this feed leaves out orders that can rightly trade first")
-    # A trade's last effect is on its resting order, if the book holds one.
-    stop = replay.timeline.effect_end[tape.position]
-    prints = np.flatnonzero((tape.side != 0) & (stop > replay.timeline.effect_end[tape.position - 1]))
-    fills = effects.take(stop[prints] - 1)
-    resting = replay.levels["side"][fills["level"]] == np.where(tape.side[prints] > 0, ASK, BID)
-    named = resting & (fills["order"] != ANONYMOUS)
-    prints, hit = prints[named], fills["order"][named]
+    prints, fills = resting_fills(replay)
+    hit = fills["order"]
     heads = np.empty(len(prints), np.int32)
-    _find_heads(Lines.empty(replay), stop[prints] - 1, heads)
+    _find_heads(Lines.empty(replay), replay.timeline.effect_end[tape.position[prints]] - 1, heads)
     known = heads != ANONYMOUS
     if replay.start is not Start.OPEN:
         # An own-side-best order takes its price from a book that is not all known.
@@ -44,6 +39,17 @@ def priority(replay: Replay) -> Result:
         where = {"event": int(tape.event[row]), "level": level, "order_id": head}
         symptoms.append(Symptom("priority", "order id", message, int(tape.position[row]), head, filled, **where))  # type: ignore[arg-type]
     return Result(int(known.sum()), int(skipped.sum()), "trades", symptoms)
+
+
+def resting_fills(replay: Replay) -> tuple[Array, Array]:
+    """The prints that filled a named resting order, and that fill, which is a trade's last effect."""
+    tape, effect_end = replay.tape, replay.timeline.effect_end
+    stop = effect_end[tape.position]
+    prints = np.flatnonzero((tape.side != 0) & (stop > effect_end[tape.position - 1]))
+    fills = replay.effects.take(stop[prints] - 1)
+    resting = replay.levels["side"].take(fills["level"]) == np.where(tape.side[prints] > 0, ASK, BID)
+    named = np.flatnonzero(resting & (fills["order"] != ANONYMOUS))
+    return prints[named], fills.take(named)
 
 
 @kernel

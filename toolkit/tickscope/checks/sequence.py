@@ -8,7 +8,7 @@ import pandas as pd
 from tickscope.checks.result import Result, Symptom, plural, some
 from tickscope.engine import Replay
 from tickscope.engine.tables import labels
-from tickscope.model import MISSING, SECOND, Array, Kind, Ordering, Phase, flag
+from tickscope.model import MISSING, SECOND, Array, Kind, Ordering, Phase, Shape, flag
 from tickscope.model.instrument import clock_text
 
 
@@ -16,7 +16,8 @@ def sequence(replay: Replay) -> Result:
     if not replay.events.size + replay.snapshots.size:
         return Result(note="the data has no rows")
     streams = _numbered_streams(replay)
-    symptoms = [*_gaps(replay, streams), *_channel_gaps(replay), *_backwards(replay), *_repeats(replay), *_late(replay)]
+    symptoms = [*_gaps(replay, streams), *_channel_gaps(replay), *_backwards(replay)]
+    symptoms += [*_repeats(replay), *_late(replay), *_blanks(replay)]
     note = "rows" if streams else "rows; with no consecutive numbers, only snapshots reveal a gap"
     failed = sum(symptom.severity == "error" for symptom in symptoms)
     return Result(replay.events.size + replay.snapshots.size, failed, note if replay.events.size else "rows", symptoms)
@@ -116,6 +117,16 @@ def _repeats(replay: Replay) -> Iterator[Symptom]:
     if len(pairs) and not replay.snapshots.tied:
         message = f"Kept {plural(len(pairs), 'pair')} of different snapshots that share a stamp."
         yield _info(replay, "same-stamp snapshots", message, len(pairs), "", snapshot=int(pairs[0]))
+
+
+def _blanks(replay: Replay) -> Iterator[Symptom]:
+    """Snapshots that show nothing in the middle of trading, once there has been a book, as in an unannounced halt."""
+    snapshots, shapes = replay.snapshots, replay.snapshots.shapes()
+    trading = [replay.phases.at(snapshots.time + seconds * SECOND) == Phase.CONTINUOUS for seconds in (-5, 5)]
+    blank = (shapes == Shape.EMPTY) & trading[0] & trading[1] & ~replay.compared & (np.cumsum(shapes == Shape.BOOK) > 0)
+    if blank.any() and replay.rules.window:
+        message = f"Did not compare {plural(int(blank.sum()), 'empty snapshot')} in continuous trading."
+        yield _info(replay, "empty snapshot", message, int(blank.sum()), "", snapshot=int(blank.argmax()))
 
 
 def _late(replay: Replay) -> Iterator[Symptom]:

@@ -14,7 +14,7 @@ from tickscope.model import ASK, BID, MISSING, Array, flag
 
 class Verdict(IntEnum):
     SKIPPED = 0
-    """Not compared: an auction's indication, an empty snapshot, or one inside a stamp of inferred order."""
+    """Not compared: an auction's indication, an empty snapshot, or one whose state the events may never pass through."""
     TAKEN = 1
     """Taken as given, because nothing before it could be compared with it."""
     MATCHED = 2
@@ -49,9 +49,10 @@ DIFFERENCE = np.dtype(
     ],
     align=True,
 )
-_PROGRESS = ("snapshot", "after", "folded", "floor", "traded", "scanned", "differences", "mend_from", "seen")
-_CARRIED = ("sure", "settled", "trades", "volume", "agreed_trades", "agreed_volume", "last_price", "last_traded")
-STATE = np.dtype([(name, "i8") for name in _PROGRESS + _CARRIED], align=True)
+_PROGRESS = ("snapshot", "after", "folded", "floor", "traded", "scanned", "differences", "mend_from")
+_SETTLING = ("sure", "settled", "seen", "agreeing")
+_CARRIED = ("trades", "volume", "agreed_trades", "agreed_volume", "last_price", "last_traded")
+STATE = np.dtype([(name, "i8") for name in _PROGRESS + _SETTLING + _CARRIED], align=True)
 SIDE_STATE = np.dtype([(name, "i8") for name in ("total", "gap", "known", "unplaced")], align=True)
 """`known` is the first level whose size the events cannot tell; `unplaced` counts cancels that named no price."""
 
@@ -61,6 +62,8 @@ class Shown(NamedTuple):
 
     first: Array
     last: Array
+    cut_off: Array
+    """Whether the data ends inside the window, so that the true state may be missing."""
     counters: Array
     """(n, 5): trades, volume, last price, and the two side totals."""
     level: Array
@@ -98,9 +101,10 @@ class Aligner(NamedTuple):
 
 
 # A candidate's distance from a snapshot is one number, in which each kind of difference outweighs all that follow.
-_FAULT, _SHARE, _UNKNOWABLE, _TOTALS = 1 << 52, 1 << 14, 2, 1
+_FAULT, _SHARE, _UNKNOWABLE, _TOTALS = 1 << 52, 1 << 14, 4, 1
 _MOST_SHARES, _FAR = 1 << 32, 1 << 62
-_SETTLE_WITHIN = 20
+_SETTLE_AFTER, _SETTLE_WITHIN = 3, 30
+"""After a late start, checking begins once this many snapshots in a row have agreed, or this many have passed."""
 
 
 @kernel
@@ -119,7 +123,7 @@ def align(a: Aligner, shown: Shown, stream: Stream, effects: Array, resolved: in
                     a.sides[ASK]["unplaced"] += stream.side[i] <= 0
             state["scanned"] = max(state["scanned"], last)
             best, least = _closest(a, shown, stream, effects, k, first, last)
-            if least < _FAULT or not _inside_guess(stream.flags, best, a.exact):
+            if least < _FAULT or a.exact or not (shown.cut_off[k] or _inside_guess(stream.flags, best)):
                 _move(a, stream, effects, best)
                 _record(a, shown, stream, k)
             else:
@@ -128,10 +132,10 @@ def align(a: Aligner, shown: Shown, stream: Stream, effects: Array, resolved: in
 
 
 @helper
-def _inside_guess(flags: Array, after: int, exact: bool) -> bool:
+def _inside_guess(flags: Array, after: int) -> bool:
     """Whether the true state may be one that the inferred order of a stamp never passes through."""
     before = after > 0 and flags[after - 1] & flag.GUESSED != 0
-    return not exact and (before or (after < len(flags) and flags[after] & flag.GUESSED != 0))
+    return before or (after < len(flags) and flags[after] & flag.GUESSED != 0)
 
 
 @helper
@@ -204,11 +208,14 @@ def _offsets(state: Any, counters: Array, stream: Stream, k: int) -> tuple[int, 
 def _distance(a: Aligner, shown: Shown, stream: Stream, k: int, bound: int) -> int:
     """How far the aligner's state is from snapshot `k`; any value from `bound` up once that is certain."""
     trades, volume, last_price = _counter_changes(a.state, shown.counters, stream, k)
-    distance = int(trades != 0) + int(volume != 0) + int(MISSING != shown.counters[k, LAST_PRICE] != last_price)
+    last_differs = int(MISSING != shown.counters[k, LAST_PRICE] != last_price)
     if a.state["settled"]:
-        distance = distance * _FAULT + min(abs(volume), _MOST_SHARES) * _SHARE
+        distance = (int(trades != 0) + int(volume != 0) + last_differs) * _FAULT + min(
+            abs(volume), _MOST_SHARES
+        ) * _SHARE
     else:
-        distance *= _UNKNOWABLE
+        # The offsets are still a guess, and only break ties.
+        distance = last_differs * _UNKNOWABLE + int(trades != 0 or volume != 0) * _TOTALS
     totals_differ = False
     for side in range(2):
         if distance >= bound:
@@ -282,6 +289,8 @@ def _record(a: Aligner, shown: Shown, stream: Stream, k: int) -> None:
             # A snapshot placed a little off teaches a wrong size, so a level is known only once it has agreed.
             if not found["fault"] and not exact:
                 reach = min(reach, found["level"])
+                if this["known"] < len(a.ladder.levels):
+                    this["known"] = min(this["known"], reach)
         if exact or state["settled"]:
             this["known"] = reach if a.depth_limited else max(this["known"], reach)
         placed["known"][side] = this["known"]
@@ -301,7 +310,8 @@ def _record(a: Aligner, shown: Shown, stream: Stream, k: int) -> None:
         placed["trades_change"], placed["volume_change"], placed["last_differs"] = trades, volume, last_differs
     else:
         placed["verdict"] = Verdict.TAKEN.value
-        state["settled"] = exact or (state["seen"] > 0 and not differs) or state["seen"] >= _SETTLE_WITHIN
+        state["agreeing"] = 0 if differs else state["agreeing"] + (state["seen"] > 0)
+        state["settled"] = exact or state["agreeing"] >= _SETTLE_AFTER or state["seen"] >= _SETTLE_WITHIN
     state["seen"] += 1
 
 

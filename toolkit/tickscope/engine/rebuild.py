@@ -14,14 +14,14 @@ from tickscope.engine.start import Start, find_start
 from tickscope.engine.timeline import Timeline
 from tickscope.engine.windows import find_lag, windows
 from tickscope.markets import Phases, phases_of, rules_for
-from tickscope.model import ASK, BID, MISSING, Array, Events, Feed, Kind, Phase, Shape, Snapshots, flag
+from tickscope.model import ASK, BID, MISSING, SECOND, Array, Events, Feed, Kind, Phase, Shape, Snapshots, flag
 
 OnFault = Literal["repair", "mark", "raise"]
 
 RULE_VERSION = 1
 """Goes up whenever the same feed could give different effects."""
 
-_FEW_EVENTS = 100
+_FEW_EVENTS = 25
 """A file this small was written by hand, not cut from a busy stream, so its base snapshot is taken at its word."""
 
 
@@ -57,6 +57,8 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
         first[: base + 1] = last[: base + 1] = resting
     shown = _shown(snapshots, resolver.grid, np.where(sought, first, MISSING), last)
     shown.counters[:, al.LAST_PRICE] = _traded_last_prices(feed, phases, events.time[stream.trade_event[-1:]])
+    if snapshots.size and events.size and phases.at(snapshots.time[-1]) == Phase.CONTINUOUS:
+        shown.cut_off[-1] = last[-1] == events.size and clock[-1] >= snapshots.time[-1] - SECOND
 
     # Snapshots are the book wherever there are no orders: all day, or before the first event.
     replaced = snapshots.size if not has_orders else 0 if resting else base + 1
@@ -65,7 +67,7 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
         resolver.effect_end[0] = resolver.written
     else:
         resolver.done = events.size
-        level, qty, orders = (np.ascontiguousarray(values[:, :, :0]) for values in shown[3:])
+        level, qty, orders = (np.ascontiguousarray(values[:, :, :0]) for values in shown[-3:])
         shown.counters[:, al.TOTALS :] = MISSING
         shown = shown._replace(level=level, qty=qty, orders=orders)
     exact = snapshots.tied or (rules.window is None and not lag.seconds) or events.size < _FEW_EVENTS
@@ -126,7 +128,7 @@ def _shown(snapshots: Snapshots, grid: Grid, first: Array, last: Array) -> al.Sh
             level[k, side] = ends[side]
             level[k, side, : len(where)] = distinct
     counters = np.column_stack([snapshots.trades, snapshots.volume, snapshots.last_price, snapshots.totals])
-    return al.Shown(first, last, counters, level, qty, orders)
+    return al.Shown(first, last, np.zeros(snapshots.size, bool), counters, level, qty, orders)
 
 
 def _traded_last_prices(feed: Feed, phases: Phases, last_trade: Array) -> Array:

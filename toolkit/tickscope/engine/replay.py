@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -217,18 +218,20 @@ class Replay:
         """Where some level is known only as a total."""
         return anonymous_spans(self.effects, self.timeline)
 
-    def known_until(self, position: int, side: int) -> int:
-        """The first level of BID or ASK whose size is not known in full. After a late start, snapshots push it out."""
+    def known_until(self, position: Any, side: int) -> Any:
+        """The first level of BID or ASK whose size is not known in full, at a position or an array of them.
+
+        After a late start, snapshots push it outwards.
+        """
         if self.start is Start.OPEN or not self.has_orders:
             return len(self.levels)
         positions, known = self._horizons
-        count = np.searchsorted(positions, position, "right")
-        return int(known[count - 1, side]) if count else 0
+        return known[np.searchsorted(positions, position, "right"), side]
 
     @cached_property
     def _horizons(self) -> tuple[Array, Array]:
         placed = self.placements["verdict"] != Verdict.SKIPPED
-        return self._placed_books[placed], self.placements["known"][placed]
+        return self._placed_books[placed], np.insert(self.placements["known"][placed], 0, 0, axis=0)
 
     def precision(self, position: int) -> Precision:
         if not self.has_orders:

@@ -27,7 +27,12 @@ def find_start(feed: Feed, phases: Phases, shapes: Array, most_volume: Array) ->
     first = int(events.time[np.argmax(flow)])
     calls = phases.spans(Phase.OPENING_AUCTION) if phases.phase[0] == Phase.PRE_OPEN else []
     has_orders = events.of(Kind.ADD).any()
-    if calls and first < (calls[0][0] + 60 * SECOND if has_orders else calls[0][1] + 60 * SECOND):
+    indicated_before = ((shapes == Shape.INDICATION) & (snapshots.time < first - 2 * SECOND)).any() and has_orders
+    if (
+        calls
+        and not indicated_before
+        and first < (calls[0][0] + 60 * SECOND if has_orders else calls[0][1] + 60 * SECOND)
+    ):
         return Start.OPEN, MISSING
     base = int(np.searchsorted(snapshots.time, first, "right")) - 1
     if base >= 0 and snapshots.time[base] == first and _follows_stamp(feed, base, most_volume[base], first):

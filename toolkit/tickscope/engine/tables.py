@@ -13,6 +13,7 @@ from tickscope.engine.align import Verdict
 from tickscope.engine.clock import PlayClock
 from tickscope.engine.moments import duration_of
 from tickscope.engine.replay import Replay
+from tickscope.engine.start import Start
 from tickscope.model import ASK, BID, MISSING, Array, Kind, Phase, Shape, flag
 
 MOST_CELLS = 2_000_000_000
@@ -117,7 +118,17 @@ def depth_table(replay: Replay, levels: int, every: Any) -> pd.DataFrame:
         time, position = timeline.clock[entries - 1], replay.steps[np.searchsorted(replay.steps, entries)]
     if len(position) * 6 * levels > MOST_CELLS:
         raise ValueError(f"That table has over {MOST_CELLS:,} cells. Ask for fewer levels or a longer `every`.")
-    return frame(replay, time, position, _level_columns(*replay.depth(position, int(levels))))
+    depth = replay.depth(position, int(levels))
+    columns = _level_columns(*depth)
+    if replay.has_orders and replay.start is not Start.OPEN:
+        # The levels before the first unknown one are those whose prices beat its price.
+        for name, side, sign in (("bid", BID, 1), ("ask", ASK, -1)):
+            until = replay.known_until(position, side)
+            edge = replay.instrument.to_currency(replay.levels["price"][until])[:, None]
+            whole = (until >= (side + 1) * (len(replay.levels) // 2) - 1)[:, None] & (depth.qty[:, side] > 0)
+            known = whole | (sign * (depth.price[:, side] - edge) > 0)
+            columns[f"{name}_levels_known"] = known.sum(axis=1) * (until > 0)
+    return frame(replay, time, position, columns)
 
 
 def _level_columns(price: Array, qty: Array, orders: Array) -> dict[str, Any]:

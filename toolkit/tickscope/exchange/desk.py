@@ -6,6 +6,7 @@ from itertools import islice
 from numbers import Real
 from typing import Literal, get_args
 
+import numpy as np
 import pandas as pd
 
 from tickscope.exchange import admission
@@ -40,7 +41,7 @@ class Desk:
             raise ValueError(f"price must be an amount of currency, such as 10.02, not {price!r}")
         clerk, units = self._move(at), self._instrument.to_units(price)
         if reason := admission.refuse_limit(self._session, sign, price, qty):
-            clerk.heading(f"{side} {qty:,} at {price}")
+            clerk.heading(f"{side} {qty:,} at {np.format_float_positional(price, min_digits=2)}")
             return clerk.reject(reason)
         clerk.heading(f"order {self._matcher.rows + 1}: {side} {qty:,} at {self._session.price_text(units)}")
         return clerk.close(self._matcher.limit(sign, units, qty))
