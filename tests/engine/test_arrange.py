@@ -81,3 +81,14 @@ def test_files_that_list_the_newest_first_keep_the_order_within_a_stamp():
     day = made.day(events[::-1], shown[::-1])
     assert day.events["order_id"].tolist() == [1, 2, 3]
     assert day.replay.snapshots.qty[:, 0, 0].tolist() == [100, 200, 300]
+
+
+def test_one_file_that_interleaves_its_streams_keeps_its_order_where_ids_say_nothing():
+    events = [
+        add("09:59:59", SELL, 10, 500, **UNNUMBERED),
+        add(T, BUY, 10, 100, **UNNUMBERED),
+        trade(T, BUY, 10, 100, **UNNUMBERED),
+        add(T, BUY, 10, 200, **UNNUMBERED),
+        trade(T, BUY, 10, 200, **UNNUMBERED),
+    ]
+    assert made.day(events, from_open=True).events["qty"].tolist() == [500, 100, 100, 200, 200]

@@ -156,3 +156,24 @@ def test_the_side_of_a_trade_without_ids_is_that_of_the_order_it_filled(tmp_path
     ]
     day = tickscope.load(write(tmp_path, "events.csv", NATIVE, *rows))
     assert (day.trades["side"].tolist(), made.levels(day.book("10:00:02").bids)) == (["sell"], [(10.00, 200)])
+
+
+@pytest.mark.parametrize(
+    ("rows", "remainders", "bids"),
+    [
+        (["2,10.01,100,,,B,4,3"], True, []),
+        (["2,10.01,300,,,B,4,3", "1,10.01,100,B,4,,,"], True, [(10.01, 100)]),
+        (["1,10.01,400,B,4,,,", "2,10.01,300,,,B,4,3"], False, [(10.01, 100)]),
+    ],
+)
+def test_one_shanghai_trade_shows_whether_orders_are_remainders(tmp_path, rows, remainders, bids):
+    header = "symbol,ex_time,type,price,volume,side,order_id,bs_flag,buy_order_id,sell_order_id"
+    rows = ["600000,10:00:00.100,1,10.01,300,S,3,,,", *(f"600000,10:00:01.100,{row}" for row in rows)]
+    day = tickscope.load(write(tmp_path, "events.csv", header, *rows), date="2024-03-01")
+    assert (day.replay.feed.remainders, made.levels(day.book("10:00:02").bids)) == (remainders, bids)
+
+
+def test_shenzhen_ids_counted_from_zero_do_not_collide(tmp_path):
+    rows = [f"DEMO,SZ,{id + 1},2024-03-01 10:00:0{id}.100,,1,10.00,100,B,{id},," for id in (0, 1)]
+    day = tickscope.load(write(tmp_path, "events.csv", NATIVE, *rows))
+    assert (day.replay.events.id.tolist(), made.levels(day.book("10:00:02").bids)) == ([0, 1], [(10.00, 200)])

@@ -16,6 +16,7 @@ SCATTER = 0x61C8864680B583EB
 class _Stream(NamedTuple):
     """What merging looks at in some rows."""
 
+    rows: Array
     time: Array
     """Resting orders come before any stamp."""
     adds: Array
@@ -26,7 +27,7 @@ class _Stream(NamedTuple):
     def of(cls, events: Events, rows: Array) -> "_Stream":
         time, ids, kind = events.time[rows], events.id[rows], events.kind[rows]
         time[events.has(flag.RESTING)[rows]] = np.iinfo(np.int64).min
-        return cls(time, ids * (kind == int(Kind.ADD)), ids * (kind == int(Kind.CANCEL)))
+        return cls(rows, time, ids * (kind == int(Kind.ADD)), ids * (kind == int(Kind.CANCEL)))
 
 
 def merge_by_time(events: Events, remainders: bool, use_seq: bool) -> Events:
@@ -50,13 +51,25 @@ def merge_by_time(events: Events, remainders: bool, use_seq: bool) -> Events:
     trade_waits = [_last_match(second.time, ids, first.time, first.adds) for ids in named]
 
     from_trades, merged = np.empty(events.size, bool), np.empty(events.size, np.int64)
+    listed = _is_interleaved(events, with_trades)
     # A trade that names only its resting order follows a newer order at full size, and precedes a newer remainder.
-    newer = np.maximum(buy_id, sell_id) * (remainders | ((buy_id != 0) & (sell_id != 0)))
+    newer = np.maximum(buy_id, sell_id) * ((remainders and not listed) | ((buy_id != 0) & (sell_id != 0)))
     arrival = np.where(aggressor != 0, aggressor, newer)
-    _interleave(first, second, reduce(np.maximum, order_waits), reduce(np.maximum, trade_waits), arrival, from_trades)
+    waits = reduce(np.maximum, order_waits), reduce(np.maximum, trade_waits)
+    _interleave(first, second, *waits, arrival, listed, from_trades)
     merged[np.flatnonzero(from_trades)], merged[np.flatnonzero(~from_trades)] = trades, orders
     events = events.take(merged)
     return events.replace(flags=events.flags | _in_mixed_stamp(events.time, from_trades) * np.uint16(flag.GUESSED))
+
+
+def _is_interleaved(events: Events, with_trades: Array) -> bool:
+    """Whether one file lists both streams as they happened: in time order, and with either first within a stamp."""
+    flow = slice(np.count_nonzero(events.has(flag.RESTING)), None)
+    time, source, late = events.time[flow], events.source[flow], with_trades[flow]
+    if (source[1:] != source[:-1]).any() or (time[1:] < time[:-1]).any():
+        return False
+    turns = (time[1:] == time[:-1]) & (late[1:] != late[:-1])
+    return bool((turns & late[1:]).any() and (turns & late[:-1]).any())
 
 
 def _sorted(rows: Array, keys: tuple[Array, ...]) -> Array:
@@ -124,12 +137,18 @@ def _slot(table: Array, mask: Int, ids: Array, wanted: Int) -> Int:
 
 @kernel
 def _interleave(
-    orders: _Stream, trades: _Stream, order_waits: Array, trade_waits: Array, arrival: Array, from_trades: Array
+    orders: _Stream,
+    trades: _Stream,
+    order_waits: Array,
+    trade_waits: Array,
+    arrival: Array,
+    listed: bool,
+    from_trades: Array,
 ) -> None:
     """Within a stamp a row waits for the row of the other stream that it depends on.
 
     Where neither waits, an arrival that has begun is finished, and then order numbers decide, since exchanges give
-    them out in order of arrival.
+    them out in order of arrival. Where they say nothing, the file does, if it has `listed` the rows as they happened.
     """
     i = j = acting = 0
     for out in range(len(from_trades)):
@@ -141,6 +160,8 @@ def _interleave(
             trade_next = False
         elif order_waits[i] >= j or (arrival[j] == acting != 0):
             trade_next = True
+        elif listed and not (arrival[j] and orders.adds[i]):
+            trade_next = trades.rows[j] < orders.rows[i]
         else:
             trade_next = 0 < arrival[j] < orders.adds[i]
         from_trades[out] = trade_next

@@ -73,7 +73,7 @@ def assemble(
         feed = _as_saved(feed, facts)
     elif feed.ordering is not Ordering.FILE and feed.events.size:
         feed = apply_conventions(feed, layout)
-        _refuse_coarse_stamps(feed, layout)
+        _refuse_coarse_stamps(feed, layout, used)
         _refuse_orders_alone(feed, origins)
     return _rescaled(feed, facts)
 
@@ -151,11 +151,15 @@ def _rescaled(feed: Feed, facts: dict[str, Any]) -> Feed:
     )
 
 
-def _refuse_coarse_stamps(feed: Feed, layout: Layout) -> None:
+def _refuse_coarse_stamps(feed: Feed, layout: Layout, used: list[Origin]) -> None:
+    """Round stamps that are written out in full are taken at their word, unless very many must order the ticks."""
     events = feed.events
     for source in range(len(feed.sources) * layout.subsecond):
         time = events.time[events.source == source]
-        if not (time[:64] % (SECOND // 10)).any() and not (time % (SECOND // 10)).any() and len(np.unique(time)) > 7:
+        if (time[:64] % (SECOND // 10)).any() or (time % (SECOND // 10)).any():
+            continue
+        most = 7 if not used[source].spells_fractions else len(time) if feed.ordering is Ordering.SHARED else 1000
+        if len(np.unique(time)) > most:
             raise DataError(
                 f"its times have lost their milliseconds, so ticks cannot be put in order. {SPREADSHEET}.",
                 feed.sources[source].name,

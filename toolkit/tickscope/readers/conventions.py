@@ -10,6 +10,9 @@ from tickscope.model import MISSING, SECOND, Array, Events, Feed, Kind, Ordering
 from tickscope.readers.layout import Layout
 from tickscope.readers.names import A_SHARE_VENUES
 
+_FEW = 20
+"""Trades from which shares of a whole mean little."""
+
 
 def apply_conventions(feed: Feed, layout: Layout) -> Feed:
     """`layout` is that of the orders, or of the trades where there are none."""
@@ -21,7 +24,8 @@ def apply_conventions(feed: Feed, layout: Layout) -> Feed:
     ids, flags, side = events.id, events.flags, events.side
     unsided = not (trade & (side != 0)).any()
     if venue == "SZSE":
-        ids = ids + seq * ((add | trade) & (ids == 0) & (seq > 0))
+        own_ids = (add & (ids != 0) & (ids != seq) & (seq > 0)).any()
+        ids = ids + seq * ((trade if own_ids else add | trade) & (ids == 0) & (seq > 0))
     if venue == "SZSE" or (unsided and venue == "SSE"):
         side = side + (trade & (side == 0)) * _newer_side(events)
     elif unsided:
@@ -42,6 +46,8 @@ def apply_conventions(feed: Feed, layout: Layout) -> Feed:
         added = _adds_of(events, aggressor[rows])
         if venue != "SZSE":
             remainders = _judge_remainders(events, rows, added, ordering, remainders)
+        if venue == "SSE" and not remainders and 0 < len(rows) < _FEW:
+            remainders = _all_like_remainders(events, rows, added, ordering)
         if remainders:
             events = _unflag_reopenings(events, rows, added, ordering)
     return replace(feed, events=events, ordering=ordering, remainders=remainders)
@@ -167,4 +173,15 @@ def _judge_remainders(events: Events, rows: Array, added: Array, ordering: Order
     unseen = added == MISSING
     if ordering is Ordering.SHARED:
         return bool((unseen | (events.seq[added] > events.seq[rows])).mean() > 0.5)
-    return bool(unseen.mean() > 0.25) or (assumed and len(rows) < 20)
+    return bool(unseen.mean() > 0.25) or (assumed and len(rows) < _FEW)
+
+
+def _all_like_remainders(events: Events, rows: Array, added: Array, ordering: Ordering) -> bool:
+    """Whether each aggressor is never added, or only after its fills, or for less than they came to."""
+    if ordering is Ordering.SHARED:
+        later = events.seq[added] > events.seq[rows]
+    else:
+        filled = (added[:, None] == added) @ events.qty[rows]
+        time = events.time[added] - events.time[rows]
+        later = (time > 0) | ((time == 0) & (events.qty[added] < filled))
+    return bool(((added == MISSING) | later).all())

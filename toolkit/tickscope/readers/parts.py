@@ -24,6 +24,7 @@ from tickscope.readers.vocabulary import PRICE_FACTS, SAVED_FACTS, SKIP
 
 Rows = Events | Snapshots
 _EPOCH = dt.date(1970, 1, 1)
+_FINE_TIME = re.compile(r":\d\d:\d\d[.,: ]\d\d|^\W*(\d{8,9}|\d{16,17})\W*$")
 
 
 @dataclass
@@ -35,6 +36,8 @@ class Origin:
     fields: frozenset[str]
     """The layout's fields that this file has."""
     checksum: str = ""
+    spells_fractions: bool = False
+    """Whether its times are written to a hundredth of a second or finer, even where those digits are zeros."""
     facts: dict[SymbolDay, dict[str, Any]] = field(default_factory=dict)
     """For each symbol-day in it: the code as written, the venue, the previous close and the like."""
 
@@ -99,6 +102,8 @@ def parts_of(cells: Cells, origin: Origin, number: int, selection: Selection, de
             facts["venues"] += (venue,)
     if not decoded:
         return
+    if "time" in cells and _FINE_TIME.search(str(cells.table[str(cells.places["time"][0])][0].as_py())):
+        origin.spells_fractions = True
     which = spread(renumbered, pair, np.int32)
     _note_facts(cells, [origin.facts[day] for day in days], which)
     layout, channel = cells.layout, integers(cells, "channel", MISSING)
