@@ -129,7 +129,7 @@ class _Links:
                 yield i, ("order", symptom.order_id)
             if symptom.field == "crossed book":
                 crossed = i, symptom
-            elif (crossed and symptom.check == "priority" and symptom.position <= crossed[1].until) or (crossed and symptom.check == "auction" and self._lasts_into_call(crossed[1])):
+            elif crossed and self._comes_of(symptom, crossed[1]):
                 yield i, crossed[0]
             if symptom.field == "unknown order id":
                 if symptom.order_id in gap_of:
@@ -141,8 +141,11 @@ class _Links:
                 showed = more.get((symptom.level, False), [])
                 yield from [(i, j) for j, s in showed if self.interval[j] >= self.interval[i]][:1]
 
-    def _lasts_into_call(self, symptom: Symptom) -> bool:
-        return self.replay.phases.at(self.replay.timeline.time_at(symptom.until)) != Phase.CONTINUOUS
+    def _comes_of(self, symptom: Symptom, crossed: Symptom) -> bool:
+        """A crossed book makes trades skip the queue while it lasts, and spoils the call if it lasts until one."""
+        if symptom.check == "auction":
+            return self.replay.phases.at(self.replay.timeline.time_at(crossed.until)) != Phase.CONTINUOUS
+        return symptom.check == "priority" and symptom.position <= crossed.until
 
     def _resurfaced(self) -> Iterator[Link]:
         """A level that left the snapshots' view straight after a repair may come back still wrong."""

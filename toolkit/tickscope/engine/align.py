@@ -14,7 +14,7 @@ from tickscope.model import ASK, BID, MISSING, Array, flag
 
 class Verdict(IntEnum):
     SKIPPED = 0
-    """Not compared: an auction's indication, an empty snapshot, or one whose state the events may never pass through."""
+    """Not compared: an indication, an empty snapshot, or one whose state the events may never pass through."""
     TAKEN = 1
     """Taken as given, because nothing before it could be compared with it."""
     MATCHED = 2
@@ -53,8 +53,9 @@ _PROGRESS = ("snapshot", "after", "folded", "floor", "traded", "scanned", "diffe
 _SETTLING = ("sure", "settled", "seen", "agreeing")
 _CARRIED = ("trades", "volume", "agreed_trades", "agreed_volume", "last_price", "last_traded")
 STATE = np.dtype([(name, "i8") for name in _PROGRESS + _SETTLING + _CARRIED], align=True)
-SIDE_STATE = np.dtype([(name, "i8") for name in ("total", "gap", "known", "unplaced")], align=True)
-"""`known` is the first level whose size the events cannot tell; `unplaced` counts cancels that named no price."""
+SIDE_STATE = np.dtype([(name, "i8") for name in ("total", "gap", "known", "shown", "unplaced")], align=True)
+"""`known` is the first level whose size the events cannot tell, and `shown` the first that the last snapshot did not
+show. `unplaced` counts cancels that named no price."""
 
 
 class Shown(NamedTuple):
@@ -261,10 +262,15 @@ def _compare(ladder: Ladder, shown: Shown, k: int, side: int, replacing: bool, o
 @helper
 def _is_fault(a: Aligner, found: Any) -> bool:
     """Whether the events should have told this level's size."""
+    side = a.sides[a.ladder.levels[found["level"]]["side"]]
+    return found["level"] < side["known"] and not _lost_anonymous(a, found)
+
+
+@helper
+def _lost_anonymous(a: Aligner, found: Any) -> bool:
+    """Whether a cancel that named no price can explain the difference."""
     row = a.ladder.levels[found["level"]]
-    side = a.sides[row["side"]]
-    lost_anonymous = side["unplaced"] > 0 and 0 < found["actual"] - found["expected"] <= row["anonymous"]
-    return found["level"] < side["known"] and not lost_anonymous
+    return a.sides[row["side"]]["unplaced"] > 0 and 0 < found["actual"] - found["expected"] <= row["anonymous"]
 
 
 @helper
@@ -279,11 +285,12 @@ def _record(a: Aligner, shown: Shown, stream: Stream, k: int) -> None:
         begin = state["differences"]
         state["differences"] = _compare(a.ladder, shown, k, side, False, a.differences, begin)
         depth, this = shown.level.shape[2], a.sides[side]
-        reach = shown.level[k, side, depth - 1] + 1 if depth else first_level(a.ladder, side)
+        reach = deepest = shown.level[k, side, depth - 1] + 1 if depth else first_level(a.ladder, side)
         for i in range(begin, state["differences"]):
             found = a.differences[i]
             found["fault"] = _is_fault(a, found)
-            differs, fault = True, fault or found["fault"]
+            fault |= found["fault"]
+            differs |= found["level"] < this["shown"] and not _lost_anonymous(a, found)
             if a.repairs or not found["fault"]:
                 state["mend_from"] = start
             # A snapshot placed a little off teaches a wrong size, so a level is known only once it has agreed.
@@ -293,7 +300,7 @@ def _record(a: Aligner, shown: Shown, stream: Stream, k: int) -> None:
                     this["known"] = min(this["known"], reach)
         if exact or state["settled"]:
             this["known"] = reach if a.depth_limited else max(this["known"], reach)
-        placed["known"][side] = this["known"]
+        placed["known"][side], this["shown"] = this["known"], deepest
         total = shown.counters[k, TOTALS + side]
         this["gap"] = total - this["total"] if total != MISSING else 0
 
