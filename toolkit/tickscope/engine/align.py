@@ -1,54 +1,16 @@
 """Place each snapshot among the rebuilt states by its content, and record how it differs from the closest."""
 
-from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickscope.engine.effects import ANONYMOUS, Cause, Outcome
-from tickscope.engine.ladder import Ladder, best_level, change_level, end_mark, first_level, next_occupied
-from tickscope.engine.live import Live, emit
-from tickscope.jit import Int, helper, kernel
+from tickscope.engine.effects import Outcome
+from tickscope.engine.ladder import Ladder, change_level, first_level
+from tickscope.engine.placement import Verdict
+from tickscope.engine.shown import LAST_PRICE, TOTALS, TRADES, VOLUME, Shown, compare
+from tickscope.jit import helper, kernel
 from tickscope.model import ASK, BID, MISSING, Array, flag
 
-
-class Verdict(IntEnum):
-    SKIPPED = 0
-    """Not compared: an indication, an empty snapshot, or one whose state the events may never pass through."""
-    TAKEN = 1
-    """Taken as given, because nothing before it could be compared with it."""
-    MATCHED = 2
-    MISMATCHED = 3
-
-
-PLACEMENT = np.dtype(
-    [
-        ("after", "i8"),  # how many events the snapshot follows
-        ("verdict", "i1"),
-        ("last_differs", "?"),
-        ("last_price", "i8"),  # the rebuilt one
-        ("trades_change", "i8"),  # snapshot less rebuild, beyond the offset carried so far
-        ("volume_change", "i8"),
-        ("trades_offset", "i8"),  # carried forward from here
-        ("volume_offset", "i8"),
-        ("bid_gap", "i8"),  # the snapshot's side total less the rebuilt one, before any repair
-        ("ask_gap", "i8"),
-        ("known", "i4", 2),  # on each side, the first level whose size the events cannot tell from here on
-    ],
-    align=True,
-)
-DIFFERENCE = np.dtype(
-    [
-        ("snapshot", "i4"),
-        ("level", "i4"),
-        ("expected", "i8"),  # the snapshot's size
-        ("actual", "i8"),
-        ("expected_orders", "i4"),
-        ("actual_orders", "i4"),
-        ("fault", "?"),  # false where the events could not have told
-    ],
-    align=True,
-)
 _PROGRESS = ("snapshot", "after", "folded", "floor", "traded", "scanned", "differences", "mend_from")
 _SETTLING = ("sure", "settled", "seen", "agreeing")
 _CARRIED = ("trades", "volume", "agreed_trades", "agreed_volume", "last_price", "last_traded")
@@ -56,23 +18,6 @@ STATE = np.dtype([(name, "i8") for name in _PROGRESS + _SETTLING + _CARRIED], al
 SIDE_STATE = np.dtype([(name, "i8") for name in ("total", "gap", "known", "shown", "unplaced")], align=True)
 """`known` is the first level whose size the events cannot tell, and `shown` the first that the last snapshot did not
 show. `unplaced` counts cancels that named no price."""
-
-
-class Shown(NamedTuple):
-    """The snapshots, and the range of event counts among which each is sought. `first` is MISSING to skip one."""
-
-    first: Array
-    last: Array
-    cut_off: Array
-    """Whether the data ends inside the window, so that the true state may be missing."""
-    counters: Array
-    """(n, 5): trades, volume, last price, and the two side totals."""
-    level: Array
-    qty: Array
-    orders: Array
-
-
-TRADES, VOLUME, LAST_PRICE, TOTALS = range(4)
 
 
 class Stream(NamedTuple):
@@ -222,7 +167,7 @@ def _distance(a: Aligner, shown: Shown, stream: Stream, k: int, bound: int) -> i
         if distance >= bound:
             return distance
         start = a.state["differences"]
-        for i in range(start, min(_compare(a.ladder, shown, k, side, False, a.differences, start), start + 256)):
+        for i in range(start, min(compare(a.ladder, shown, k, side, False, a.differences, start), start + 256)):
             found = a.differences[i]
             shares = min(abs(found["expected"] - found["actual"]), _MOST_SHARES)
             distance += _FAULT + shares * _SHARE if _is_fault(a, found) else _UNKNOWABLE
@@ -230,33 +175,6 @@ def _distance(a: Aligner, shown: Shown, stream: Stream, k: int, bound: int) -> i
         gap = total - a.sides[side]["total"]
         totals_differ |= total != MISSING and gap != 0 and gap != a.sides[side]["gap"]
     return distance + _TOTALS * totals_differ
-
-
-@helper
-def _compare(ladder: Ladder, shown: Shown, k: int, side: int, replacing: bool, out: Array, count: Int) -> int:
-    """Append to `out` the levels of one side that differ, as deep as the snapshot shows; return the new count.
-
-    A side with room to spare shows all that there is. Order counts say nothing on a level with anonymous volume.
-    """
-    depth, end = shown.level.shape[2], end_mark(ladder, side)
-    ours, i = best_level(ladder, side), np.int64(0)
-    while i < depth or replacing:
-        theirs = np.int64(shown.level[k, side, i]) if i < depth else end
-        level = min(ours, theirs)
-        if level == end:
-            break
-        row = ladder.levels[level]
-        qty, orders = (shown.qty[k, side, i], np.int64(shown.orders[k, side, i])) if theirs == level else (0, 0)
-        if qty != row["qty"] or (orders > 0 and orders != row["orders"] and (replacing or row["anonymous"] == 0)):
-            found = out[count]
-            count += 1
-            found["snapshot"], found["level"] = k, level
-            found["expected"], found["actual"] = qty, row["qty"]
-            found["expected_orders"], found["actual_orders"] = orders, row["orders"]
-        if ours == level:
-            ours = next_occupied(ladder, level + 1)
-        i += theirs == level
-    return count
 
 
 @helper
@@ -283,7 +201,7 @@ def _record(a: Aligner, shown: Shown, stream: Stream, k: int) -> None:
     fault, start, exact = differs, state["differences"], a.exact or (state["sure"] and state["seen"] == 0)
     for side in range(2):
         begin = state["differences"]
-        state["differences"] = _compare(a.ladder, shown, k, side, False, a.differences, begin)
+        state["differences"] = compare(a.ladder, shown, k, side, False, a.differences, begin)
         depth, this = shown.level.shape[2], a.sides[side]
         reach = deepest = shown.level[k, side, depth - 1] + 1 if depth else first_level(a.ladder, side)
         for i in range(begin, state["differences"]):
@@ -320,17 +238,3 @@ def _record(a: Aligner, shown: Shown, stream: Stream, k: int) -> None:
         state["agreeing"] = 0 if differs else state["agreeing"] + (state["seen"] > 0)
         state["settled"] = exact or state["agreeing"] >= _SETTLE_AFTER or state["seen"] >= _SETTLE_WITHIN
     state["seen"] += 1
-
-
-@kernel
-def replace_books(live: Live, shown: Shown, books: Array, counted: bool, scratch: Array, effect_end: Array) -> None:
-    """Let each snapshot marked in `books` replace the book, and note where each snapshot's effects end."""
-    for k in range(len(books)):
-        for side in range(2 * books[k]):
-            for i in range(_compare(live.ladder, shown, k, side, True, scratch, np.int64(0))):
-                found = scratch[i]
-                change = found["expected"] - found["actual"]
-                count = max(found["expected_orders"], 0) - found["actual_orders"] if counted else 0
-                if change or count:
-                    emit(live, ANONYMOUS, found["level"], change, count, Cause.SNAPSHOT.value)
-        effect_end[k] = live.counts["effects"]

@@ -7,14 +7,16 @@ import numpy as np
 from tickscope.engine import align as al
 from tickscope.engine.arrange import arrange, steady_clock
 from tickscope.engine.ladder import Ladder
+from tickscope.engine.placement import DIFFERENCE, PLACEMENT, Verdict
 from tickscope.engine.prices import Grid
 from tickscope.engine.replay import Replay
 from tickscope.engine.resolver import Resolver
+from tickscope.engine.shown import LAST_PRICE, TOTALS, Shown, replace_books, shown_of, traded_last_prices
 from tickscope.engine.start import Start, find_start
 from tickscope.engine.timeline import Timeline
 from tickscope.engine.windows import find_lag, windows
-from tickscope.markets import Phases, phases_of, rules_for
-from tickscope.model import ASK, BID, MISSING, SECOND, Array, Events, Feed, Kind, Phase, Shape, Snapshots, flag
+from tickscope.markets import phases_of, rules_for
+from tickscope.model import MISSING, SECOND, Array, Events, Feed, Kind, Phase, Shape, Snapshots, flag
 
 OnFault = Literal["repair", "mark", "raise"]
 
@@ -52,11 +54,11 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
     books = (shapes == Shape.BOOK) | ((shapes == Shape.EMPTY) & (len(phases.phase) == 1))
     resting = int(np.count_nonzero(events.has(flag.RESTING))) if base != MISSING else 0
     sought = books & (np.arange(snapshots.size) >= base) & (has_orders or len(stream.trade_event) > 0)
-    placements = np.zeros(snapshots.size, al.PLACEMENT)
+    placements = np.zeros(snapshots.size, PLACEMENT)
     if base != MISSING:
         first[: base + 1] = last[: base + 1] = resting
-    shown = _shown(snapshots, resolver.grid, np.where(sought, first, MISSING), last)
-    shown.counters[:, al.LAST_PRICE] = _traded_last_prices(feed, phases, events.time[stream.trade_event[-1:]])
+    shown = shown_of(snapshots, resolver.grid, np.where(sought, first, MISSING), last)
+    shown.counters[:, LAST_PRICE] = traded_last_prices(feed, phases, events.time[stream.trade_event[-1:]])
     if snapshots.size and events.size and phases.at(snapshots.time[-1]) == Phase.CONTINUOUS:
         shown.cut_off[-1] = last[-1] == events.size and clock[-1] >= snapshots.time[-1] - SECOND
 
@@ -68,7 +70,7 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
     else:
         resolver.done = events.size
         level, qty, orders = (np.ascontiguousarray(values[:, :, :0]) for values in shown[-3:])
-        shown.counters[:, al.TOTALS :] = MISSING
+        shown.counters[:, TOTALS:] = MISSING
         shown = shown._replace(level=level, qty=qty, orders=orders)
     exact = snapshots.tied or (rules.window is None and not lag.seconds) or events.size < _FEW_EVENTS
     aligner = _aligner(feed, resolver.grid, placements, start, exact, repairs=on_fault != "mark")
@@ -116,46 +118,16 @@ def _stream(events: Events, resolver: Resolver) -> al.Stream:
     return al.Stream(resolver.effect_end, resolver.outcome, events.flags, events.side, trades, volume, last_price)
 
 
-def _shown(snapshots: Snapshots, grid: Grid, first: Array, last: Array) -> al.Shown:
-    level, qty, orders = grid.shown_levels(snapshots), snapshots.qty.copy(), snapshots.orders.copy()
-    ends = np.array([[len(grid.prices)], [2 * len(grid.prices) + 1]], np.int32)
-    muddled = ((level[:, :, 1:] <= level[:, :, :-1]) & (level[:, :, 1:] != ends)).any(axis=(1, 2))
-    for k in np.flatnonzero(muddled & (snapshots.shapes() == Shape.BOOK)):
-        # Levels out of order are sorted, and a price that is shown twice counts once.
-        for side in (BID, ASK):
-            distinct, where = np.unique(level[k, side], return_index=True)
-            qty[k, side, : len(where)], orders[k, side, : len(where)] = qty[k, side, where], orders[k, side, where]
-            level[k, side] = ends[side]
-            level[k, side, : len(where)] = distinct
-    counters = np.column_stack([snapshots.trades, snapshots.volume, snapshots.last_price, snapshots.totals])
-    return al.Shown(first, last, np.zeros(snapshots.size, bool), counters, level, qty, orders)
-
-
-def _traded_last_prices(feed: Feed, phases: Phases, last_trade: Array) -> Array:
-    """The snapshots' last prices, where they are a trade's.
-
-    Before any trade some feeds show the previous close, and after a closing call without one Shenzhen shows an average.
-    """
-    snapshots = feed.snapshots
-    last = np.where(
-        (snapshots.volume == 0) & (snapshots.last_price == feed.instrument.prev_close), 0, snapshots.last_price
-    )
-    for _, end in phases.spans(Phase.CLOSING_AUCTION):
-        if not (last_trade >= end).any():
-            last[snapshots.time >= end] = MISSING
-    return last
-
-
-def _replace(resolver: Resolver, shown: al.Shown, books: Array, counted: bool) -> Array:
+def _replace(resolver: Resolver, shown: Shown, books: Array, counted: bool) -> Array:
     """Where the effects of each of the first snapshots end, once each that is a book has replaced the one before."""
     effect_end = np.empty(len(books), np.int64)
     depth = shown.level.shape[2]
-    scratch = np.empty(2 * depth, al.DIFFERENCE)
+    scratch = np.empty(2 * depth, DIFFERENCE)
     for start in range(0, len(books), 4096):
         part = slice(start, start + 4096)
         resolver.make_room(4 * depth * len(books[part]))
-        some = al.Shown(*(values[part] for values in shown))
-        al.replace_books(resolver.live, some, books[part], counted, scratch, effect_end[part])
+        some = Shown(*(values[part] for values in shown))
+        replace_books(resolver.live, some, books[part], counted, scratch, effect_end[part])
     return effect_end
 
 
@@ -164,15 +136,15 @@ def _aligner(feed: Feed, grid: Grid, placements: Array, start: Start, exact: boo
     state, sides = np.zeros(1, al.STATE)[0], np.zeros(3, al.SIDE_STATE)
     state["mend_from"], state["last_traded"], state["settled"] = MISSING, MISSING, start is Start.OPEN
     sides["known"] = len(ladder.levels) if start is Start.OPEN else 0
-    differences = np.empty(2 * len(ladder.levels), al.DIFFERENCE)
+    differences = np.empty(2 * len(ladder.levels), DIFFERENCE)
     return al.Aligner(state, sides, ladder, placements, differences, exact, feed.depth_limited, repairs)
 
 
 def _align(
-    aligner: al.Aligner, shown: al.Shown, stream: al.Stream, resolver: Resolver, prev_close: int
+    aligner: al.Aligner, shown: Shown, stream: al.Stream, resolver: Resolver, prev_close: int
 ) -> tuple[Array, list[_Entry]]:
     """Place every snapshot. The resolver runs further ahead the longer nothing has needed mending."""
-    state, faults, mends = aligner.state, [np.empty(0, al.DIFFERENCE)], []
+    state, faults, mends = aligner.state, [np.empty(0, DIFFERENCE)], []
     sought, ahead = np.flatnonzero(shown.first != MISSING), 1 << 16
     while len(sought) and state["snapshot"] <= sought[-1]:
         needed = int(shown.last[sought[np.searchsorted(sought, state["snapshot"])]])
@@ -189,12 +161,12 @@ def _align(
             mends.append(_Entry(int(state["snapshot"]) - 1, after, resolver.written))
             state["floor"], state["mend_from"], ahead = resolver.written, MISSING, 0
         state["differences"] = 0
-    return np.frombuffer(b"".join(part.tobytes() for part in faults), al.DIFFERENCE), mends
+    return np.frombuffer(b"".join(part.tobytes() for part in faults), DIFFERENCE), mends
 
 
 def _place_by_stamp(placements: Array, snapshots: Snapshots, clock: Array, first: Array, last: Array) -> None:
     """Put each snapshot that was not sought where its stamp says, between its neighbours that were."""
-    after, placed = placements["after"], placements["verdict"] != al.Verdict.SKIPPED
+    after, placed = placements["after"], placements["verdict"] != Verdict.SKIPPED
     by_stamp = np.clip(np.searchsorted(clock, snapshots.time, "right"), first, last)
     latest = np.minimum.accumulate(np.where(placed, after, len(clock))[::-1])[::-1]
     after[:] = np.maximum.accumulate(np.where(placed, after, np.minimum(by_stamp, latest)))

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from tickscope.engine.align import Verdict
 from tickscope.engine.arrange import Repeats
 from tickscope.engine.calls import INDICATED, Call, clear_ladder, fit_indications, shown_indications
 from tickscope.engine.checkpoints import Checkpoints
 from tickscope.engine.depth import Depth, fold_depth
 from tickscope.engine.ladder import Ladder
+from tickscope.engine.placement import Verdict
 from tickscope.engine.queues import QueueIndex
 from tickscope.engine.spans import Precision, Spans, anonymous_spans, degraded_spans
 from tickscope.engine.start import Start

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickscope.engine.align import Verdict
 from tickscope.engine.effects import ANONYMOUS
+from tickscope.engine.placement import Verdict
 from tickscope.engine.timeline import Timeline
 from tickscope.model import Array
 

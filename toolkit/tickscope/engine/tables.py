@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tickscope.engine.align import Verdict
 from tickscope.engine.clock import PlayClock
 from tickscope.engine.moments import duration_of
+from tickscope.engine.placement import Verdict
 from tickscope.engine.replay import Replay
 from tickscope.engine.start import Start
 from tickscope.model import ASK, BID, MISSING, Array, Kind, Phase, Shape, flag

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickscope.engine.align import Verdict
+from tickscope.engine.placement import Verdict
 from tickscope.engine.timeline import Timeline
 from tickscope.model import MISSING, Array, Feed, Kind
 
