@@ -3,7 +3,7 @@
     python -m benchmarks.player [EVENTS]
 
 A frame is one of the browser's animation frames in which the clock shows a new time. `Play` has no back-pressure, and
-too short an interval chokes it. So its interval is halved until it falls behind, and the baseline's best rate counts.
+too short an interval chokes it. So its interval is shortened until it falls behind, and its best rate counts.
 """
 
 import os
@@ -60,7 +60,7 @@ def baseline_rate(notebook, panels, speed):
     page.wait_for_function(
         f"document.querySelectorAll('.js-plotly-plot .main-svg:first-child').length == {len(panels)}"
     )
-    best, interval = 0, 60 * len(panels)
+    best, interval = 0, 90 * len(panels)
     while interval > 10:
         notebook.python(f"play = box.children[0].children[0]; play.interval = {interval}; play.playing = True")
         rate = frame_rate(page, ".baseline-clock")
@@ -69,7 +69,7 @@ def baseline_rate(notebook, panels, speed):
         best = max(best, rate)
         if rate < 0.8 * 1000 / interval:
             break
-        interval //= 2
+        interval = interval * 2 // 3
     notebook.python("ipywidgets.Widget.close_all()")
     return best
 

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from tickscope.engine import Book
-from tickscope.engine.align import Verdict
 from tickscope.engine.cursor import By, moved
 from tickscope.engine.ladder import OFF_BOOK, fold
 from tickscope.engine.moments import Moment
+from tickscope.engine.placement import Verdict
 from tickscope.engine.spans import Precision
 from tickscope.markets import Indication
 from tickscope.model import ASK, BID, MISSING, Array, Phase, Shape
