@@ -64,6 +64,7 @@ def timed_calls(feed, folder):
         call(f"plot.{plot}()", getattr(day.plot, plot))
     call("player()", day.player).close()
     player = call("player(panels='all')", lambda: day.player(panels="all"))
+    call("player's first layers", lambda: player._scene.layers(None, player._moment))
     call("player.seek", lambda: player.seek("10:31:05"))
     call("player.step", player.step)
     player.close()

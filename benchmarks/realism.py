@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
 import tickscope
 
 INSIGHT_SYMBOLS = ("600536", "600761", "600961", "601825", "605580")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+
 import tickscope
 from tickscope.model import Feed
 from tickscope.readers.writing import write_vendor

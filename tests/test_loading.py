@@ -1,10 +1,10 @@
 import shutil
 
 import pytest
-import tickscope
-from tickscope import DataError
 
+import tickscope
 from tests.readers.files import NATIVE, SAMPLES, errors, write
+from tickscope import DataError
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,13 @@ import sys
 
 import numpy as np
 import pytest
+
 import tickscope
+from tests.exchange.flows import errors
 from tickscope.exchange import simulate_feed
 from tickscope.samples import FOLDER, NAMES
 from tickscope.samples.__main__ import RECIPES
 from tickscope.samples.packing import read_feed
-
-from tests.exchange.flows import errors
 
 
 @pytest.mark.parametrize("name", NAMES)

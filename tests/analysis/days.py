@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+
 import tickscope
+from tests import made
 from tickscope.day import Day
 from tickscope.model import Events, Kind, Snapshots
-
-from tests import made
 
 PRECISIONS = (
     "shanghai",

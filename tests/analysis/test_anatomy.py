@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
-import tickscope
 
+import tickscope
 from tests import made
 from tests.analysis.days import PRECISIONS, clock, simulated
 from tests.made import BUY, SELL, add, cancel, trade

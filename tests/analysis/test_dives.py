@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-import tickscope
 from hypothesis import given
 from hypothesis import strategies as st
 
+import tickscope
 from tests import made
 from tests.analysis.days import PRECISIONS, clock, simulated, tape
 

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-import tickscope
-from tickscope.day import Day
-from tickscope.model import Snapshots
 
+import tickscope
 from tests import made
 from tests.analysis.days import PRECISIONS, clock, simulated
 from tests.made import BUY, SELL, add, cancel, trade
+from tickscope.day import Day
+from tickscope.model import Snapshots
 
 BOOK = [
     add("10:00:00", BUY, 10.00, 300, 1),

@@ -4,7 +4,6 @@ import re
 from contextlib import contextmanager
 
 import tickscope
-
 from tests.analysis.test_anatomy import story
 from tests.views.test_export import embedded
 

@@ -4,14 +4,14 @@ import time
 from dataclasses import replace
 
 import pytest
-import tickscope
-from tickscope.cases import Case, DifferentDataWarning
-from tickscope.day import Day
-from tickscope.model import MISSING, Ordering
 
+import tickscope
 from tests import made
 from tests.analysis.days import PRECISIONS, simulated
 from tests.made import BUY, SELL, add, cancel, trade
+from tickscope.cases import Case, DifferentDataWarning
+from tickscope.day import Day
+from tickscope.model import MISSING, Ordering
 
 EVENTS = [
     add("10:00:00", BUY, 10.00, 100, 1),

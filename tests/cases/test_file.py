@@ -2,12 +2,12 @@ import pytest
 import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
+
+from tests.cases.test_case import DAY
 from tickscope import DataError
 from tickscope.cases import file
 from tickscope.cases.anchors import Anchor
 from tickscope.cases.fingerprint import fingerprint
-
-from tests.cases.test_case import DAY
 
 VERSION_1 = """\
 format: tickscope-case

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+
 from tickscope.cases import note_html
 
 

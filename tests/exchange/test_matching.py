@@ -1,8 +1,8 @@
 """Cases worked by hand. Each is also replayed, so that a misreading shared with the engine cannot hide."""
 
 import pytest
-import tickscope
 
+import tickscope
 from tests import made
 from tests.exchange.flows import errors
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-import tickscope
-from tickscope.model import SECOND, Kind, Phase, Shape, flag
 
+import tickscope
 from tests.exchange.flows import errors, random_flow, state_of_book
+from tickscope.model import SECOND, Kind, Phase, Shape, flag
 
 ADD, TRADE, CANCEL = Kind.ADD, Kind.TRADE, Kind.CANCEL
 

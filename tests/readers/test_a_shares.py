@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
+
 import tickscope
+from tests import made
+from tests.readers.files import errors, write
 from tickscope.model import MISSING, Phase, flag
 from tickscope.readers import read_feed
 from tickscope.readers.writing import VENDORS, write_vendor
-
-from tests import made
-from tests.readers.files import errors, write
 
 ORDERS_6_33 = (
     "ChannelNo,ApplSeqNum,MDStreamID,SecurityID,SecurityIDSource,Price,OrderQty,Side,"

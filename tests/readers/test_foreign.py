@@ -1,11 +1,11 @@
 """LOBSTER and Databento, on files worked by hand."""
 
 import pytest
-import tickscope
-from tickscope.model import Phase, flag
 
+import tickscope
 from tests import made
 from tests.readers.files import differences, errors, write
+from tickscope.model import Phase, flag
 
 MESSAGES, BOOKS = (f"DEMO_2024-03-01_34200000_57600000_{kind}_2.csv" for kind in ("message", "orderbook"))
 LOBSTER = {

@@ -3,12 +3,12 @@
 import datetime as dt
 
 import pytest
-import tickscope
-from tickscope import DataError, Layout
-from tickscope.readers import normal_date, normal_symbol
 
+import tickscope
 from tests import made
 from tests.readers.files import SAMPLES, write
+from tickscope import DataError, Layout
+from tickscope.readers import normal_date, normal_symbol
 
 COLUMNS = {"time": "t", "kind": "what", "side": "dir", "price": "px", "qty": "lots", "order_id": "ref"}
 ROWS = ["t,what,dir,px,lots,ref", "09:30:00.1,新,买,1001,5,7", "09:30:00.2,撤,买,1001,1.5,7"]

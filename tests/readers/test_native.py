@@ -177,3 +177,16 @@ def test_shenzhen_ids_counted_from_zero_do_not_collide(tmp_path):
     rows = [f"DEMO,SZ,{id + 1},2024-03-01 10:00:0{id}.100,,1,10.00,100,B,{id},," for id in (0, 1)]
     day = tickscope.load(write(tmp_path, "events.csv", NATIVE, *rows))
     assert (day.replay.events.id.tolist(), made.levels(day.book("10:00:02").bids)) == ([0, 1], [(10.00, 200)])
+
+
+def test_shenzhen_order_without_a_usable_price_is_a_market_order(tmp_path):
+    rows = [
+        "symbol,market,seq,ex_time,type,price,volume,side,order_id,buy_order_id,sell_order_id",
+        "000001,SZ,1,2024-03-01 09:30:00.010,1,10.00,200,S,1,,",
+        "000001,SZ,2,2024-03-01 09:30:01.020,1,-1.00,700,B,2,,",
+        "000001,SZ,3,2024-03-01 09:30:01.020,2,10.00,200,,,2,1",
+    ]
+    (tmp_path / "events.csv").write_text("\n".join(rows) + "\n", encoding="utf-8")
+    day = tickscope.load(tmp_path)
+    assert day.book("09:31").bids[["price", "qty"]].to_numpy().tolist() == [[10, 500]]
+    assert day.check().ok

@@ -3,12 +3,12 @@
 import numpy as np
 import pyarrow as pa
 import pytest
-import tickscope
-from tickscope import Layout
-from tickscope.readers.writing import write_vendor
 
+import tickscope
 from tests import made
 from tests.readers.files import differences, errors
+from tickscope import Layout
+from tickscope.readers.writing import write_vendor
 
 
 def test_datayes_shanghai(moutai):

@@ -15,10 +15,10 @@ import pandas as pd
 import py7zr
 import pyarrow as pa
 import pytest
-from tickscope import DataError
-from tickscope.readers import Reading, read_feed, reading, sources, symbol_days, text
 
 from tests.readers.files import NATIVE, SAMPLES, differences, write
+from tickscope import DataError
+from tickscope.readers import Reading, read_feed, reading, sources, symbol_days, text
 
 FOLDER = SAMPLES / "insight"
 FILES = sorted(FOLDER.iterdir())

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
-from tickscope.views import research_html
 
 from tests.analysis.days import PRECISIONS, simulated
 from tests.analysis.test_anatomy import story
 from tests.analysis.test_ghost import DAY
+from tickscope.views import research_html
 
 
 def words(html):

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.engine.ladder import Ladder, best_level, fold, next_occupied
-from tickscope.jit import kernel
+from tickscope.engine.ladder import OFF_BOOK, Ladder, best_level, fold, next_occupied
+from tickscope.jit import inline, kernel
 from tickscope.markets import Indication, indication
 from tickscope.model import ASK, BID, Array, Snapshots
 
@@ -59,6 +59,13 @@ def shown_indications(snapshots: Snapshots) -> Array:
     return np.column_stack([snapshots.price[:, BID, 0] * (volume > 0), volume, surplus])
 
 
+@inline
+def _reaches_across(ladder: Ladder, level: int) -> bool:
+    """Whether a level's price meets the other side, so that a change to it can change the auction."""
+    side = ladder.levels[level]["side"]
+    return side != OFF_BOOK and len(ladder.levels) - 3 - level >= best_level(ladder, 1 - side)
+
+
 @kernel
 def fit_indications(
     ladder: Ladder, effects: Array, effect_end: Array, call: Call, windows: Array, compared: int, found: Array
@@ -71,8 +78,10 @@ def fit_indications(
     for k in range(len(found)):
         shown, least = found[k]["shown"], np.inf
         for position in range(windows[k, 0], windows[k, 1] + 1):
-            fold(ladder, effects, folded, np.int64(effect_end[position]))
-            folded = np.int64(effect_end[position])
+            before, folded = folded, np.int64(effect_end[position])
+            fold(ladder, effects, before, folded)
+            if least < np.inf and folded == before + 1 and not _reaches_across(ladder, effects[before]["level"]):
+                continue
             ours = clear_ladder(ladder, call, windows[k, 2])
             shares = abs(ours.volume - shown[1]) + (abs(ours.surplus - shown[2]) if compared > 2 else 0)
             distance = 1e15 * (ours.price != shown[0]) + shares

@@ -173,10 +173,11 @@ class Replay:
         position[self.indicated["snapshot"]] = self.indicated["position"]
         return np.maximum.accumulate(position)
 
-    def reference_price(self, position: int) -> int:
-        """The last price, or the previous close before any trade; 0 if there is neither."""
+    def reference_price(self, position: Any) -> Any:
+        """The last price at a position or an array of them; before any trade the previous close, or else 0."""
         count = self.tape.count_at(position)
-        return int(self.tape.price[count - 1]) if count else self.instrument.prev_close or 0
+        last = self.tape.price[count - 1] if len(self.tape.price) else 0
+        return last * (count > 0) + (self.instrument.prev_close or 0) * (count == 0)
 
     def _call(self) -> Call:
         return Call.build(self.rules.midpoint, self.rules.tick_units(self.instrument), len(self.prices))
@@ -203,7 +204,7 @@ class Replay:
         if len(chosen):
             mended = np.append(0, timeline.snapshot_position)[np.searchsorted(timeline.snapshot, chosen)]
             windows = np.maximum(timeline.position_after(self.window[chosen] - 1), mended[:, None])
-            windows = np.column_stack([windows, [self.reference_price(first) for first in windows[:, 0]]])
+            windows = np.column_stack([windows, self.reference_price(windows[:, 0])])
             compared, ladder = 3 if snapshots.depth > 1 else 2, Ladder.empty(self.prices)
             fit_indications(ladder, self.effects, timeline.effect_end, self._call(), windows, compared, found)
         return found

@@ -25,6 +25,7 @@ def apply_conventions(feed: Feed, layout: Layout) -> Feed:
     unsided = not (trade & (side != 0)).any()
     if venue == "SZSE":
         own_ids = (add & (ids != 0) & (ids != seq) & (seq > 0)).any()
+        flags = flags | (add & (events.price <= 0) & ~events.has(flag.OWN_BEST)) * np.uint16(flag.MARKET)
         ids = ids + seq * ((trade if own_ids else add | trade) & (ids == 0) & (seq > 0))
     if venue == "SZSE" or (unsided and venue == "SSE"):
         side = side + (trade & (side == 0)) * _newer_side(events)
