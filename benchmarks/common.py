@@ -12,19 +12,19 @@ ROOT = Path(__file__).resolve().parents[1]
 CACHE = ROOT / "build" / "benchmarks"
 
 
-def timings(function, repeats=7):
+def timings(function, repeats=7, clock=time.perf_counter):
     """Seconds for each call, after one that warms up."""
     seconds = []
     for _ in range(repeats + 1):
-        start = time.perf_counter()
+        start = clock()
         result = function()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(clock() - start)
         del result
     return seconds[1:]
 
 
-def median(function, repeats=7):
-    return statistics.median(timings(function, repeats))
+def median(function, repeats=7, clock=time.perf_counter):
+    return statistics.median(timings(function, repeats, clock))
 
 
 def real_folder():

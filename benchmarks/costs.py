@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import tracemalloc
 from pathlib import Path
 
@@ -21,9 +22,12 @@ from tickscope.readers.writing import write_vendor
 FIRST_BOOK = "import tickscope; tickscope.sample().book('10:31').bids"
 
 
-def files_to_check(folder, repeats):
-    ours = median(lambda: tickscope.load(folder, progress=False).check(), repeats)
-    return ours / median(lambda: [pd.read_csv(file) for file in Path(folder).rglob("*.csv")], repeats)
+def files_to_check(name, folder, repeats):
+    """Both read on several threads, so CPU time is the comparison for one, and wall time what a user waits."""
+    for label, clock in (("CPU", time.process_time), ("wall", time.perf_counter)):
+        ours = median(lambda: tickscope.load(folder, progress=False).check(), repeats, clock)
+        theirs = median(lambda: [pd.read_csv(file) for file in Path(folder).rglob("*.csv")], repeats, clock)
+        yield f"{name}: files to check() / pandas.read_csv, {label}", (ours / theirs, 3)
 
 
 def bytes_held(make, use):
@@ -50,12 +54,12 @@ def first_run():
 def main(quick=False):
     rows = {}
     if real_folder():
-        rows["600519: files to check() / pandas.read_csv"] = files_to_check(real_folder(), 11), 3
+        rows.update(files_to_check("600519", real_folder(), 11))
         rows["600519: bytes an event, loaded"] = bytes_held(lambda: tickscope.load(real_folder()), id)[0], 150
     for style in ("shanghai", "shenzhen"):
         with tempfile.TemporaryDirectory() as folder:
             write_vendor([simulated_feed(2_000_000, style)], Path(folder) / "20240301", "datayes")
-            rows[f"{style.title()} 2 M: files to check() / pandas.read_csv"] = files_to_check(folder, 3), 3
+            rows.update(files_to_check(f"{style.title()} 2 M", folder, 3))
     pandas = median(lambda: process("import pandas"))
     rows["New process to first book / import pandas"] = median(lambda: process(FIRST_BOOK)) / pandas, 3
     rows["The same, first run after install"] = median(first_run, 1) / pandas, 15
