@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.engine.ladder import Ladder, change_level, end_mark, next_occupied
+from tickscope.engine.ladder import Ladder, change_level, end_mark, first_level, next_occupied
 from tickscope.jit import kernel
 from tickscope.model import MISSING, Array
 
@@ -43,14 +43,11 @@ def _fold_depth(
     levels, half = np.uint64(depth), len(ladder.levels) >> 1
     price, qty, orders = out
     deepest_bid = deepest_ask = -1
-    top_bid, top_ask = 0, half  # no occupied level is better than these
     for row in range(len(stops)):
         bids_changed = asks_changed = row == 0
         for i in range(np.uint64(start), np.uint64(stops[row])):
             effect = effects[i]
             change_level(ladder, effect["level"], effect["order"], effect["change"], effect["count"])
-            top_bid = min(top_bid, effect["level"])
-            top_ask = min(top_ask, effect["level"] if effect["level"] >= half else top_ask)
             bids_changed |= effect["level"] <= deepest_bid
             asks_changed |= (effect["level"] >= half) & (effect["level"] <= deepest_ask)
         start = stops[row]
@@ -61,9 +58,7 @@ def _fold_depth(
                     above = cell - levels - levels
                     price[cell], qty[cell], orders[cell] = price[above], qty[above], orders[above]
                 continue
-            level, end = next_occupied(ladder, top_ask if side else top_bid), end_mark(ladder, side)
-            top_bid, top_ask = (top_bid, level) if side else (level, top_ask)
-            level -= 1
+            level, end = first_level(ladder, side) - 1, end_mark(ladder, side)
             for cell in range(first, first + levels):
                 level = next_occupied(ladder, min(level + 1, end))
                 found = ladder.levels[np.uint64(level)]
