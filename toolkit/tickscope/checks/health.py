@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tickscope.checks.integrity import anomalous
 from tickscope.checks.result import Result
 from tickscope.engine import Replay
 from tickscope.engine.clock import PlayClock
@@ -25,8 +24,8 @@ class Health(NamedTuple):
     """The share of trading time next to a snapshot that disagreed."""
 
 
-def health(replay: Replay, compared: Array, failed: Array) -> Health:
-    phases = replay.phases.at(replay.events.time[anomalous(replay)])
+def health(replay: Replay, anomalous: Array, compared: Array, failed: Array) -> Health:
+    phases = replay.phases.at(replay.events.time[anomalous])
     anomalies = {
         Phase(phase).label: int(count) for phase, count in zip(*np.unique(phases, return_counts=True), strict=True)
     }

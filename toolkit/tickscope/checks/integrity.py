@@ -30,18 +30,10 @@ def integrity(replay: Replay) -> Result:
         symptoms.append(
             Symptom("integrity", "earlier order", message, position, 0, count, event=first, severity="info", alone=True)
         )
-    failed = int(np.logical_or.reduce(list(faults.values())).sum()) + sum(each.severity == "error" for each in crossed)
-    return Result(
-        replay.events.size or replay.snapshots.size,
-        failed,
-        "events" if replay.events.size else "snapshots; only that none is crossed",
-        symptoms,
-    )
-
-
-def anomalous(replay: Replay) -> Array:
-    """Which events could not have happened as they are written."""
-    return np.logical_or.reduce(list(_faults(replay).values()))
+    anomalous = np.flatnonzero(np.logical_or.reduce(list(faults.values())))
+    failed = len(anomalous) + sum(each.severity == "error" for each in crossed)
+    note = "events" if replay.events.size else "snapshots; only that none is crossed"
+    return Result(replay.events.size or replay.snapshots.size, failed, note, symptoms, events=anomalous)
 
 
 def _faults(replay: Replay) -> dict[str, Array]:

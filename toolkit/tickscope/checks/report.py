@@ -110,16 +110,18 @@ class Report:
     def _verdicts(self) -> tuple[Array, Array]:
         """Which snapshots were compared with a rebuild, and which failed any check."""
         compared, failed = np.zeros((2, self.replay.snapshots.size), bool)
+        if not self.replay.events.size:
+            return compared, failed
         for result in self._results.values():
             if result.compared is not None and result.differing is not None:
-                compared |= result.differing | (result.compared & (self.replay.events.size > 0))
+                compared |= result.compared | result.differing
                 failed |= result.differing
-        return compared if self.replay.events.size else np.zeros_like(compared), failed & (self.replay.events.size > 0)
+        return compared, failed
 
     @cached_property
     def health(self) -> Health:
         """Snapshots `passed` before repair, `anomalies` by phase, and the share of time `degraded`."""
-        return health(self.replay, *self._verdicts)
+        return health(self.replay, self._results["integrity"].events, *self._verdicts)
 
     @cached_property
     def timeline(self) -> pd.DataFrame:

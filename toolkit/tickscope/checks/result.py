@@ -51,6 +51,8 @@ class Result:
     compared: Array | None = None
     """For a check of snapshots: which were compared, and which of those failed."""
     differing: Array | None = None
+    events: Array = field(default_factory=lambda: np.empty(0, np.int64))
+    """For a check of events: the rows that failed."""
 
     @classmethod
     def of_snapshots(cls, compared: Array, differing: Array, note: str, symptoms: Iterable[Symptom]) -> "Result":
