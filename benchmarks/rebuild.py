@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import venv
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from tickscope.engine import rebuild
 from tickscope.engine.depth import fold_depth
 from tickscope.engine.ladder import OFF_BOOK, Ladder
 from tickscope.engine.resolver import Resolver
-from tickscope.model import ASK, BID, Kind, flag
+from tickscope.model import ASK, BID, Kind, Snapshots, flag
 
 PEERS = ROOT / ".venv-peers"
 PYTHON = PEERS / ("Scripts" if os.name == "nt" else "bin") / "python"
@@ -59,7 +60,7 @@ def peer_input(replay):
 
 def resolved(replay):
     """From events with raw prices and ids to every effect written, and the final book."""
-    resolver = Resolver(replay.feed, replay.phases)
+    resolver = Resolver(replace(replay.feed, snapshots=Snapshots.build()), replay.phases)
     resolver.run_to(replay.events.size)
     return resolver
 

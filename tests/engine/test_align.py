@@ -172,3 +172,11 @@ def test_without_orders_each_snapshot_replaces_the_book(moutai, kinds):
     assert day.book("15:30").cum_volume == 3_397_389
     assert day.check().ok
     assert day.check().summary.loc["book", "status"] == "not checked"
+
+
+def test_id_used_again_after_a_repair_names_the_new_order_however_large_the_book_grows():
+    crowd = [add("10:00:05", SELL, 11, 1, 10 + number) for number in range(70_000)]
+    events = [add("10:00:00", BUY, 10, 100, 1), add("10:00:04", BUY, 9, 50, 1), *crowd]
+    events += [cancel("10:00:06", BUY, 9, 50, 1)]
+    day = made.day(events, [snapshot("10:00:01", [(10, 300)])], from_open=True)
+    assert levels(day.book("10:00:07").bids) == [(10, 300)]

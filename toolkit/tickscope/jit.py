@@ -8,6 +8,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,9 +28,58 @@ def kernel(function: F) -> F:
 
 def helper(function: F) -> F:
     """A part of a kernel, which only compiled code may call."""
-    return cast(F, numba.jit(**_INNER)(function))
+    return cast(F, numba.jit(forceinline=False, **_INNER)(function))
 
 
 def inline(function: F) -> F:
     """A helper on a hot path, always inlined."""
     return cast(F, numba.jit(forceinline=True, **_INNER)(function))
+
+
+def _instruction(builder: Callable[..., Any]) -> Callable[..., Any]:
+    """Something that compiled code needs and Python cannot say. The first parameter is Numba's, not the caller's."""
+    return cast(Callable[..., Any], intrinsic(builder))
+
+
+@_instruction
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start loading an item into the processor's cache. An index that is out of range does no harm."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(array)(context, builder, args[0]).data
+        item = builder.gep(data, [context.cast(builder, args[1], index, types.intp)])
+        operands = [builder.bitcast(item, cgutils.voidptr_t), *map(cgutils.int32_t, (0, 3, 1))]  # read, keep, data
+        kind = ir.FunctionType(ir.VoidType(), [operand.type for operand in operands])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), operands)
+
+    return types.void(array, index), build
+
+
+@_instruction
+def local_record(_: Any, like: Any) -> Any:
+    """A blank record that lasts until the caller returns. No array can overlap it, so it can live in registers."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.alloca_once(builder, context.get_data_type(like))
+
+    return like(like), build
+
+
+@_instruction
+def copy_record(_: Any, target: Any, source: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cgutils.raw_memcpy(builder, args[0], args[1], cgutils.intp_t(1), source.size)
+
+    return types.void(source, source), build
+
+
+@_instruction
+def copy_items(_: Any, array: Any, to: Any, start: Any, count: Any) -> Any:
+    """`array[to : to + count] = array[start : start + count]` for stretches that do not overlap, without allocating."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        view = context.make_array(array)(context, builder, args[0])
+        target, source = (builder.gep(view.data, [index]) for index in args[1:3])
+        cgutils.raw_memcpy(builder, target, source, args[3], view.itemsize)
+
+    return types.void(array, types.intp, types.intp, types.intp), build

@@ -7,7 +7,7 @@ import numpy as np
 from tickscope.analysis.common import continuous
 from tickscope.analysis.flow import Term, terms
 from tickscope.engine import Replay
-from tickscope.engine.ladder import Ladder, best_level, change_level
+from tickscope.engine.ladder import Ladder, apply, best_level
 from tickscope.jit import kernel
 from tickscope.model import ASK, BID, Array, Phase
 
@@ -72,7 +72,7 @@ def _book_flow(
             step += 1
             for i in range(first, stop):
                 effect = effects[i]
-                change_level(ladder, effect["level"], effect["order"], effect["change"], effect["count"])
+                apply(ladder, effect, 1)
                 if effect["level"] < len(ladder.levels) - 1:
                     out["added"] += effect["change"] * (term[i] == Term.ADDED)
                     out["cancelled"] -= effect["change"] * (term[i] == Term.CANCELLED)

@@ -6,7 +6,7 @@ import numpy as np
 
 from tickscope.engine import Replay
 from tickscope.engine.effects import ANONYMOUS
-from tickscope.engine.ladder import Ladder, change_level
+from tickscope.engine.ladder import Ladder, apply
 from tickscope.engine.live import NONE, QUEUE
 from tickscope.jit import Int, helper
 from tickscope.model import Array
@@ -32,7 +32,7 @@ def advance(lines: Lines, start: Int, stop: Int) -> None:
     for i in range(start, stop):
         effect = lines.effects[i]
         order = effect["order"]
-        change_level(lines.ladder, effect["level"], order, effect["change"], effect["count"])
+        apply(lines.ladder, effect, 1)
         if order == ANONYMOUS:
             continue
         place, queue = lines.places[order], lines.queues[effect["level"]]

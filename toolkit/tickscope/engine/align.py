@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickscope.engine.effects import Outcome
-from tickscope.engine.ladder import Ladder, change_level, first_level
+from tickscope.engine.ladder import Ladder, apply, first_level
 from tickscope.engine.placement import Verdict
 from tickscope.engine.shown import LAST_PRICE, TOTALS, TRADES, VOLUME, Shown, compare
 from tickscope.jit import helper, kernel
@@ -112,7 +112,7 @@ def _move(a: Aligner, stream: Stream, effects: Array, after: int) -> None:
     sign = 1 if target >= state["folded"] else -1
     for i in range(min(target, state["folded"]), max(target, state["folded"])):
         effect = effects[i]
-        change_level(a.ladder, effect["level"], effect["order"], sign * effect["change"], sign * effect["count"])
+        apply(a.ladder, effect, sign)
         a.sides[a.ladder.levels[effect["level"]]["side"]]["total"] += sign * effect["change"]
     traded = state["traded"]
     while traded < len(stream.trade_event) and stream.trade_event[traded] < after:

@@ -1,12 +1,14 @@
 """The best levels of both sides at many moments, in one fold."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickscope.engine.ladder import Ladder, change_level, end_mark, first_level, next_occupied
-from tickscope.jit import kernel
+from tickscope.engine.ladder import Ladder, apply, end_mark, first_level, scan, scan_from
+from tickscope.jit import Int, copy_items, inline, kernel
 from tickscope.model import MISSING, Array
+
+_STALE = -1
 
 
 class Depth(NamedTuple):
@@ -17,6 +19,18 @@ class Depth(NamedTuple):
     qty: Array
     orders: Array
     """MISSING on a level that holds anonymous volume."""
+
+
+class _View(NamedTuple):
+    """Which levels the current row shows."""
+
+    prices: Array
+    cell: Array
+    """Where in a row each level in view stands."""
+    deepest: Array
+    """Each side's last level in view, or _STALE."""
+    levels: int
+    counted: bool
 
 
 def fold_depth(
@@ -31,37 +45,51 @@ def fold_depth(
     prices = ladder.levels["price"] / scale
     prices[[len(prices) // 2 - 1, -2]] = np.nan  # the end marks
     cells = Depth(*(values.reshape(-1) for values in depth))
-    _fold_depth(ladder, effects, start, np.ascontiguousarray(stops, np.int32), prices, counted, levels, cells)
+    view = _View(prices, np.empty(len(prices), np.uint32), np.full(2, _STALE), levels, counted)
+    _fold_depth(ladder, effects, start, np.ascontiguousarray(stops, np.int32), view, cells)
     return depth
 
 
 @kernel
-def _fold_depth(
-    ladder: Ladder, effects: Array, start: int, stops: Array, prices: Array, counted: bool, depth: int, out: Depth
-) -> None:
-    """A side is read again only if an effect reached its levels in view. Otherwise its last row is copied."""
-    levels, half = np.uint64(depth), len(ladder.levels) >> 1
-    price, qty, orders = out
-    deepest_bid = deepest_ask = -1
+def _fold_depth(ladder: Ladder, effects: Array, start: int, stops: Array, view: _View, out: Depth) -> None:
+    """Each row starts as a copy of the last. A side is read again only if a level has entered or left its view."""
+    width, half = 2 * view.levels, len(ladder.levels) >> 1
     for row in range(len(stops)):
-        bids_changed = asks_changed = row == 0
+        first = row * width
+        if row:
+            copy_items(out.price, first, first - width, width)
+            copy_items(out.qty, first, first - width, width)
+            copy_items(out.orders, first, first - width, width)
         for i in range(np.uint64(start), np.uint64(stops[row])):
             effect = effects[i]
-            change_level(ladder, effect["level"], effect["order"], effect["change"], effect["count"])
-            bids_changed |= effect["level"] <= deepest_bid
-            asks_changed |= (effect["level"] >= half) & (effect["level"] <= deepest_ask)
+            apply(ladder, effect, 1)
+            level, side = np.uint32(effect["level"]), np.uint8(effect["level"] >= half)
+            if level <= view.deepest[side]:
+                found = ladder.levels[level]
+                if found["qty"] == 0 or found["qty"] == effect["change"]:
+                    view.deepest[side] = _STALE
+                else:
+                    _write_sizes(out, np.uint64(first + view.cell[level]), found, view.counted)
         start = stops[row]
-        for side in range(2):
-            first = np.uint64(2 * row + side) * levels
-            if not (asks_changed if side else bids_changed):
-                for cell in range(first, first + levels):
-                    above = cell - levels - levels
-                    price[cell], qty[cell], orders[cell] = price[above], qty[above], orders[above]
-                continue
-            level, end = first_level(ladder, side) - 1, end_mark(ladder, side)
-            for cell in range(first, first + levels):
-                level = next_occupied(ladder, min(level + 1, end))
-                found = ladder.levels[np.uint64(level)]
-                price[cell], qty[cell] = prices[np.uint64(level)], found["qty"]
-                orders[cell] = found["orders"] if counted or found["anonymous"] == 0 else MISSING
-            deepest_bid, deepest_ask = (deepest_bid, level) if side else (level, deepest_ask)
+        for each in range(2):
+            if view.deepest[each] == _STALE:
+                _read_side(ladder, each, view, out, first)
+
+
+@inline
+def _read_side(ladder: Ladder, side: Int, view: _View, out: Depth, first: int) -> None:
+    level, end = -1, end_mark(ladder, side)
+    word, bits = scan_from(ladder, first_level(ladder, side))
+    for cell in range(side * view.levels, (side + 1) * view.levels):
+        if level != end:
+            level, word, bits = scan(ladder, word, bits)
+        at, to = np.uint64(level), np.uint64(first + cell)
+        view.cell[at], out.price[to] = cell, view.prices[at]
+        _write_sizes(out, to, ladder.levels[at], view.counted)
+    view.deepest[side] = level
+
+
+@inline
+def _write_sizes(out: Depth, cell: Int, level: Any, counted: bool) -> None:
+    out.qty[cell] = level["qty"]
+    out.orders[cell] = level["orders"] if counted or level["anonymous"] == 0 else MISSING

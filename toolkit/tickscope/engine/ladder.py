@@ -1,6 +1,6 @@
 """A ladder: the totals of every price level at one moment, and the fold that moves it through effects."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -56,14 +56,25 @@ def end_mark(ladder: Ladder, side: Int) -> int:
 
 
 @inline
-def next_occupied(ladder: Ladder, level: Int) -> int:
-    """The first occupied level from this one on, or its side's end mark."""
-    word = level >> 6
-    bits = ladder.occupied[np.uint64(word)] & (-1 << (level & 63))
+def scan_from(ladder: Ladder, level: Int) -> tuple[Int, Int]:
+    """A level's word of `occupied`, and the bits in it from that level on."""
+    return level >> 6, ladder.occupied[np.uint64(level >> 6)] & (-1 << (level & 63))
+
+
+@inline
+def scan(ladder: Ladder, word: Int, bits: Int) -> tuple[Int, Int, Int]:
+    """The level of the first bit from these on, its word, and the bits that follow it there."""
     while bits == 0:
         word += 1
         bits = ladder.occupied[np.uint64(word)]
-    return (word << 6) + trailing_zeros(bits)  # type: ignore[call-arg]
+    return (word << 6) + trailing_zeros(bits), word, bits & (bits - 1)  # type: ignore[call-arg]
+
+
+@inline
+def next_occupied(ladder: Ladder, level: Int) -> Int:
+    """The first occupied level from this one on, or its side's end mark."""
+    word, bits = scan_from(ladder, level)
+    return scan(ladder, word, bits)[0]
 
 
 @inline
@@ -73,7 +84,9 @@ def best_level(ladder: Ladder, side: Int) -> int:
 
 
 @inline
-def change_level(ladder: Ladder, level: Int, order: int, change: int, count: int) -> None:
+def apply(ladder: Ladder, effect: Any, sign: int) -> None:
+    """Apply an effect, or with a sign of -1 take it back."""
+    level, order, change, count = effect["level"], effect["order"], sign * effect["change"], sign * effect["count"]
     at = np.uint32(level)  # unsigned, which spares Numba's test for a negative index
     row = ladder.levels[at]
     row["qty"] += change
@@ -89,5 +102,4 @@ def fold(ladder: Ladder, effects: Array, start: Int, stop: Int) -> None:
     """Move a ladder that holds the first `start` effects to one that holds the first `stop`, in either direction."""
     sign = 1 if stop >= start else -1
     for i in range(np.uint64(min(start, stop)), np.uint64(max(start, stop))):
-        effect = effects[i]
-        change_level(ladder, effect["level"], effect["order"], sign * effect["change"], sign * effect["count"])
+        apply(ladder, effects[i], sign)

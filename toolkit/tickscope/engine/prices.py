@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.jit import Int, inline, kernel
+from tickscope.jit import kernel, prefetch
 from tickscope.model import ASK, BID, Array, Snapshots
 
-_SLOT = np.dtype([("price", "i8"), ("number", "i8")], align=True)
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+"""2**64 over the golden ratio. Multiplying by it spreads keys, however regular, over the top bits."""
 
 
 class Grid(NamedTuple):
@@ -33,10 +34,10 @@ class Grid(NamedTuple):
 
 def number_prices(event_prices: Array, snapshot_prices: Array) -> Grid:
     code, shown_code = np.empty(len(event_prices), np.int32), np.empty(snapshot_prices.shape, np.int32)
-    bits = 14
+    bits = 16
     while True:
-        slots, prices = np.zeros(1 << bits, _SLOT), np.empty((1 << bits) // 4 + 1, np.int64)
-        count = _encode(event_prices, slots, bits, 0, prices, code)
+        slots, prices = np.zeros(1 << bits, np.uint32), np.zeros((1 << bits) // 4, np.int64)
+        count = _encode(event_prices, slots, bits, 1, prices, code)
         count = _encode(snapshot_prices.reshape(-1), slots, bits, count, prices, shown_code.reshape(-1))
         if count < len(prices):
             break
@@ -47,24 +48,24 @@ def number_prices(event_prices: Array, snapshot_prices: Array) -> Grid:
     return Grid(prices[order], code, level_of, shown_code)
 
 
-@inline
-def scatter(key: int, bits: int) -> Int:
-    """Fibonacci hashing: spread keys, however regular, over 2**bits buckets."""
-    return np.int64((np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - bits))
-
-
 @kernel
 def _encode(values: Array, slots: Array, bits: int, count: int, prices: Array, code: Array) -> int:
-    """Number each value by its place in `prices`, adding those that are new. Stops early once `prices` is full."""
+    """Number each value by its place in `prices`, adding those that are new. Stops early once `prices` is full.
+
+    Number 0 is the price 0, and also marks a free slot.
+    """
     for i in range(len(values)):
-        at = np.uint64(scatter(values[i], bits))
-        while slots[at]["price"] != values[i] and slots[at]["number"]:
-            at = (at + np.uint64(1)) & np.uint64(len(slots) - 1)
-        if slots[at]["number"] == 0:
-            if count == len(prices):
-                break
-            prices[count] = values[i]
-            count += 1
-            slots[at]["price"], slots[at]["number"] = values[i], count
-        code[i] = slots[at]["number"] - 1
+        prefetch(values, i + 128)
+        at = (np.uint64(values[i]) * GOLDEN) >> np.uint64(64 - bits)
+        number = slots[at]
+        while prices[number] != values[i]:
+            if number:
+                at = (at + np.uint64(1)) & np.uint64(len(slots) - 1)
+            elif count == len(prices):
+                return count
+            else:
+                slots[at], prices[count] = count, values[i]
+                count += 1
+            number = slots[at]
+        code[i] = number
     return count

@@ -20,7 +20,7 @@ from tickscope.model import MISSING, SECOND, Array, Events, Feed, Kind, Phase, S
 
 OnFault = Literal["repair", "mark", "raise"]
 
-RULE_VERSION = 1
+RULE_VERSION = 2
 """Goes up whenever the same feed could give different effects."""
 
 _FEW_EVENTS = 25
@@ -104,7 +104,7 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
         effects=live.effects[:written].view(np.uint8).copy().view(live.effects.dtype),
         timeline=Timeline.build(clock, effect_end, snapshots.time, *entries.T),
         outcome=resolver.outcome,
-        order_event=orders["event"].copy(),
+        order_event=live.order_event[: len(orders)].copy(),
         order_level=orders["level"].copy(),
         placements=placements,
         window=np.column_stack([first, last]),

@@ -1,40 +1,27 @@
 """The one loop that turns events into effects. Every venue quirk and unknown order is settled here."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from tickscope.engine.effects import ANONYMOUS, Cause, Outcome
 from tickscope.engine.ladder import best_level, end_mark, next_occupied
-from tickscope.engine.live import NONE, Live, absorb, emit, find, head, place, reduce, take_from_head
+from tickscope.engine.live import NONE, Live, absorb, emit, find, head, link, place, reduce, shares, take_from_head
+from tickscope.engine.plain import run_plain
+from tickscope.engine.rows import Rows, level_of
 from tickscope.jit import Int, helper, inline, kernel
 from tickscope.markets.cage import inside_cage
 from tickscope.model import ASK, BID, Array, Kind, Side, flag
-
-
-class Rows(NamedTuple):
-    """The events' columns that resolving reads, and the venue's differences."""
-
-    kind: Array
-    side: Array
-    flags: Array
-    qty: Array
-    id: Array
-    buy_id: Array
-    sell_id: Array
-    code: Array
-    level_of: Array
-    caged: Array
-    """Whether the price cage holds orders at each event; empty on a day without that rule."""
-    tick: int
-    remainders: bool
 
 
 @kernel
 def resolve(live: Live, rows: Rows, start: Int, stop: Int, effect_end: Array, outcome: Array) -> None:
     """Apply the events from `start` to `stop`. The caller has made room for all that they can do."""
     off_book = live.ladder.levels[len(live.ladder.levels) - 1]
-    for i in range(np.uint64(start), np.uint64(stop)):
+    i = np.uint64(start)
+    while True:
+        if off_book["qty"] == 0 and not len(rows.caged):
+            i = run_plain(live, rows, i, np.uint64(stop), effect_end)
+        if i == stop:
+            return
         kind = rows.kind[i]
         if kind == Kind.ADD:
             result = _add(live, rows, i)
@@ -51,31 +38,26 @@ def resolve(live: Live, rows: Rows, start: Int, stop: Int, effect_end: Array, ou
         if off_book["qty"] > 0 and not rows.flags[i] & flag.CONTINUES:
             _release(live, rows, i)
         outcome[i] = result.value
-        effect_end[i + np.uint64(1)] = live.counts["effects"]
-
-
-@inline
-def _level(rows: Rows, i: Int, side: Int) -> Int:
-    """The level at event `i`'s price on the side of a buy or a sell."""
-    return np.int64(rows.level_of[np.uint32(rows.code[i]), np.uint8(side < 0)])
+        i += np.uint64(1)
+        effect_end[i] = live.counts["effects"]
 
 
 @inline
 def _add(live: Live, rows: Rows, i: Int) -> Outcome:
     if rows.qty[i] <= 0:
         return Outcome.BAD_SIZE
-    level = _level(rows, i, rows.side[i])
+    level = level_of(rows, i, rows.side[i])
     if rows.flags[i] & (flag.MARKET | flag.OWN_BEST) or len(rows.caged):
         level = _entry_level(live, rows, i, level)
     if rows.id[i] == 0:
         if level != len(live.ladder.levels) - 1:
             emit(live, ANONYMOUS, level, rows.qty[i], 0, Cause.ADD.value)
         return Outcome.OK
-    if rows.id[i] <= live.counts["highest"]:  # ids mostly rise, and a new highest has no twin
-        twin = find(live, rows.id[i])
-        if twin != NONE and not live.orders[twin]["dissolved"]:
-            return Outcome.REPEATED_ID
+    if shares(live, find(live, rows.id[i])):
+        return Outcome.REPEATED_ID
     place(live, rows.id[i], i, level, rows.qty[i], Cause.ADD.value)
+    if level == len(live.ladder.levels) - 1:
+        link(live, live.counts["orders"] - 1)
     return Outcome.OK
 
 
@@ -118,16 +100,16 @@ def _release(live: Live, rows: Rows, i: Int) -> None:
     order = head(live, len(live.ladder.levels) - 1)
     while order != NONE:
         row = live.orders[order]
-        event, qty = np.uint64(row["event"]), row["qty"]
+        event, qty = np.uint64(live.order_event[order]), row["qty"]
         if rows.flags[event] & (flag.MARKET | flag.OWN_BEST):
-            level = _level(rows, i, rows.side[event])
+            level = level_of(rows, i, rows.side[event])
             free = rows.kind[i] == Kind.TRADE and (row["id"] == rows.buy_id[i] or row["id"] == rows.sell_id[i])
         else:
-            level = _level(rows, event, rows.side[event])
+            level = level_of(rows, event, rows.side[event])
             admitted = qty < rows.qty[event] or _inside_cage(live, rows.tick, level)
             free = not rows.caged[i] or (admitted and not _crosses(live, level))
         if free and qty > 0:
-            reduce(live, order, qty, Cause.RELEASE.value)
+            reduce(live, find(live, row["id"]), qty, Cause.RELEASE.value)
             place(live, row["id"], event, level, qty, Cause.RELEASE.value)
             order = head(live, len(live.ladder.levels) - 1)  # the cage may have moved, so start again
         else:
@@ -141,9 +123,9 @@ def _cancel(live: Live, rows: Rows, i: Int) -> Outcome:
         return Outcome.BAD_SIZE
     cause = Cause.FILL.value if flags & flag.EXECUTED else Cause.CANCEL.value
     order = find(live, rows.id[i])
-    if order == NONE or live.orders[np.uint32(order)]["dissolved"]:
+    has = shares(live, order)
+    if not has:
         return _cancel_anonymous(live, rows, i, order, cause)
-    has = live.orders[np.uint32(order)]["qty"]
     goes = has - qty if flags & flag.REMAINS else has if flags & flag.WHOLE else min(qty, has)
     if goes > 0:
         reduce(live, order, goes, cause)
@@ -156,11 +138,11 @@ def _cancel(live: Live, rows: Rows, i: Int) -> Outcome:
 def _cancel_anonymous(live: Live, rows: Rows, i: Int, dissolved: Int, cause: int) -> Outcome:
     """Cancel from a level's anonymous volume, which takes both a price and the size that went."""
     levels = live.ladder.levels
-    level = _level(rows, i, rows.side[i])
+    level = level_of(rows, i, rows.side[i])
     if dissolved != NONE and levels[live.orders[dissolved]["level"]]["anonymous"] > 0:
         level = np.int64(live.orders[dissolved]["level"])
     elif rows.side[i] == Side.NONE and levels[level]["anonymous"] == 0:
-        level = _level(rows, i, np.int8(Side.SELL.value))
+        level = level_of(rows, i, np.int8(Side.SELL.value))
     if levels[level]["price"] == 0 or rows.qty[i] == 0 or rows.flags[i] & flag.REMAINS:
         return Outcome.UNPLACED
     taken = absorb(live, level, rows.qty[i], cause)
@@ -174,7 +156,7 @@ def _trade(live: Live, rows: Rows, i: Int) -> Outcome:
     qty = rows.qty[i]
     if qty <= 0:
         return Outcome.BAD_SIZE
-    live.counts["last"] = live.ladder.levels[np.uint32(_level(rows, i, rows.side[i]))]["price"]
+    live.counts["last"] = live.ladder.levels[np.uint32(level_of(rows, i, rows.side[i]))]["price"]
     result = Outcome.OK
     if rows.flags[i] & flag.TAPE_ONLY:
         return result
@@ -185,11 +167,11 @@ def _trade(live: Live, rows: Rows, i: Int) -> Outcome:
         order_id = rows.buy_id[i] if side > 0 else rows.sell_id[i]
         if not (aggressor and rows.remainders):
             order = find(live, order_id)
-            if order == NONE or live.orders[np.uint32(order)]["dissolved"]:
+            has = shares(live, order)
+            if not has:
                 filled = _fill_unnamed(live, rows, i, side, order_id, order)
                 result = result if filled == Outcome.OK else filled
             else:
-                has = live.orders[np.uint32(order)]["qty"]
                 reduce(live, order, min(qty, has), Cause.FILL.value)
                 result = Outcome.OVERFILL if qty > has else result
         side = np.int8(-side)
@@ -200,7 +182,7 @@ def _trade(live: Live, rows: Rows, i: Int) -> Outcome:
 def _fill_unnamed(live: Live, rows: Rows, i: Int, side: Int, order_id: Int, dissolved: Int) -> Outcome:
     """Fill one side of a trade whose order is not on the book under its id."""
     ladder, left, cause = live.ladder, rows.qty[i], Cause.FILL.value
-    aggressor, at_price = side == rows.side[i], _level(rows, i, side)
+    aggressor, at_price = side == rows.side[i], level_of(rows, i, side)
     if dissolved != NONE:
         absorb(live, at_price if side == -rows.side[i] else np.int64(live.orders[dissolved]["level"]), left, cause)
         return Outcome.OK
@@ -221,13 +203,13 @@ def _fill_unnamed(live: Live, rows: Rows, i: Int, side: Int, order_id: Int, diss
 @helper
 def _modify(live: Live, rows: Rows, i: Int) -> Outcome:
     """Set an order's price and size. It keeps its place only if the price stays and the size does not grow."""
-    qty, level = rows.qty[i], _level(rows, i, rows.side[i])
+    qty, level = rows.qty[i], level_of(rows, i, rows.side[i])
     if qty < 0:
         return Outcome.BAD_SIZE
     order, event, result = find(live, rows.id[i]), i, Outcome.UNKNOWN
-    if order != NONE and not live.orders[order]["dissolved"]:
+    if shares(live, order):
         row = live.orders[order]
-        event, result = np.uint64(row["event"]), Outcome.OK
+        event, result = np.uint64(live.order_event[order]), Outcome.OK
         stays = level == row["level"] and qty <= row["qty"]
         goes = row["qty"] - qty if stays else row["qty"]
         if goes > 0:

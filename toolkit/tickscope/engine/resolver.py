@@ -6,11 +6,11 @@ from tickscope.engine import live as book
 from tickscope.engine.effects import EFFECT
 from tickscope.engine.ladder import Ladder
 from tickscope.engine.prices import number_prices
-from tickscope.engine.resolve import Rows, resolve
+from tickscope.engine.resolve import resolve
+from tickscope.engine.rows import Rows
 from tickscope.markets import Phases, rules_for
 from tickscope.model import Array, Feed, Phase
 
-_BATCH = 16_384
 _MOST_EFFECTS, _MOST_ORDERS = 6, 2
 """What one event can write, or cause later events to write: a modify ends one order and starts another, which a sweep
 ends; an order that waits off the book is added, moved and ended."""
@@ -34,21 +34,23 @@ class Resolver:
             events.buy_id,
             events.sell_id,
             grid.code,
-            grid.level_of,
+            grid.level_of.reshape(-1),
             _caged(events.time, phases) if rules.holds_orders else np.empty(0, bool),
             rules.tick_units(feed.instrument),
             feed.remainders,
         )
-        ladder, batch = Ladder.empty(grid.prices), min(events.size, _BATCH)
+        ladder, bits = Ladder.empty(grid.prices), max(15, (events.size // 16).bit_length())
+        batch = min(events.size, 1 << bits)
         counts = np.zeros(1, book.COUNTS)[0]
-        counts["bits"], counts["last"] = 15, feed.instrument.prev_close or 0
+        counts["bits"], counts["last"] = bits, feed.instrument.prev_close or 0
         # Pages that are never written cost nothing, so these start at a size that ordinary days do not outgrow.
         self.live = book.Live(
             counts,
             ladder,
             effects=np.empty(2 * events.size + len(ladder.levels) + _MOST_EFFECTS * batch, EFFECT),
             orders=np.empty(events.size + _MOST_ORDERS * batch, book.ORDER),
-            buckets=np.full(1 << counts["bits"], book.NONE, np.int32),
+            order_event=np.empty(events.size + _MOST_ORDERS * batch, np.int32),
+            buckets=np.full(1 << bits, book.NONE, np.int32),
             links=np.empty(events.size + _MOST_ORDERS * batch, book.LINK),
             queues=np.full(2 * len(ladder.levels), book.NONE, np.int32).view(book.QUEUE),
         )
@@ -60,7 +62,7 @@ class Resolver:
 
     def run_to(self, stop: int) -> None:
         while self.done < stop:
-            count = min(stop - self.done, max(_BATCH, int(self.live.counts["findable"]) // 2))
+            count = min(stop - self.done, len(self.live.buckets))
             self.make_room(_MOST_EFFECTS * count, _MOST_ORDERS * count)
             resolve(self.live, self._rows, self.done, self.done + count, self.effect_end, self.outcome)
             self.done += count
@@ -68,6 +70,7 @@ class Resolver:
     def mend(self, after: int, keep: int, last_price: int, differences: Array) -> None:
         """Go back to the state after `after` events and `keep` effects, and make it agree with a snapshot."""
         book.undo(self.live, keep)
+        self.outcome[after : self.done] = 0
         self.done, self.live.counts["last"] = after, last_price
         self.make_room()
         book.mend(self.live, differences)
@@ -80,10 +83,11 @@ class Resolver:
             live = live._replace(effects=_grown(live.effects, self.written, effects))
         orders += placed + findable
         if orders > len(live.orders):
-            live = live._replace(orders=_grown(live.orders, placed, orders), links=_grown(live.links, placed, orders))
-        if findable * 2 > len(live.buckets):
-            live.counts["bits"] += 1
-            old, live = live.buckets, live._replace(buckets=np.full(2 * len(live.buckets), book.NONE, np.int32))
+            rows, events, links = (_grown(each, placed, orders) for each in (live.orders, live.order_event, live.links))
+            live = live._replace(orders=rows, order_event=events, links=links)
+        if findable > len(live.buckets):
+            live.counts["bits"] += 2
+            old, live = live.buckets, live._replace(buckets=np.full(4 * len(live.buckets), book.NONE, np.int32))
             book.rehash(live, old)
         self.live = live
 
