@@ -13,17 +13,18 @@ from tickscope.engine.clock import PlayClock
 from tickscope.engine.moments import Moment, moment_of
 from tickscope.model.instrument import clock_text
 from tickscope.views import theme
+from tickscope.views.columns import rows
 from tickscope.views.look import Look
 from tickscope.views.panels import depth, figures
-from tickscope.views.panels.instant import Instant
-from tickscope.views.panels.queue import MovingQueues, lines
+from tickscope.views.panels.instants import Instants
+from tickscope.views.panels.queue import lines
 from tickscope.views.scene import OVER_TIME
 
 
 def baseline(day, panels, at, speed):
     """A box of widgets that moves on at each tick of its `Play`, and writes each frame's time after its panels."""
     replay, look = day.replay, Look(day.replay)
-    clock, queues = PlayClock.of(replay), MovingQueues(replay)
+    clock = PlayClock.of(replay)
     played = clock.played(moment_of(replay, at).time)
     charts = {}
     for name in panels:
@@ -39,27 +40,27 @@ def baseline(day, panels, at, speed):
 
     def update(name, chart, now):
         if name in OVER_TIME:
-            (stamp,) = theme.stamps([now.time])
+            (stamp,) = theme.stamps(now.time)
             chart.layout.shapes[0].update(x0=stamp, x1=stamp)
         elif name == "depth":
-            patch = depth.patch(now, 10, False)
+            (patch,) = rows(depth.patches(now, False))
             for trace, points in zip(chart.data, patch["data"], strict=True):
                 trace.update(points)
             chart.layout.xaxis.range, chart.layout.yaxis.range = patch["x"]["range"], patch["y"]["range"]
         elif name == "ladder":
-            figure = figures.ladder_figure(now, 10, False)
+            figure = figures.ladder_figure(now, False)
             for trace, new in zip(chart.data, figure["data"], strict=True):
                 trace.update(x=new["x"], y=new["y"], text=new["text"])
             chart.layout.yaxis.ticktext = figure["layout"]["yaxis"]["ticktext"]
         elif name == "queue":
-            rows = lines(now, queues, 5)
-            sizes = [[block.qty for block in row.blocks] for row in rows]
+            (queues,) = rows(lines(now, 5))
+            sizes = [[block.qty for block in row.blocks] for row in queues]
             base = [end - size for row in sizes for size, end in zip(row, itertools.accumulate(row), strict=True)]
             y = [index for index, row in enumerate(sizes) for _ in row]
             chart.data[0].update(
                 x=[size for row in sizes for size in row], y=y, base=base, text=None, marker_color="tan"
             )
-            chart.layout.yaxis.ticktext = [row.price for row in rows]
+            chart.layout.yaxis.ticktext = [row.price for row in queues]
         else:
             chart.data[0].cells.values = figures.trades_figure(now, 20)["data"][0]["cells"]["values"]
 
@@ -67,7 +68,7 @@ def baseline(day, panels, at, speed):
         nonlocal played
         played = (played + int(play.interval * speed * 1e6)) % clock.length
         time = int(clock.time(played))
-        now = Instant(look, Moment(time, int(replay.position_at(time))))
+        now = Instants(look, [Moment(time, int(replay.position_at(time)))], 10)
         for name, chart in charts.items():
             with chart.batch_update():
                 update(name, chart, now)

@@ -1,9 +1,19 @@
+import base64
+import json
+
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import tickscope
 from tests.browser.screen import Screen
+from tickscope.engine.moments import moment_at
+from tickscope.views import assets
+from tickscope.views.columns import Records, rows
+from tickscope.views.look import Look
 from tickscope.views.offline import page
+from tickscope.views.packing import pack
+from tickscope.views.scene import Scene
 
 
 @pytest.fixture(scope="module")
@@ -33,3 +43,22 @@ def test_a_page_plays_steps_and_seeks_to_the_engines_books(browser, day, tmp_pat
         expect(screen.button("Play")).to_be_visible()
         screen.assert_shows(day.book("10:30:20"))
         expect(tab.locator("main .js-plotly-plot")).to_have_count(1)
+
+
+_UNPACKED = """([outline, bytes, count]) => {
+  const row = unpackColumn(JSON.parse(outline), Uint8Array.from(atob(bytes), (each) => each.charCodeAt(0)).buffer);
+  return JSON.stringify(Array.from({ length: count }, (_, index) => row(index)));
+}"""
+
+
+def test_the_browser_unpacks_the_frames_that_a_live_player_is_sent(browser, day):
+    moments = [moment_at(day.replay, position) for position in day.replay.steps[::500].tolist()]
+    bodies = Scene(Look(day.replay, "zh", "lots"), overlay=True).bodies(moments)
+    extremes = [np.resize([0, edge, -edge], len(moments)) for edge in (63, 64, 127, 128, 2**15, 2**31, 2**51, 2**60)]
+    column, blocks = Records(dict, body=bodies, **{str(k): values for k, values in enumerate(extremes)}), []
+    outline = assets.encode(pack(column, blocks)).decode()
+    with browser.new_context() as context:
+        tab = context.new_page()
+        tab.add_script_tag(content=assets.script("packing.js"))
+        found = tab.evaluate(_UNPACKED, [outline, base64.b64encode(b"".join(blocks)).decode(), len(moments)])
+    assert json.loads(found, parse_int=float) == json.loads(assets.encode(rows(column)), parse_int=float)

@@ -5,9 +5,10 @@ import json
 from tests.views import days
 from tickscope.engine.moments import moment_of
 from tickscope.views import assets
+from tickscope.views.columns import rows
 from tickscope.views.look import Look
 from tickscope.views.panels import depth
-from tickscope.views.panels.instant import Instant
+from tickscope.views.panels.instants import Instants
 
 _FILLED = """([figure, patch, points]) => {
   const [canvas, size] = [document.createElement("canvas"), 1000];
@@ -23,8 +24,8 @@ _FILLED = """([figure, patch, points]) => {
 
 def test_it_fills_under_each_sides_cumulative_size_and_nowhere_else(browser):
     replay = days.lesson().replay
-    now = Instant(Look(replay), moment_of(replay, "10:00:05"))
-    figure, patch = json.loads(assets.encode([depth.figure(now, 10, False), depth.patch(now, 10, False)]))
+    now = Instants(Look(replay), [moment_of(replay, "10:00:05")], 10)
+    figure, patch = json.loads(assets.encode([depth.figure(now, False), *rows(depth.patches(now, False))]))
     expected = {
         (10.005, 750): "bid",
         (10.005, 850): "",

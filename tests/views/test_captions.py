@@ -10,17 +10,15 @@ from tickscope.engine.cursor import moved
 from tickscope.engine.moments import moment_at
 from tickscope.model import Phase
 from tickscope.views.look import Look
-from tickscope.views.panels.caption import caption
-from tickscope.views.panels.instant import Instant
+from tickscope.views.panels import caption
+from tickscope.views.panels.instants import Instants
 
 
 def captions(day, by="step", **looks):
-    replay, said = day.replay, []
-    now = moment_at(replay, 0)
-    while now.position < replay.timeline.size:
-        now = moved(replay, now, 1, by)
-        said.append(caption(Instant(Look(replay, **looks), now, by)))
-    return said
+    replay, moments = day.replay, [moment_at(day.replay, 0)]
+    while moments[-1].position < replay.timeline.size:
+        moments.append(moved(replay, moments[-1], 1, by))
+    return caption.captions(Instants(Look(replay, **looks), moments[1:], by=by))
 
 
 def test_each_step_of_a_lesson():

@@ -1,5 +1,6 @@
 import base64
 import gzip
+import io
 import json
 import re
 
@@ -19,9 +20,26 @@ def day():
 
 def embedded(html):
     """The page's data, and its frames."""
-    text = gzip.decompress(base64.b64decode(re.search(r'id="data">(.*?)<', html)[1])).decode()
-    data, *bodies = map(json.loads, text.split("\n"))
-    return data, bodies
+    data, numbers = (
+        gzip.decompress(base64.b64decode(re.search(f'id="{name}">(.*?)<', html)[1])) for name in ("data", "numbers")
+    )
+    data = json.loads(data)
+    return data, unpacked(data["bodies"], io.BytesIO(numbers))
+
+
+def unpacked(outline, numbers):
+    if "list" in outline:
+        return outline["list"]
+    if "width" in outline:
+        steps = np.frombuffer(numbers.read(outline["count"] * outline["width"]), f"<i{outline['width']}")
+        return steps.cumsum(dtype=np.int64).tolist()
+    if "per" in outline:
+        return [number / outline["per"] for number in unpacked(outline["numbers"], numbers)]
+    if "fields" in outline:
+        found = zip(*(unpacked(field, numbers) for field in outline["fields"].values()), strict=True)
+        return [dict(zip(outline["fields"], row, strict=True)) if outline["named"] else list(row) for row in found]
+    values, *where = (unpacked(part, numbers) for part in outline.values())
+    return [values[row[0]] if "codes" in outline else values[slice(*row)] for row in zip(*where, strict=True)]
 
 
 def test_nothing_from_outside_the_window_is_embedded(day, tmp_path):
@@ -37,6 +55,8 @@ def test_nothing_from_outside_the_window_is_embedded(day, tmp_path):
     assert (min(times), max(times)) == (start, end)
     assert [note["text"] for note in data["scene"]["notes"]] == ["Reaches in"]
     assert bodies[0]["caption"] == ""
+    stored = data["bodies"]["fields"]["trades"]["fields"]["prints"]["values"]["fields"]["t"]["count"]
+    assert stored == len({each[5] for body in bodies for each in body["trades"]["prints"]})
 
 
 def test_a_window_of_too_many_steps_is_thinned_and_says_so(day, monkeypatch):

@@ -10,11 +10,13 @@ import pandas as pd
 import pytest
 
 import tickscope
+from tests import made
+from tests.made import BUY, SELL, add, modify
 from tests.views import days
 from tickscope.engine.moments import Moment, moment_at, moment_of
 from tickscope.views import assets
 from tickscope.views.look import Look
-from tickscope.views.panels.queue import MovingQueues
+from tickscope.views.panels.notes import chapters
 from tickscope.views.panels.trail import Trail
 from tickscope.views.panels.trust import trust_marks
 from tickscope.views.player.still import still_svg
@@ -29,7 +31,11 @@ def day():
 
 
 def body(day, when, **settings):
-    return Scene(Look(day.replay), **settings).body(moment_of(day.replay, when))
+    return body_at(Scene(Look(day.replay), **settings), moment_of(day.replay, when))
+
+
+def body_at(scene, moment, by="step"):
+    return scene.frames([moment], by)[0]["body"]
 
 
 def heat(day, start, end):
@@ -48,7 +54,7 @@ def test_every_kind_of_day_draws_at_every_kind_of_moment(kind, teaching):
     for moment in [*moments, *(moment_of(replay, time) for time in ("00:00", "09:25", "12:00", "23:00"))]:
         book = day.book(moment)
         for by in ("step", "event", "snapshot", "1s"):
-            rungs = json.loads(assets.encode(scene.body(moment, by)))["ladder"]["rungs"]
+            rungs = json.loads(assets.encode(body_at(scene, moment, by)))["ladder"]["rungs"]
             assert [rung[7] for rung in rungs[10:] if rung[7]] == book.bids["qty"][:10].tolist()
         assets.encode([scene.setup(), scene.layers(None, moment), trust_marks(scene.look, scene.span, moment)])
         assert still_svg(scene, moment).endswith("</svg>")
@@ -86,7 +92,7 @@ def test_teaching_draws_the_same_whatever_the_future_holds(day):
     span, drawn = (day.replay.span[0], now.time + 10**12), []
     for each in (past, whole):
         scene = Scene(Look(tickscope.Day(each).replay), teaching=True)
-        drawn.append(json.loads(assets.encode([scene.layers(span, now), scene.body(now)])))
+        drawn.append(json.loads(assets.encode([scene.layers(span, now), body_at(scene, now)])))
     assert drawn[0] == drawn[1]
     assert drawn[1][0] != json.loads(assets.encode(replace(scene, teaching=False).layers(span, now)))
 
@@ -97,20 +103,44 @@ def test_a_dive_is_marked_only_with_hindsight_in_teaching(day):
     assert ["dive" in each for each in kinds] == [False, True]
 
 
-def test_queues_moved_by_any_route_are_the_engines(day):
-    replay, queues, random = day.replay, MovingQueues(day.replay), np.random.default_rng(0)
-    busiest = np.argsort(np.diff(replay.queues.bounds))[-3:]
-    for applied in random.integers(0, len(replay.effects), 30).tolist():
-        for level in busiest.tolist():
-            for ours, theirs in zip(queues.at(level, applied), replay.queues.queue(level, applied), strict=True):
-                assert ours.tolist() == theirs.tolist()
+@pytest.mark.parametrize("kind", ["whole", "limit down", "trades and snapshots"])
+def test_a_frame_does_not_depend_on_the_frames_beside_it(kind):
+    replay = days.every_kind()[kind]().replay
+    positions = np.union1d(replay.steps[400:440], replay.steps[:: len(replay.steps) // 30])
+    moments = [moment_at(replay, position) for position in positions.tolist()]
+    scene = Scene(Look(replay), overlay=True)
+    assert [frame["body"] for frame in scene.frames(moments)] == [body_at(scene, moment) for moment in moments]
 
 
-def test_a_frame_does_not_depend_on_the_frames_before_it(day):
-    first = moment_of(day.replay, "10:30:20").position
-    moments = [moment_at(day.replay, position) for position in day.replay.steps[day.replay.steps > first][:60].tolist()]
-    scene = Scene(Look(day.replay))
-    assert [scene.body(moment) for moment in moments] == [Scene(scene.look).body(moment) for moment in moments]
+def test_in_teaching_a_note_marks_the_ladder_and_the_queue_only_from_its_moment(tmp_path):
+    day = days.lesson()
+    case = day.case(tmp_path / "case.yaml")
+    case.note("10:00:03", "This one", price=10.01, order=1)
+    scene = Scene(Look(day.replay), notes=chapters(day.replay, case.notes), teaching=True)
+    shown = [frame["body"] for frame in scene.frames(moment_at(day.replay, position) for position in (2, 3, 4))]
+    assert [each["ladder"]["rungs"][10].notes for each in shown] == ["", "1", "1"]
+    assert [each["queue"][5].blocks[0].kind for each in shown] == ["order", "order noted", "order noted"]
+
+
+def test_an_order_that_loses_its_place_is_marked_for_one_step():
+    bids = [add("10:00:00", BUY, 10, 100, 1), add("10:00:01", BUY, 10, 100, 2)]
+    swap = [modify("10:00:02", BUY, 10, 300, 1), add("10:00:03", BUY, 9.99, 100, 3)]
+    replay = made.day([*bids, *swap]).replay
+    frames = Scene(Look(replay)).frames(moment_at(replay, position) for position in (3, 4))
+    assert [[(block.name, block.kind) for block in frame["body"]["queue"][5].blocks] for frame in frames] == [
+        [("2", "order"), ("1", "order changed")],
+        [("2", "order"), ("1", "order")],
+    ]
+
+
+def test_a_curve_of_too_many_levels_is_thinned_to_points_of_the_whole():
+    asks = [add("10:00:00", SELL, 10 + k / 100, 100, k + 1) for k in range(600)]
+    day = made.day([*asks, add("10:00:01", BUY, 9.99, 100, 1000), add("10:00:01", BUY, 6, 100, 1001)], symbol="WIDE")
+    patch = body(day, "10:00:02")["depth"]
+    x, y = (np.array(patch["data"].asks[axis][1:-1]) for axis in "xy")
+    assert len(x) == 150
+    assert (x[0], x[-1]) == (10, patch["x"]["range"][1])
+    assert y == pytest.approx(100 + (x - 10) * 10_000)
 
 
 def test_a_long_queue_is_cut_short_but_keeps_its_total_and_the_followed_order():

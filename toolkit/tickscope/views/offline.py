@@ -3,6 +3,7 @@
 import base64
 import gzip
 from collections.abc import Iterable
+from functools import cache
 from html import escape
 from typing import Any
 
@@ -14,6 +15,7 @@ from tickscope.model import Array
 from tickscope.model.instrument import clock_text
 from tickscope.views import assets
 from tickscope.views.look import Look
+from tickscope.views.packing import pack
 from tickscope.views.panels import PANELS, chosen_panels
 from tickscope.views.panels.notes import Chapter, chapters
 from tickscope.views.panels.trust import trust_marks
@@ -42,6 +44,7 @@ _PAGE = """<!doctype html>
 <main>{sections}</main>
 <script type="application/gzip" id="plotly">{plotly}</script>
 <script type="application/gzip" id="data">{data}</script>
+<script type="application/gzip" id="numbers">{numbers}</script>
 <script type="module">{script}</script>
 </body>
 </html>
@@ -87,18 +90,18 @@ def page(
         parts.append(section if isinstance(section, str) else '<div class="ts-figure"></div>')
         figures += [] if isinstance(section, str) else [section.to_json()]
     stops = _stops(replay, np.array([moment.position for moment in moments]))
+    blocks: list[bytes] = []
     data = {
         "scene": {**scene.setup(), "id": "page", "steps": [*stops, "1s", "10s", "1min"]},
         "opening": moments.index(opening),
         "frames": [[moment.time - look.origin, moment.position] for moment in moments],
+        "bodies": pack(scene.bodies(moments), blocks),
         "stops": stops,
         "thinned": count > MOST_FRAMES,
         "layers": scene.layers(None, last, columns=960),
         "marks": marks,
         "figures": figures,
     }
-    # A line for each frame, so that the browser parses only those that it shows.
-    lines = b"\n".join([assets.encode(data), *(assets.encode(scene.body(moment)) for moment in moments)])
 
     symbol, times = replay.instrument.symbol, {"start": clock_text(first.time)[:8], "end": clock_text(last.time)[:8]}
     notice = look.say("embeds_simulated" if replay.feed.simulated else "embeds", symbol=symbol, **times)
@@ -113,8 +116,9 @@ def page(
         css=assets.stylesheet(),
         notice=escape(notice),
         sections="\n".join(parts),
-        plotly=_packed(assets.plotly_js()),
-        data=_packed(lines),
+        plotly=_packed_plotly(),
+        data=_packed(assets.encode(data)),
+        numbers=_packed(b"".join(blocks)),
         script=assets.script("page.js"),
     )
 
@@ -159,5 +163,11 @@ def _stops(replay: Replay, positions: Array) -> dict[str, Array]:
     return stops
 
 
+@cache
+def _packed_plotly() -> str:
+    return _packed(assets.plotly_js())
+
+
 def _packed(content: bytes) -> str:
-    return base64.b64encode(gzip.compress(content, 6, mtime=0)).decode()
+    """The usual level, 6, takes twice as long and saves a twentieth."""
+    return base64.b64encode(gzip.compress(content, 4, mtime=0)).decode()

@@ -11,9 +11,10 @@ from tickscope.engine.moments import Moment, When, moment_at, moment_of
 from tickscope.model import SECOND, Phase
 from tickscope.model.instrument import clock_text
 from tickscope.views import theme
+from tickscope.views.columns import rows
 from tickscope.views.look import Look
 from tickscope.views.panels import depth, figures
-from tickscope.views.panels.instant import Instant
+from tickscope.views.panels.instants import Instants
 from tickscope.views.panels.notes import chapters
 from tickscope.views.panels.trail import Trail
 from tickscope.views.ranges import followed_trail, range_of
@@ -84,24 +85,24 @@ class Plots:
 
     def depth(self, t: When, levels: int = 10, *, overlay: bool = False, **looks: Unpack[Looks]) -> go.Figure:
         """Cumulative depth at `t`, over at least `levels` a side. `overlay` adds the latest snapshot."""
-        return self._curves(self._instant(t, looks), "depth", levels, overlay)
+        return self._curves(self._instant(t, looks, levels), "depth", overlay)
 
     def auction(self, t: When = None, levels: int = 10, **looks: Unpack[Looks]) -> go.Figure:
         """Demand and supply crossing at a moment of a call auction: by default, the end of the day's first call."""
-        return self._curves(self._in_call(t, looks), "auction", levels, False)
+        return self._curves(self._in_call(t, looks, levels), "auction", False)
 
     def ladder(self, t: When, levels: int = 10, *, overlay: bool = False, **looks: Unpack[Looks]) -> go.Figure:
         """The best `levels` of each side at `t`, as bars. `overlay` adds the latest snapshot's sizes."""
-        now = self._instant(t, looks)
-        figure = figures.ladder_figure(now, checked_levels(levels), overlay)
+        now = self._instant(t, looks, levels)
+        figure = figures.ladder_figure(now, overlay)
         return _finished(figure, now.look, "ladder", now, height=130 + 40 * levels, size_axis="xaxis")
 
     def queue(
         self, t: When, levels: int = 5, *, follow: Any = None, ghost: Any = None, **looks: Unpack[Looks]
     ) -> go.Figure:
         """Each order at the best `levels` as a block in its place in line, head at the left."""
-        now = self._instant(t, looks)
-        figure = figures.queue_figure(now, checked_levels(levels), self._trails(follow, ghost, now.position))
+        now = self._instant(t, looks, levels)
+        figure = figures.queue_figure(now, self._trails(follow, ghost, int(now.position[0])))
         return _finished(figure, now.look, "queue", now, height=130 + 52 * levels, size_axis="xaxis")
 
     def trades(self, t: When, count: int = 20, **looks: Unpack[Looks]) -> go.Figure:
@@ -111,8 +112,8 @@ class Plots:
         now = self._instant(t, looks)
         return _finished(figures.trades_figure(now, count), now.look, "trades", now, height=150 + 22 * min(count, 40))
 
-    def _instant(self, t: When, looks: Looks) -> Instant:
-        return Instant(Look(self._replay, **looks), moment_of(self._replay, t))
+    def _instant(self, t: When, looks: Looks, levels: int = 1) -> Instants:
+        return Instants(Look(self._replay, **looks), [moment_of(self._replay, t)], checked_levels(levels))
 
     def _trails(self, follow: Any, ghost: Any, near: int) -> tuple[Trail, ...]:
         trails = followed_trail(self._replay, follow, near), None if ghost is None else Trail.of(self._replay, ghost)
@@ -143,39 +144,43 @@ class Plots:
         figure["layout"]["yaxis"]["title"] = {"text": look.say("price")}
         return _finished(figure, look, name, height=460)
 
-    def _curves(self, now: Instant, title: str, levels: int, overlay: bool) -> go.Figure:
-        figure = depth.figure(now, checked_levels(levels), overlay)
+    def _curves(self, now: Instants, title: str, overlay: bool) -> go.Figure:
+        figure = depth.figure(now, overlay)
         figure["layout"]["xaxis"]["title"] = {"text": now.look.say("price")}
         return _finished(figure, now.look, title, now, height=420, size_axis="yaxis")
 
-    def _in_call(self, t: When, looks: Looks) -> Instant:
+    def _in_call(self, t: When, looks: Looks, levels: int) -> Instants:
         """Just after a call has ended, the moment before it uncrossed."""
         replay, (first, last) = self._replay, self._replay.span
-        if t is not None and (now := self._instant(t, looks)).in_call:
+        if t is not None and (now := self._instant(t, looks, levels)).in_call[0]:
             return now
         calls = [
             (start, min(end, last + 1)) for start, end in replay.phases.spans(*_CALLS) if start <= last and end > first
         ]
-        ended = [end for _, end in calls if t is None or 0 <= now.time - end < 5 * SECOND]
+        ended = [end for _, end in calls if t is None or 0 <= now.time[0] - end < 5 * SECOND]
         if not ended:
             hours = ", ".join(f"{clock_text(start)} to {clock_text(end)}" for start, end in calls)
             raise ValueError(
                 f"There is no call auction then. This day's are: {hours}." if calls else "This day has no call auction."
             )
-        return self._instant(Moment(ended[0] - 1, int(replay.position_at(ended[0] - 1))), looks)
+        return self._instant(Moment(ended[0] - 1, int(replay.position_at(ended[0] - 1))), looks, levels)
 
     def __repr__(self) -> str:
         return "day.plot has heatmap(), tape(), volume(), trust(), depth(t), auction(t), ladder(t), queue(t), trades(t)"
 
 
 def _finished(
-    figure: dict[str, Any], look: Look, title: str, now: Instant | None = None, *, height: int, size_axis: str = ""
+    figure: dict[str, Any], look: Look, title: str, now: Instants | None = None, *, height: int, size_axis: str = ""
 ) -> go.Figure:
     """Add what the player says around a panel: what it is, of which day and moment, and how far to trust it."""
     replay, layout = look.replay, figure["layout"]
     about = [look.name, look.say("simulated") * replay.feed.simulated]
     if now:
-        about += [clock_text(now.time), *now.warnings().values(), now.touch() * (title != "trades")]
+        about += [
+            clock_text(now.moments[0].time),
+            *rows(now.warnings)[0].values(),
+            rows(now.touch)[0] * (title != "trades"),
+        ]
     subtitle = {"text": theme.plain(" · ".join(filter(None, about))), "font": {"color": look.colours.muted, "size": 12}}
     text = theme.plain(f"{replay.instrument.symbol} {look.say(title)}")
     layout["title"] = {

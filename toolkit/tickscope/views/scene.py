@@ -3,27 +3,29 @@
 The browser's times, always named `t`, are nanoseconds since `Look.origin`; its positions are named `p`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from numbers import Integral
 from typing import Any
 
 from tickscope.engine.clock import PlayClock
 from tickscope.engine.cursor import By
 from tickscope.engine.moments import Moment
+from tickscope.views.columns import Column, Records, rows
 from tickscope.views.look import Look
 from tickscope.views.panels import PANELS, depth
-from tickscope.views.panels.caption import caption
-from tickscope.views.panels.header import header
+from tickscope.views.panels.caption import captions
+from tickscope.views.panels.header import headers
 from tickscope.views.panels.heatmap import heatmap_figure
-from tickscope.views.panels.instant import Instant
+from tickscope.views.panels.instants import Instants
 from tickscope.views.panels.ladder import rungs
 from tickscope.views.panels.notes import Chapter, card, pins
-from tickscope.views.panels.queue import MovingQueues, lines
+from tickscope.views.panels.queue import lines
 from tickscope.views.panels.stretch import Stretch, whole_span
 from tickscope.views.panels.tape import tape_figure, volume_figure
-from tickscope.views.panels.trades import footnote, latest_prints
+from tickscope.views.panels.trades import latest_trades
 from tickscope.views.panels.trail import Trail
 from tickscope.views.theme import FONT
 from tickscope.views.wording import LABELS
@@ -60,15 +62,6 @@ class Scene:
     def span(self) -> tuple[int, int]:
         return (self.excerpt[0].time, self.excerpt[1].time) if self.excerpt else whole_span(self.clock)
 
-    @cached_property
-    def _queues(self) -> MovingQueues:
-        return MovingQueues(self.look.replay)
-
-    @cached_property
-    def _latest_trades(self) -> dict[int, dict[str, Any]]:
-        """The list of trades as last drawn, by its count of prints. Most steps leave it as it is."""
-        return {}
-
     def setup(self) -> dict[str, Any]:
         """What stays the same from frame to frame."""
         look, (start, end) = self.look, self.span
@@ -95,40 +88,43 @@ class Scene:
         }
 
     def frames(self, moments: Iterable[Moment], by: By = "step") -> list[dict[str, Any]]:
-        """A frame for each moment. One that looks like the frame before it has no `body`."""
+        """A frame for each of the ascending moments. One that looks like the frame before it has no `body`."""
         frames: list[dict[str, Any]] = []
-        previous = None
+        fresh, previous = {}, None
         for moment in moments:
-            frames.append({"t": moment.time - self.look.origin, "p": moment.position})
             if (state := (moment.position, self.look.replay.phases.index_at(moment.time))) != previous:
-                frames[-1]["body"], previous = self.body(moment, by), state
+                fresh[len(frames)], previous = moment, state
+            frames.append({"t": moment.time - self.look.origin, "p": moment.position})
+        for _, group in groupby(fresh, lambda index: len(self._notes_at(fresh[index]))):
+            alike = list(group)
+            for index, body in zip(alike, rows(self.bodies([fresh[index] for index in alike], by)), strict=True):
+                frames[index]["body"] = body
         return frames
 
-    def body(self, moment: Moment, by: By = "step") -> dict[str, Any]:
-        """What the header and each panel of one moment show."""
+    def bodies(self, moments: Sequence[Moment], by: By = "step") -> Records:
+        """What the header and each panel show at each of the ascending moments, with the notes known at the first."""
         floor = self.excerpt[0].position if self.excerpt else 0
-        now = Instant(self.look, moment, by, floor)
-        notes = [each for each in self.notes if not self.teaching or each.at.position <= now.position]
-        body: dict[str, Any] = {
-            "header": header(now),
-            "caption": "" if floor and now.position == floor else caption(now),
-            "trails": [trail.status(self.look, now.position) for trail in self.trails],
+        now, notes = Instants(self.look, moments, self.levels, by, floor), self._notes_at(moments[0])
+        untold = int(now.position.searchsorted(floor, "right")) if floor else 0
+        body: dict[str, Column] = {
+            "header": headers(now),
+            "caption": [""] * untold + captions(now)[untold:],
+            "trails": [[trail.status(self.look, position) for trail in self.trails] for _, position in moments],
         }
         if "depth" in self.panels:
-            body["depth"] = depth.patch(now, self.levels, self.overlay)
+            body["depth"] = depth.patches(now, self.overlay)
         if "ladder" in self.panels:
             noted = {each.price: str(each.number) for each in notes if each.price}
-            body["ladder"] = {"rungs": rungs(now, self.levels, self.overlay, noted), "touch": now.touch()}
+            body["ladder"] = Records(dict, rungs=rungs(now, self.overlay, noted), touch=now.touch)
         if "queue" in self.panels:
-            orders = {each.note.order_id for each in notes}
-            body["queue"] = lines(now, self._queues, min(self.levels, _QUEUE_LEVELS), self.trails, orders)
+            orders = {each.note.order_id for each in notes} - {None}
+            body["queue"] = lines(now, min(self.levels, _QUEUE_LEVELS), self.trails, orders)
         if "trades" in self.panels:
-            if now.prints not in self._latest_trades:
-                prints = latest_prints(now, _PRINTS, floor)
-                self._latest_trades.clear()
-                self._latest_trades[now.prints] = {"prints": prints, "footnote": footnote(self.look, prints)}
-            body["trades"] = self._latest_trades[now.prints]
-        return body
+            body["trades"] = latest_trades(now, _PRINTS, floor)
+        return Records(dict, **body)
+
+    def _notes_at(self, moment: Moment) -> list[Chapter]:
+        return [each for each in self.notes if not self.teaching or each.at.position <= moment.position]
 
     def layers(self, span: tuple[int, int] | None, now: Moment, columns: int = 480) -> dict[str, Any]:
         """The figure of each panel over time, for a span of the day or all of it."""

@@ -1,6 +1,7 @@
 """What each panel shows, as plain data that the player, the plots and the offline page all draw.
 
-Panels over time take a `Stretch` and give a Plotly figure as a dict. Panels of one moment take an `Instant`.
+Panels over time take a `Stretch` and give a Plotly figure as a dict. Panels of one moment take `Instants`,
+which are many moments at once, and give a column with a row for each.
 """
 
 from collections.abc import Iterable

@@ -1,20 +1,29 @@
 """Depth as cumulative curves. In a call they are demand and supply, and cross at the indicative price.
 
-A figure is a `skeleton` that never changes and a `patch` for each moment, so that the player sends only patches.
+A figure is a `skeleton` that never changes and `patches`, one for each moment, so that the player sends only those.
 """
 
-import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tickscope.model import ASK, BID, Array
 from tickscope.views import theme
+from tickscope.views.columns import Records, Runs, Scaled, each, rows
 from tickscope.views.look import Look
-from tickscope.views.panels.instant import Instant
+from tickscope.views.panels.curves import MOST_POINTS, Points, curves, reach_around
+from tickscope.views.panels.instants import Instants
 from tickscope.views.panels.stretch import keyed
 
-_MOST_POINTS = 150
+
+class Traces(NamedTuple):
+    """The `x` and `y` of each trace, in the skeleton's order."""
+
+    bids: dict[str, list[float]]
+    asks: dict[str, list[float]]
+    changed: dict[str, list[float]]
+    snapshot: dict[str, list[float]]
+    indicative: dict[str, list[float]]
 
 
 def skeleton(look: Look) -> dict[str, Any]:
@@ -50,95 +59,93 @@ def skeleton(look: Look) -> dict[str, Any]:
     return {"data": traces, "layout": theme.layout(colours, xaxis=xaxis, yaxis=yaxis)}
 
 
-def patch(now: Instant, levels: int, overlay: bool) -> dict[str, Any]:
+def patches(now: Instants, overlay: bool) -> Records:
     """The points of each trace of the skeleton, and the axes' ranges and ticks."""
-    low, high, step = _price_range(now, levels)
-    totals = [np.cumsum(side["qty"]) for side in now.sides]
-    curves = [_curve(now, side, totals[side], low, high) for side in (BID, ASK)]
-    changed = [
-        (price, _total_at(side, now.sides[side]["price"], totals[side], price))
-        for side, price in now.changes
-        if low <= price <= high
-    ]
-    shown = [now.shown(side) for side in (BID, ASK)] if overlay else []
-    snapshot = [point for price, qty in shown for point in zip(price.tolist(), np.cumsum(qty).tolist(), strict=True)]
-    cross = [(now.indication.price, now.indication.volume)] if now.indication.volume else []
+    look, scale = now.look, now.replay.instrument.scale
+    low, high, step = _price_range(now)
+    bids, asks, heights = curves(now, low, high)
+    markers = _changed(now, heights, low, high), _snapshot(now, overlay), _indicative(now)
+    tallest = np.maximum(bids.height(), asks.height())
+    for moment, price, shares in markers:
+        np.maximum.at(tallest, moment, shares * ((low[moment] <= price) & (price <= high[moment])))
 
-    traces = [*curves, changed[:_MOST_POINTS], snapshot, cross]
-    scale, lot = now.replay.instrument.scale, now.look.lot
-    tallest = max((qty for points in traces for price, qty in points if low <= price <= high), default=0)
-    top, ticks = _round_up(max(tallest / lot, 4) * 1.02, (1, 2, 3, 4, 6, 8, 10)), range(low + step, high, 2 * step)
-    return {
-        "data": [{"x": [x / scale for x, _ in points], "y": [y / lot for _, y in points]} for points in traces],
-        "x": {
-            "range": [low / scale, high / scale],
-            "tickvals": [price / scale for price in ticks],
-            "ticktext": [now.look.price(price) for price in ticks],
-        },
-        "y": {
-            "range": [0, top],
-            "tickvals": [0, top / 2, top],
-            "ticktext": ["0", *map(now.look.short, (top / 2, top))],
-        },
-        "names": [now.look.say(name) for name in (("demand", "supply") if now.in_call else ("bids", "asks"))],
-        "text": now.touch(),
-    }
+    def trace(points: Points) -> Records:
+        x, y = Scaled(points.price, scale), Scaled(points.shares, look.lot)
+        return Records(dict, x=Runs(x, points.start, points.stop), y=Runs(y, points.start, points.stop))
+
+    def x_axis(low: int, high: int, step: int) -> dict[str, Any]:
+        ticks = range(low + step, high, 2 * step)
+        values = [price / scale for price in ticks]
+        return {"range": [low / scale, high / scale], "tickvals": values, "ticktext": list(map(look.price, ticks))}
+
+    def y_axis(top: int) -> dict[str, Any]:
+        return {"range": [0, top], "tickvals": [0, top / 2, top], "ticktext": ["0", *map(look.short, (top / 2, top))]}
+
+    def names(in_call: bool) -> list[str]:
+        return [look.say(name) for name in (("demand", "supply") if in_call else ("bids", "asks"))]
+
+    traces = map(trace, [bids, asks, *(Points.of(now.count, *found) for found in markers)])
+    return Records(
+        dict,
+        data=Records(Traces, **dict(zip(Traces._fields, traces, strict=True))),
+        x=each(x_axis, low, high, step),
+        y=each(y_axis, _round_up(np.maximum(tallest / look.lot, 4) * 1.02, (1, 2, 3, 4, 6, 8, 10))),
+        names=each(names, now.in_call),
+        text=now.touch,
+    )
 
 
-def figure(now: Instant, levels: int, overlay: bool) -> dict[str, Any]:
-    whole, moment = skeleton(now.look), patch(now, levels, overlay)
-    for trace, points in zip(whole["data"], moment["data"], strict=True):
+def figure(now: Instants, overlay: bool) -> dict[str, Any]:
+    """Of a single moment."""
+    whole, (patch,) = skeleton(now.look), rows(patches(now, overlay))
+    for trace, points in zip(whole["data"], patch["data"], strict=True):
         trace.update(points, showlegend=bool(points["x"]))
-    for trace, name in zip(whole["data"], moment["names"], strict=False):
+    for trace, name in zip(whole["data"], patch["names"], strict=False):
         trace["name"] = name
     for axis in "xy":
-        whole["layout"][f"{axis}axis"]["range"] = moment[axis]["range"]
+        whole["layout"][f"{axis}axis"]["range"] = patch[axis]["range"]
     return whole
 
 
-def _price_range(now: Instant, levels: int) -> tuple[int, int, int]:
-    """Room for `levels` a side, and the round step by which the axis moves, so that it mostly stands still."""
-    tick, quotes = now.replay.tick, [price for price in now.best if price is not None]
-    if now.indication.volume:
-        centre = now.indication.price
-        away = np.sort(np.abs(np.concatenate([side["price"] for side in now.sides]) - centre))
-        reach = int(away[: 6 * levels].max(initial=0))
-    elif quotes:
-        centre = sum(quotes) // len(quotes)
-        away = np.abs(np.concatenate([side["price"][:levels] for side in now.sides]) - centre)
-        # One absurd price must not flatten the rest.
-        reach = int(away[away <= max(abs(centre) // 2, max(quotes) - centre + 1)].max(initial=0))
-    else:
-        centre, reach = now.replay.reference_price(now.position), 0
-    step = int(_round_up(max(reach / tick / 4.5, 1), (1, 2, 3, 5, 10))) * tick
+def _changed(now: Instants, heights: Array, low: Array, high: Array) -> tuple[Array, Array, Array]:
+    """Like the next two, it gives the moment, price and shares of each marker."""
+    moment, _, price, _ = now.changes
+    inside = np.flatnonzero((low[moment] <= price) & (price <= high[moment]))
+    kept = inside[np.arange(len(inside)) - moment[inside].searchsorted(moment[inside]) < MOST_POINTS]
+    return moment[kept], price[kept], heights[kept]
+
+
+def _snapshot(now: Instants, overlay: bool) -> tuple[Array, Array, Array]:
+    price, qty = now.shown if overlay else np.zeros((2, 0, 0, 0), np.int64)
+    return qty.nonzero()[0], price[qty > 0], qty.cumsum(axis=2)[qty > 0]
+
+
+def _indicative(now: Instants) -> tuple[Array, Array, Array]:
+    price, volume, _ = now.indication
+    (moment,) = volume.nonzero()
+    return moment, price[moment], volume[moment]
+
+
+def _price_range(now: Instants) -> tuple[Array, Array, Array]:
+    """Room for the levels of each side, and the round step by which the axis moves, so that it mostly stands still."""
+    tick, sides = now.replay.tick, now.quoted.sum(axis=1)
+    centre = np.where(sides, now.best.sum(axis=1) // np.maximum(sides, 1), now.replay.reference_price(now.position))
+    away = np.abs(now.top.price - centre[:, None, None]) * (now.top.qty != 0)
+    # One absurd price must not flatten the rest.
+    furthest = np.maximum(np.abs(centre) // 2, ((now.best - centre[:, None]) * now.quoted).max(axis=1) + 1)
+    reach = (away * (away <= furthest[:, None, None])).max(axis=(1, 2))
+    price, volume, _ = now.indication
+    if (crossed := volume != 0).any():
+        centre[crossed] = price[crossed]
+        reach[crossed] = reach_around(now.replay, now.position[crossed], price[crossed], 6 * now.levels)
+    step = _round_up(np.maximum(reach / tick / 4.5, 1), (1, 2, 3, 5, 10)) * tick
     # Ten steps: half on each side, or most of them on the only side.
-    below = 5 if now.in_call or len(quotes) != 1 else 3 if now.best[BID] is None else 7
-    low = (round(centre / step) - below) * step
+    below = np.where(now.in_call | (sides != 1), 5, np.where(now.quoted[:, BID], 7, 3))
+    low = (np.rint(centre / step).astype(np.int64) - below) * step
     return low, low + 10 * step, step
 
 
-def _curve(now: Instant, side: int, totals: Array, low: int, high: int) -> list[tuple[int, int]]:
-    """From the side's best price outward, as far as the edge of the axis or of what is known."""
-    prices, outward = now.sides[side]["price"], -1 if side == BID else 1
-    near, far = (high, low) if side == BID else (low, high)
-    first = int(np.searchsorted(prices * outward, near * outward))
-    stop = int(np.searchsorted(prices * outward, far * outward, "right"))
-    if stop == 0:
-        return []
-    chosen: slice | Array = slice(first, stop)
-    if stop - first > _MOST_POINTS:
-        chosen = np.linspace(first, stop - 1, _MOST_POINTS).round().astype(int)
-    points = list(zip(prices[chosen].tolist(), totals[chosen].tolist(), strict=True))
-    known = stop < len(prices) or (now.replay.has_orders and not now.replay.feed.depth_limited)
-    start = (near, int(totals[first - 1])) if first else (int(prices[0]), 0)
-    return [start, *points, (far if known else int(prices[-1]) + outward * now.replay.tick // 2, int(totals[stop - 1]))]
-
-
-def _total_at(side: int, prices: Array, totals: Array, price: int) -> int:
-    count = np.count_nonzero(prices >= price if side == BID else prices <= price)
-    return int(totals[count - 1]) if count else 0
-
-
-def _round_up(value: float, factors: tuple[int, ...]) -> float:
-    power = 10 ** math.floor(math.log10(value))
-    return next(power * factor for factor in factors if power * factor >= value)
+def _round_up(values: Array, factors: tuple[int, ...]) -> Array:
+    """Each of `values`, which are 1 or more, as the next of `factors` times a power of ten."""
+    rounds = np.outer(10.0 ** np.arange(19), factors).ravel()
+    return rounds[rounds.searchsorted(values)].astype(np.int64)

@@ -1,6 +1,6 @@
-"""Plotly figures of the panels that the player draws as rows of text, from the same rows."""
+"""Plotly figures of the panels that the player draws as rows of text, from the same rows. Each is of one moment."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -8,12 +8,13 @@ from tickscope.engine.clock import PlayClock
 from tickscope.model import ASK, BID
 from tickscope.model.instrument import clock_text
 from tickscope.views import theme
+from tickscope.views.columns import rows
 from tickscope.views.look import Look
-from tickscope.views.panels.instant import Instant
+from tickscope.views.panels.instants import Instants
 from tickscope.views.panels.ladder import rungs
-from tickscope.views.panels.queue import MovingQueues, lines
+from tickscope.views.panels.queue import lines
 from tickscope.views.panels.stretch import Stretch, whole_span
-from tickscope.views.panels.trades import footnote, latest_prints
+from tickscope.views.panels.trades import latest_trades
 from tickscope.views.panels.trail import Trail
 from tickscope.views.panels.trust import KINDS, trust_marks
 
@@ -30,10 +31,10 @@ def _rows(look: Look, traces: list[dict[str, Any]], labels: list[str]) -> dict[s
     return {"data": traces, "layout": theme.layout(look.colours, barmode="overlay", **axes)}
 
 
-def ladder_figure(now: Instant, levels: int, overlay: bool) -> dict[str, Any]:
-    look, rows, traces = now.look, rungs(now, levels, overlay, {}), []
+def ladder_figure(now: Instants, overlay: bool) -> dict[str, Any]:
+    look, levels, (ladder,), traces = now.look, now.levels, rows(rungs(now, overlay, {})), []
     for side, name, first in ((BID, "bids", levels), (ASK, "asks", 0)):
-        own = {row: rung for row, rung in enumerate(rows[first : first + levels], first) if rung.qty}
+        own = {row: rung for row, rung in enumerate(ladder[first : first + levels], first) if rung.qty}
         colour = look.side_colour(side)
         notes = [
             (rung.size, rung.change and f"({rung.change})", rung.snapshot and f"{look.say('snapshot')} {rung.snapshot}")
@@ -53,14 +54,14 @@ def ladder_figure(now: Instant, levels: int, overlay: bool) -> dict[str, Any]:
                 "showlegend": False,
             }
         )
-    return _rows(look, traces, [f"{rung.label}  {rung.price}" for rung in rows])
+    return _rows(look, traces, [f"{rung.label}  {rung.price}" for rung in ladder])
 
 
-def queue_figure(now: Instant, levels: int, trails: Collection[Trail]) -> dict[str, Any]:
+def queue_figure(now: Instants, trails: Sequence[Trail]) -> dict[str, Any]:
     look, colours = now.look, now.look.colours
-    rows, traces = lines(now, MovingQueues(now.replay), levels, trails, most=200), []
+    (queues,), traces = rows(lines(now, now.levels, trails, head=199)), []
     special = {"followed": colours.accent, "ghost": colours.note, "anonymous": colours.muted}
-    for row, line in enumerate(rows):
+    for row, line in enumerate(queues):
         sizes = [block.qty / look.lot for block in line.blocks]
         own = getattr(colours, line.side)
         fills = [next((special[kind] for kind in special if kind in block.kind), own) for block in line.blocks]
@@ -85,14 +86,14 @@ def queue_figure(now: Instant, levels: int, trails: Collection[Trail]) -> dict[s
                 "showlegend": False,
             }
         )
-    figure = _rows(look, traces, [f"{line.label}  {line.price}" for line in rows])
+    figure = _rows(look, traces, [f"{line.label}  {line.price}" for line in queues])
     figure["layout"]["uniformtext"] = {"minsize": 10, "mode": "hide"}
     return figure
 
 
-def trades_figure(now: Instant, count: int) -> dict[str, Any]:
-    look, colours, prints = now.look, now.look.colours, latest_prints(now, count)
-    side = f"{look.say('side')}  {footnote(look, prints)}".strip()
+def trades_figure(now: Instants, count: int) -> dict[str, Any]:
+    look, colours, (trades,) = now.look, now.look.colours, rows(latest_trades(now, count))
+    prints, side = trades["prints"], f"{look.say('side')}  {trades['footnote']}".strip()
     names = [look.say("time"), look.say("price"), f"{look.say('size')} ({look.unit})", side]
     values = [
         [clock_text(look.origin + each.t) for each in prints],

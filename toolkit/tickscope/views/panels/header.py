@@ -1,31 +1,44 @@
 """The figures above the panels, and the warnings that go with them."""
 
-from typing import Any
+import numpy as np
 
-from tickscope.views.panels.instant import Instant
+from tickscope.model import Array, Phase
+from tickscope.views.columns import Records, each
+from tickscope.views.panels.instants import Instants
 
 
-def header(now: Instant) -> dict[str, Any]:
-    look, replay, tape, last = now.look, now.replay, now.replay.tape, now.prints - 1
-    price, close = int(tape.price[last]) if now.prints else None, replay.instrument.prev_close
-    change, trend = "", ""
-    if price is None and close:
-        change = f"{look.say('prev_close')} {look.price(close)}"
-    elif price is not None and close:
-        trend = "buy" if price > close else "sell" if price < close else ""
-        sign = {"buy": "+", "sell": "−", "": ""}[trend]
-        change = f"{sign}{look.price(abs(price - close))}  {sign}{abs(price / close - 1):.2%}"
+def headers(now: Instants) -> Records:
+    look, replay, tape, close = now.look, now.replay, now.replay.tape, now.replay.instrument.prev_close
+    traded = now.prints > 0
 
-    badges = [["phase", look.say(now.phase.label)]]
-    if replay.limits and price in replay.limits:
-        down = price == replay.limits[0]
-        badges.append(["sell" if down else "buy", look.say("limit_down" if down else "limit_up")])
-    badges += map(list, now.warnings().items())
-    return {
-        "last": "–" if price is None else look.price(price),
-        "change": change,
-        "trend": trend,
-        "volume": f"{look.size(int(tape.volume[last]) if now.prints else 0)} {look.unit}",
-        "turnover": look.money(float(tape.turnover[last]) if now.prints else 0),
-        "badges": badges,
-    }
+    def latest(values: Array) -> Array:
+        return np.where(traded, values[now.prints - 1], 0) if len(values) else now.prints
+
+    def trend(traded: bool, price: int) -> str:
+        return "" if not traded or not close or price == close else "buy" if price > close else "sell"
+
+    def change(traded: bool, price: int) -> str:
+        if not close:
+            return ""
+        if not traded:
+            return f"{look.say('prev_close')} {look.price(close)}"
+        sign = {"buy": "+", "sell": "−", "": ""}[trend(traded, price)]
+        return f"{sign}{look.price(abs(price - close))}  {sign}{abs(price / close - 1):.2%}"
+
+    def badges(traded: bool, price: int, phase: int, warnings: int) -> list[list[str]]:
+        found = [["phase", look.say(Phase(phase).label)]]
+        if traded and replay.limits and price in replay.limits:
+            down = price == replay.limits[0]
+            found.append(["sell" if down else "buy", look.say("limit_down" if down else "limit_up")])
+        return [*found, *map(list, now.warnings.values[warnings].items())]
+
+    last = traded, latest(tape.price)
+    return Records(
+        dict,
+        last=each(lambda traded, price: look.price(price) if traded else "–", *last),
+        change=each(change, *last),
+        trend=each(trend, *last),
+        volume=each(lambda shares: f"{look.size(shares)} {look.unit}", latest(tape.volume)),
+        turnover=each(lambda prints: look.money(tape.turnover.item(prints - 1) if prints else 0), now.prints),
+        badges=each(badges, *last, now.phase, now.warnings.codes),
+    )

@@ -2,50 +2,67 @@
 
 from typing import NamedTuple
 
-from tickscope.model import ASK, BID
-from tickscope.views.panels.instant import Instant
+import numpy as np
+
+from tickscope.model import MISSING, Array
+from tickscope.views.columns import Coded, Column, Records, Runs, each
+from tickscope.views.panels.instants import OUTWARD, Instants, from_the_top, places
 
 
 class Rung(NamedTuple):
+    """A level that is empty has only its label."""
+
     label: str
-    price: str = ""
-    size: str = ""
-    orders: str = ""
-    change: str = ""
+    price: str
+    size: str
+    orders: str
+    change: str
     """Since the last step."""
-    snapshot: str = ""
+    snapshot: str
     """The latest snapshot's size at this price, marked where it differs."""
-    bar: int = 0
+    bar: int
     """Percent of the largest size shown."""
-    qty: int = 0
-    notes: str = ""
+    qty: int
+    notes: str
 
 
-def rungs(now: Instant, levels: int, overlay: bool, noted: dict[int, str]) -> list[Rung]:
-    """`levels` rungs a side from the highest ask down to the lowest bid. `noted` labels prices that have notes."""
+def rungs(now: Instants, overlay: bool, noted: dict[int, str]) -> Runs:
+    """Each moment's rungs, from the highest ask down to the lowest bid. `noted` labels prices that have notes."""
     look = now.look
-    tops = [side[:levels][["price", "qty", "anonymous", "orders"]].tolist() for side in now.sides]
-    largest = max((qty for top in tops for _, qty, _, _ in top), default=1)
-    sides = []
-    for side in (BID, ASK):
-        shown = dict(zip(*(values.tolist() for values in now.shown(side)), strict=True)) if overlay else {}
-        reach = (min if side == BID else max)(shown, default=0)
-        rows = []
-        for rank, (price, qty, anonymous, orders) in enumerate(tops[side]):
-            covered = bool(shown) and (price >= reach if side == BID else price <= reach)
-            theirs = shown.get(price, 0)
-            rows.append(
-                Rung(
-                    look.level(side, rank),
-                    look.price(price),
-                    look.size(qty),
-                    "" if anonymous and not now.replay.counted else f"{orders:,}",
-                    look.change(now.changes.get((side, price), 0)),
-                    ("≠ " * (theirs != qty) + look.size(theirs)) if covered else "",
-                    max(round(100 * qty / largest), 1),
-                    qty,
-                    noted.get(price, ""),
-                )
-            )
-        sides.append(rows + [Rung(look.level(side, rank)) for rank in range(len(rows), levels)])
-    return sides[ASK][::-1] + sides[BID]
+    price, qty, orders = map(from_the_top, now.top)
+    held, largest = qty != 0, np.maximum(qty.max(axis=1, keepdims=True), 1)
+    found = Records(
+        Rung,
+        label=Coded(list(map(look.level, *places(now.levels).tolist())), np.tile(np.arange(2 * now.levels), now.count)),
+        price=each(look.price, price, where=held),
+        size=each(look.size, qty, where=held),
+        orders=each("{:,}".format, orders, where=held & (orders != MISSING)),
+        change=each(look.change, from_the_top(_changes(now)), where=held),
+        snapshot=_snapshot(now) if overlay else Coded([""], np.zeros(qty.size, np.int8)),
+        bar=(np.maximum(np.rint(100.0 * qty / largest), 1) * held).astype(np.int64).ravel(),
+        qty=qty.ravel(),
+        notes=each(lambda price: noted.get(price, ""), price, where=held),
+    )
+    return Runs.counted(found, np.full(now.count, 2 * now.levels))
+
+
+def _changes(now: Instants) -> Array:
+    """The change in shares at each of the best levels."""
+    moment, side, price, shares = now.changes
+    change, rank = np.nonzero(now.top.price[moment, side] == price[:, None])
+    found = np.zeros_like(now.top.qty)
+    found[moment[change], side[change], rank] = shares[change]
+    return found
+
+
+def _snapshot(now: Instants) -> Column:
+    """A level that lies beyond the snapshot's last is left blank."""
+    price, qty = (values[:, :, None] for values in now.shown)
+    further = (price - now.top.price[..., None]) * OUTWARD[:, None, None]
+    theirs, covered = (qty * (further == 0)).max(axis=-1), ((further >= 0) & (qty > 0)).any(axis=-1)
+    return each(
+        lambda differs, shares: "≠ " * differs + now.look.size(shares),
+        from_the_top(theirs != now.top.qty),
+        from_the_top(theirs),
+        where=from_the_top(covered & (now.top.qty != 0)),
+    )

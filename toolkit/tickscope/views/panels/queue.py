@@ -1,18 +1,21 @@
 """Queues: each order at the best levels as a block in its place in line."""
 
-from collections.abc import Collection, Set
-from typing import Any, NamedTuple
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.engine import Replay
-from tickscope.engine.effects import ANONYMOUS
-from tickscope.model import ASK, BID, MISSING, Array
-from tickscope.views.panels.instant import Instant
-from tickscope.views.panels.trail import Place, Trail
+from tickscope.engine.effects import ANONYMOUS, EFFECT
+from tickscope.engine.queues import PIECE, QueueIndex
+from tickscope.model import BID, MISSING, Array
+from tickscope.views.columns import Coded, Records, Runs, distinct, each
+from tickscope.views.panels.instants import OUTWARD, Instants, from_the_top
+from tickscope.views.panels.trail import Trail
 
-MOST_BLOCKS = 24
-Places = list[tuple[Trail, Place]]
+_HEAD = 23
+"""How many orders at the head of a long queue are a block each."""
+_MOST_CHANGES = 1000
+"""After this many effects, no order is marked as changed."""
 
 
 class Block(NamedTuple):
@@ -27,124 +30,149 @@ class Block(NamedTuple):
 class Line(NamedTuple):
     label: str
     side: str
-    price: str = ""
-    size: str = ""
-    spare: int = 0
+    price: str
+    size: str
+    spare: int
     """Shares short of the longest line."""
-    blocks: tuple[Block, ...] = ()
+    blocks: list[Block]
 
 
-class MovingQueues:
-    """Each level's queue is kept as last seen and moved from there, so playing costs only what happened in between."""
+class _Levels(NamedTuple):
+    """The level that each line shows."""
 
-    def __init__(self, replay: Replay) -> None:
-        self._replay = replay
-        self._levels: dict[int, tuple[int, Array, Array]] = {}
-        self._drawn: dict[int, tuple[Any, tuple[Block, ...]]] = {}
-
-    def blocks(
-        self, now: Instant, side: int, price: int, here: Places, noted: Set[int], most: int
-    ) -> tuple[Block, ...]:
-        """A level's blocks. Most levels look as they did a frame ago, and are not worked out again."""
-        level = self._replay.level_at(side, price)
-        if level == MISSING:
-            return _blocks(now, np.empty(0, np.int32), np.empty(0, np.int64), here, noted, most)
-        if here or (side, price) in now.changes or not self._replay.has_orders:
-            return _blocks(now, *_detailed(now, side, price, *self.at(level, now.applied)), here, noted, most)
-        state = self._count(level, now.applied), noted, most, now.look
-        if level not in self._drawn or self._drawn[level][0] != state:
-            self._drawn[level] = state, _blocks(now, *self.at(level, now.applied), here, noted, most)
-        return self._drawn[level][1]
-
-    def _count(self, level: int, applied: int) -> int:
-        return int(self._replay.queues.of_level(level).searchsorted(np.int32(applied)))
-
-    def at(self, level: int, applied: int) -> tuple[Array, Array]:
-        """A level's orders and their sizes after this many effects, head first, as `QueueIndex.queue` gives them."""
-        index = self._replay.queues
-        if level not in self._levels:
-            places = int(index.joined[level]) + 1
-            self._levels[level] = 0, np.full(places, ANONYMOUS, np.int32), np.zeros(places, np.int64)
-        (done, orders, qty), numbers = self._levels[level], index.of_level(level)
-        wanted = self._count(level, applied)
-        if wanted != done:
-            effects = index.effects.take(numbers[min(done, wanted) : max(done, wanted)])
-            named, place = effects["order"] != ANONYMOUS, np.zeros(len(effects), np.intp)
-            place[named] = index.rank[effects["order"][named]] + 1
-            orders[place] = effects["order"]
-            np.add.at(qty, place, effects["change"] if wanted > done else -effects["change"])
-            self._levels[level] = wanted, orders, qty
-        live = np.flatnonzero(qty != 0)
-        return orders[live], qty[live]
+    moment: Array
+    side: Array
+    rank: Array
+    price: Array
+    qty: Array
+    remaining: Array
+    """With a last axis of trails, as has the next: the shares of each that wait in this line."""
+    ahead: Array
 
 
 def lines(
-    now: Instant,
-    queues: MovingQueues,
-    levels: int,
-    trails: Collection[Trail] = (),
-    noted: Set[int] = frozenset(),
-    most: int = MOST_BLOCKS,
-) -> list[Line]:
+    now: Instants, levels: int, trails: Sequence[Trail] = (), noted: Collection[int] = (), head: int = _HEAD
+) -> Runs:
     """`levels` lines a side, from the highest ask down. A trail's level, if it is further out, replaces the last."""
-    look, sides = now.look, []
-    for side, name in ((BID, "buy"), (ASK, "sell")):
-        prices = now.sides[side]["price"]
-        places = [(trail, place) for trail in trails if trail.side == side and (place := trail.place(now.position))]
-        pinned = {place.price for _, place in places}
-        best = prices[:levels].tolist()
-        rows = []
-        for price in sorted([*pinned, *(price for price in best if price not in pinned)][:levels], reverse=side == BID):
-            rank = (
-                best.index(price) if price in best else int((prices > price if side == BID else prices < price).sum())
-            )
-            blocks = queues.blocks(now, side, price, [each for each in places if each[1].price == price], noted, most)
-            total = sum(block.qty for block in blocks if block.kind != "ghost")
-            rows.append(
-                Line(look.level(side, rank) if total else "", name, look.price(price), look.size(total), 0, blocks)
-            )
-        sides.append(rows + [Line(look.level(side, rank), name) for rank in range(len(rows), levels)])
-    rows = sides[ASK][::-1] + sides[BID]
-    lengths = [sum(block.qty for block in row.blocks) for row in rows]
-    longest = max(lengths)
-    return [Line(*row[:4], longest - length, row.blocks) for row, length in zip(rows, lengths, strict=True)]
+    look, replay, shown = now.look, now.replay, _levels(now, levels, trails)
+    pinned = shown.remaining.any(axis=1)
+    used = (shown.qty != 0) | pinned
+    numbers = each(replay.level_at, shown.side, shown.price)
+    level = np.where(shown.qty != 0, np.array(numbers.values)[numbers.codes], len(replay.prices))  # an end mark
+
+    # Most lines look as they did a moment ago, and share their blocks.
+    since = np.where(now.applied - now.applied_before < _MOST_CHANGES, now.applied_before, now.applied)
+    before, count = (replay.queues.counts(level, applied[shown.moment]) for applied in (since, now.applied))
+    detailed = _detailed(now, shown)
+    snapshot, moment = np.where(detailed, now.snapshot[shown.moment], MISSING), np.where(pinned, shown.moment, MISSING)
+    first, codes = distinct(level, count, before, snapshot, moment)
+    order = np.lexsort((count[first], level[first]))
+    first, codes = first[order], order.argsort()[codes]
+    fresh = _Levels(*(values[first] for values in shown))
+    if replay.has_orders:
+        pieces = replay.queues.outlines(level[first], count[first], head, fresh.ahead)
+    else:
+        pieces = _snapshot_outlines(now, fresh, detailed[first], head)
+    blocks = _blocks(now, pieces, fresh, since[fresh.moment], trails, noted)
+
+    ghosts = np.array([trail.order_id is None for trail in trails], bool)
+    length = (shown.qty + shown.remaining[:, ghosts].sum(axis=1)).reshape(now.count, -1)
+    found = Records(
+        Line,
+        label=each(look.level, shown.side, shown.rank, where=(shown.qty != 0) | ~pinned),
+        side=Coded(["buy", "sell"], shown.side),
+        price=each(look.price, shown.price, where=used),
+        size=each(look.size, shown.qty, where=used),
+        spare=(length.max(axis=1, keepdims=True) - length).ravel(),
+        blocks=Coded(blocks, codes),
+    )
+    return Runs.counted(found, np.full(now.count, 2 * levels))
 
 
-def _detailed(now: Instant, side: int, price: int, orders: Array, qty: Array) -> tuple[Array, Array]:
-    """Without orders, a snapshot may still give the sizes at the head of the best level."""
-    replay = now.replay
-    if not replay.has_orders and price == now.best[side] and price in now.shown(side)[0][:1]:
-        head = replay.snapshots.queue[now.snapshot, side]
-        sizes = np.append(head[head > 0], qty.sum() - head[head > 0].sum())
-        if sizes[-1] >= 0:
-            return np.full(np.count_nonzero(sizes), ANONYMOUS), sizes[sizes > 0]
-    return orders, qty
+def _levels(now: Instants, levels: int, trails: Sequence[Trail]) -> _Levels:
+    """Each moment's lines, one after another."""
+    moment, side, rank = np.indices((now.count, 2, levels))
+    price, qty = now.top.price[:, :, :levels].copy(), now.top.qty[:, :, :levels].copy()
+    remaining, ahead = (np.full((*qty.shape, len(trails)), value) for value in (0, MISSING))
+    for row, position in enumerate(now.position.tolist() if trails else ()):
+        waiting = [(k, trail.side, place) for k, trail in enumerate(trails) if (place := trail.place(position))]
+        for own in {own for _, own, _ in waiting}:
+            whole = now.replay.ladder(position).side(own)
+            pinned = [place.price for _, where, place in waiting if where == own]
+            prices = sorted([*dict.fromkeys([*pinned, *whole["price"][:levels].tolist()])][:levels], reverse=own == BID)
+            for line, at in enumerate(prices):
+                cell = row, own, line
+                price[cell], qty[cell] = at, whole["qty"][whole["price"] == at].sum()
+                rank[cell] = np.count_nonzero((at - whole["price"]) * OUTWARD[own] > 0)
+                for k, where, place in waiting:
+                    if (where, place.price) == (own, at):
+                        remaining[cell][k], ahead[cell][k] = place.remaining, place.ahead
+    found = map(from_the_top, (moment, side, rank, price, qty, remaining, ahead))
+    return _Levels(*(values.reshape(qty.size, *values.shape[2:]) for values in found))
 
 
-def _blocks(now: Instant, orders: Array, qty: Array, trails: Places, noted: Set[int], most: int) -> tuple[Block, ...]:
-    """The first orders, the last, and any that is followed stand alone. Each run of others is one block."""
-    look, replay, ends = now.look, now.replay, qty.cumsum()
-    places = [len(qty) if at.ahead == MISSING else int(ends.searchsorted(at.ahead, "right")) for _, at in trails]
-    cuts = {*range(min(len(qty), most)), max(len(qty) - 1, 0), len(qty), *places, *(place + 1 for place in places)}
-    *starts, _ = cuts_in_order = sorted(cut for cut in cuts if cut <= len(qty))
-    followed = {trail.order_id for trail, _ in trails}
-    changed = set(now.effects["order"].tolist()) if len(now.effects) < 1000 else set()
-    heads, sizes = orders[starts], np.add.reduceat(qty, starts).tolist() if starts else []
-    ids = replay.events.id[replay.order_event[heads]].tolist() if len(replay.order_event) else [0] * len(starts)
-    blocks = []
-    for start, stop, order, order_id, size in zip(starts, cuts_in_order[1:], heads.tolist(), ids, sizes, strict=True):
-        if stop - start > 1:
-            name, kind = look.say("more_orders", count=f"{stop - start:,}"), "more"
-        elif order == ANONYMOUS or not order_id:
-            name, kind = look.say("anonymous"), "anonymous"
-        else:
-            name = str(order_id)
-            kind = "order" + " changed" * (order in changed) + " noted" * (order_id in noted)
-            kind += " followed" * (order_id in followed)
-        blocks.append(Block(size, look.size(size), name, kind))
-    for (trail, (_, remaining, _)), place in zip(trails, places, strict=True):
+def _detailed(now: Instants, lines: _Levels) -> Array:
+    """Without orders, a snapshot may still give the sizes at the head of the best level. Which lines those are."""
+    if now.replay.has_orders:
+        return np.zeros(len(lines.qty), bool)
+    price, qty = (values[lines.moment, lines.side, 0] for values in now.shown)
+    return (lines.rank == 0) & (lines.qty != 0) & (qty > 0) & (price == lines.price)
+
+
+def _snapshot_outlines(now: Instants, lines: _Levels, detailed: Array, head: int) -> Array:
+    """Each line as a queue of its own, of the sizes at its head and then the rest. None of them has an id."""
+    given = now.replay.snapshots.queue
+    sizes = np.zeros((len(detailed), given.shape[2]), np.int64)
+    sizes[detailed] = np.maximum(given[now.snapshot[lines.moment[detailed]], lines.side[detailed]], 0)
+    sizes[sizes.sum(axis=1) > lines.qty] = 0
+    sizes = np.column_stack([sizes, lines.qty - sizes.sum(axis=1)])
+    adds = np.zeros(np.count_nonzero(sizes), EFFECT)
+    adds["level"], adds["change"] = sizes.nonzero()[0], sizes[sizes != 0]
+    adds["order"], adds["count"] = np.arange(len(adds)), 1
+    index = QueueIndex.build(adds, len(sizes), len(adds))
+    pieces = index.outlines(np.arange(len(sizes)), np.diff(index.bounds), head, lines.ahead)
+    pieces["order"] = ANONYMOUS
+    return pieces
+
+
+def _blocks(
+    now: Instants, pieces: Array, lines: _Levels, since: Array, trails: Sequence[Trail], noted: Collection[int]
+) -> Runs:
+    """Each line's blocks. An order has changed if its last effect is its line's `since` or later."""
+    look, replay = now.look, now.replay
+    for k, trail in enumerate(trails):
         if trail.order_id is None:
-            blocks.insert(
-                cuts_in_order.index(place), Block(remaining, look.size(remaining), look.say("ghost"), "ghost")
-            )
-    return tuple(blocks)
+            pieces = _with_ghost(pieces, lines.remaining[:, k], lines.ahead[:, k])
+    line, named = pieces["queue"], (pieces["order"] != ANONYMOUS) & (pieces["orders"] == 1)
+    ids, followed = np.zeros(len(pieces), np.int64), np.zeros(len(pieces), bool)
+    ids[named] = replay.events.id[replay.order_event[pieces["order"][named]]]
+    for k, trail in enumerate(trails):
+        followed |= (ids == trail.order_id) & (lines.remaining[line, k] != 0)
+    facts = pieces["qty"], pieces["orders"], ids, named & (pieces["effect"] >= since[line]), followed
+    first, codes = distinct(*facts)
+    qty, orders, ids, changed, followed = (values[first] for values in facts)
+
+    def name(orders: int, order_id: int) -> str:
+        if orders > 1:
+            return look.say("more_orders", count=f"{orders:,}")
+        return str(order_id) if order_id else look.say("anonymous" if orders else "ghost")
+
+    def kind(orders: int, has_id: bool, changed: bool, noted: bool, followed: bool) -> str:
+        if has_id:
+            return "order" + " changed" * changed + " noted" * noted + " followed" * followed
+        return "more" if orders > 1 else "anonymous" if orders else "ghost"
+
+    kinds = each(kind, orders, ids != 0, changed, np.isin(ids, list(noted)), followed)
+    found = Records(Block, qty=qty, size=each(look.size, qty), name=each(name, orders, ids), kind=kinds)
+    return Runs.counted(Coded(found, codes), np.bincount(line, minlength=len(since)))
+
+
+def _with_ghost(pieces: Array, remaining: Array, ahead: Array) -> Array:
+    """A ghost is a piece of no orders, behind the shares that are `ahead` of it, or else last."""
+    (lines,) = remaining.nonzero()
+    ghosts = np.zeros(len(lines), PIECE)
+    ghosts["queue"], ghosts["qty"] = lines, remaining[lines]
+    start, stop = pieces["queue"].searchsorted([lines, lines + 1])
+    passed = np.append(0, np.cumsum(pieces["qty"] * (pieces["orders"] > 0)))
+    place = passed.searchsorted(passed[start] + ahead[lines], "right") - 1
+    return np.insert(pieces, np.where(ahead[lines] == MISSING, stop, np.minimum(place, stop)), ghosts)

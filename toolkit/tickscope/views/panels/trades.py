@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from tickscope.model import MISSING
-from tickscope.views.look import Look
+from tickscope.views.columns import Records, Runs, each, spread, totals
 from tickscope.views.panels.inferred import inferred
-from tickscope.views.panels.instant import Instant
+from tickscope.views.panels.instants import Instants
 
 _SIDES = {1: "buy", -1: "sell", 0: ""}
 
@@ -21,23 +23,30 @@ class Print(NamedTuple):
     degraded: bool
 
 
-def latest_prints(now: Instant, count: int, floor: int = 0) -> list[Print]:
-    """Up to `count` prints, none from before the position `floor`."""
+def latest_trades(now: Instants, count: int, floor: int = 0) -> Records:
+    """Up to `count` `prints`, none from before the position `floor`, and a `footnote` on the signs among them."""
     look, tape = now.look, now.replay.tape
-    rows = slice(max(now.prints - count, int(tape.count_at(floor))), now.prints)
+    oldest, ends = np.maximum(now.prints - count, tape.count_at(floor)), np.unique(now.prints)
+    _, listed = spread(np.maximum(ends - count, np.append(oldest.min(), ends[:-1])), ends)
+    start, stop = len(listed) - listed.searchsorted([now.prints, oldest])
+    listed = listed[::-1]
+
+    side, event, position = tape.side[listed], tape.event[listed], tape.position[listed]
+    starred, summed = inferred(now.replay, event), event == MISSING
     marks = {1: look.say("buy_mark"), -1: look.say("sell_mark"), 0: ""}
-    columns = (tape.time, tape.price, tape.qty, tape.side, tape.position, tape.event)
-    flags = inferred(now.replay, tape.event[rows]).tolist(), now.replay.degraded.holds(tape.position[rows]).tolist()
-    prints = []
-    for time, price, qty, side, at, event, guess, bad in zip(
-        *(each[rows].tolist() for each in columns), *flags, strict=True
-    ):
-        mark = "Σ" if event == MISSING else marks[side] + "*" * guess
-        prints.append(Print(time - look.origin, look.price(price), look.size(qty), mark, _SIDES[side], at, bad))
-    return prints[::-1]
+    found = Records(
+        Print,
+        t=tape.time[listed] - look.origin,
+        price=each(look.price, tape.price[listed]),
+        size=each(look.size, tape.qty[listed]),
+        mark=each(lambda side, star, total: "Σ" if total else marks[side] + "*" * star, side, starred, summed),
+        side=each(_SIDES.get, side),
+        position=position,
+        degraded=each(bool, now.replay.degraded.holds(position)),
+    )
 
+    def footnote(star: bool, total: bool) -> str:
+        return "  ".join([look.say("inferred_hint")] * star + [look.say("summed_hint")] * total)
 
-def footnote(look: Look, prints: list[Print]) -> str:
-    """What the signs among these prints mean."""
-    signs = {each.mark[-1:] for each in prints}
-    return "  ".join(look.say(key) for sign, key in (("*", "inferred_hint"), ("Σ", "summed_hint")) if sign in signs)
+    signs = totals(starred, start, stop) > 0, totals(summed, start, stop) > 0
+    return Records(dict, prints=Runs(found, start, stop), footnote=each(footnote, *signs))

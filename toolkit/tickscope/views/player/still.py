@@ -9,8 +9,9 @@ import numpy as np
 from tickscope.engine.moments import Moment
 from tickscope.model import ASK, BID
 from tickscope.model.instrument import clock_text
-from tickscope.views.panels.header import header
-from tickscope.views.panels.instant import Instant
+from tickscope.views.columns import rows
+from tickscope.views.panels.header import headers
+from tickscope.views.panels.instants import Instants
 from tickscope.views.panels.ladder import rungs
 from tickscope.views.panels.stretch import Stretch
 from tickscope.views.scene import Scene
@@ -30,8 +31,8 @@ def still_html(scene: Scene, moment: Moment, span: tuple[int, int] | None = None
 
 
 def still_svg(scene: Scene, moment: Moment, span: tuple[int, int] | None = None) -> str:
-    look, colours, now = scene.look, scene.look.colours, Instant(scene.look, moment)
-    top = header(now)
+    look, colours, now = scene.look, scene.look.colours, Instants(scene.look, [moment], _LEVELS)
+    (top,) = rows(headers(now))
     title = " · ".join(
         filter(None, [look.replay.instrument.symbol, look.name, look.say("simulated") * look.replay.feed.simulated])
     )
@@ -78,9 +79,9 @@ def _prices(scene: Scene, moment: Moment, span: tuple[int, int] | None) -> list[
     return parts
 
 
-def _ladder(now: Instant) -> list[str]:
+def _ladder(now: Instants) -> list[str]:
     parts, colours = [], now.look.colours
-    for row, rung in enumerate(rungs(now, _LEVELS, False, {})):
+    for row, rung in enumerate(rows(rungs(now, False, {}))[0]):
         y, colour = _TOP + 20 * row + 6 * (row >= _LEVELS), now.look.side_colour(ASK if row < _LEVELS else BID)
         parts += [
             f'<rect x="{744 - rung.bar}" y="{y}" width="{rung.bar}" height="18" fill="{colour}" opacity=".18"/>',

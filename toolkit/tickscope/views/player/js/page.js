@@ -1,5 +1,6 @@
 // The entry point of an offline page.
 
+import { unpackColumn } from "./packing.js";
 import { Recording } from "./recording.js";
 import { loadPlotly, shared } from "./shared.js";
 import { Transport } from "./transport.js";
@@ -7,14 +8,13 @@ import { View } from "./view.js";
 
 function unpack(id) {
   const bytes = Uint8Array.from(atob(document.getElementById(id).textContent), (character) => character.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
 }
 
 async function openPage() {
-  await loadPlotly(() => unpack("plotly"));
-  const [first, ...bodies] = (await unpack("data")).split("\n");
-  const data = JSON.parse(first);
-  const recording = new Recording(data, bodies);
+  await loadPlotly(() => unpack("plotly").text());
+  const data = await unpack("data").json();
+  const recording = new Recording(data, unpackColumn(data.bodies, await unpack("numbers").arrayBuffer()));
   const transport = new Transport(recording);
   transport.attach(new View(document.getElementById("player"), transport));
   recording.start(transport);

@@ -5,9 +5,9 @@ import { clamp } from "./clock.js";
 const SECONDS = { "1s": 1, "10s": 10, "1min": 60 };
 
 export class Recording {
-  /** `bodies` holds a line of JSON for each of `data.frames`, which are pairs of time and position. */
-  constructor(data, bodies) {
-    Object.assign(this, { data, bodies, traits: { playing: false, speed: 1, driven: false } });
+  /** `body(index)` gives the body of each of `data.frames`, which are pairs of time and position. */
+  constructor(data, body) {
+    Object.assign(this, { data, body, traits: { playing: false, speed: 1, driven: false } });
   }
 
   start(transport) {
@@ -26,8 +26,8 @@ export class Recording {
   }
 
   frame(index, t = this.data.frames[index][0]) {
-    if (index !== this.parsed?.index) this.parsed = { index, body: JSON.parse(this.bodies[index]) };
-    return { t, p: this.data.frames[index][1], body: this.parsed.body };
+    if (index !== this.latest?.index) this.latest = { index, body: this.body(index) };
+    return { t, p: this.data.frames[index][1], body: this.latest.body };
   }
 
   /** The last frame at or before a time and, if given, a position. */
