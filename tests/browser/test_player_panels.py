@@ -178,3 +178,24 @@ def test_a_day_past_midnight_plays_into_its_second_date(notebook):
     screen.at("00:00:20.000")
     screen.page.mouse.click(*screen.point("tape", 0.75))
     notebook.until("player.time.strftime('%d %T') == '02 00:00:12'")
+
+
+_CUT_OFF = """root => [...root.querySelectorAll(".ts-legend > span")]
+  .filter((entry) => {
+    const [own, head] = [entry, entry.closest(".ts-head")].map((node) => node.getBoundingClientRect());
+    return own.top < head.top - 1 || own.bottom > head.bottom + 1 || own.right > head.right + 1;
+  })
+  .map((entry) => entry.textContent)"""
+
+
+@pytest.mark.parametrize("width", [600, 720])
+def test_a_narrow_player_shows_every_entry_of_its_legends(notebook, width):
+    ghost = "day.what_if('buy', 30.2, 900, at='10:30')"
+    player = f"day.player('10:30:20', panels='all', overlay=True, ghost={ghost})"
+    screen = show(notebook, f"ipywidgets.VBox([{player}], layout={{'width': '{width}px'}})")
+    screen.figure("heatmap")
+    heatmap = screen.panel("heatmap")
+    expect(heatmap.locator(".ts-legend")).to_contain_text("No side")
+    assert screen.root.evaluate(_CUT_OFF) == []
+    drawn = heatmap.locator(".js-plotly-plot").evaluate("plot => plot.layout.height")
+    assert drawn == heatmap.locator(".ts-holder").evaluate("holder => holder.clientHeight")

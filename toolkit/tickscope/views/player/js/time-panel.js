@@ -44,6 +44,10 @@ export class TimePanel {
     const { layers, range, clock } = this.transport;
     const figure = layers[this.name];
     if (!figure || (!resized && figure === this.figure && String(range) === String(this.range))) return;
+    // The legend comes first, since a long one takes room from the figure.
+    const keyed = new Map(figure.data.filter((trace) => trace.meta).map((trace) => [trace.name, trace.meta]));
+    this.graph.setLegend([...keyed].map(([name, { glyph, colour }]) => [glyph, colour, name]));
+    this.graph.measure();
     const lowest = !this.node.nextElementSibling;
     const margin = { ...TIME_MARGIN, b: lowest ? 22 : TIME_MARGIN.b };
     const xaxis = {
@@ -55,8 +59,6 @@ export class TimePanel {
     if (!this.figure) this.graph.plot.on("plotly_relayout", (change) => this.zoomed(change));
     Object.assign(this, { figure, range });
     this.overlay.style.inset = `${margin.t}px ${margin.r}px ${margin.b}px ${margin.l}px`;
-    const keyed = new Map(figure.data.filter((trace) => trace.meta).map((trace) => [trace.name, trace.meta]));
-    this.graph.setLegend([...keyed].map(([name, { glyph, colour }]) => [glyph, colour, name]));
     this.onFrame();
   }
 
