@@ -55,10 +55,10 @@ def test_the_browser_unpacks_the_frames_that_a_live_player_is_sent(browser, day)
     moments = [moment_at(day.replay, position) for position in day.replay.steps[::500].tolist()]
     bodies = Scene(Look(day.replay, "zh", "lots"), overlay=True).bodies(moments)
     extremes = [np.resize([0, edge, -edge], len(moments)) for edge in (63, 64, 127, 128, 2**15, 2**31, 2**51, 2**60)]
-    column, blocks = Records(dict, body=bodies, **{str(k): values for k, values in enumerate(extremes)}), []
-    outline = assets.encode(pack(column, blocks)).decode()
+    column, numbers = Records(dict, body=bodies, **{str(k): values for k, values in enumerate(extremes)}), bytearray()
+    outline = assets.encode(pack(column, numbers)).decode()
     with browser.new_context() as context:
         tab = context.new_page()
         tab.add_script_tag(content=assets.script("packing.js"))
-        found = tab.evaluate(_UNPACKED, [outline, base64.b64encode(b"".join(blocks)).decode(), len(moments)])
+        found = tab.evaluate(_UNPACKED, [outline, base64.b64encode(numbers).decode(), len(moments)])
     assert json.loads(found, parse_int=float) == json.loads(assets.encode(rows(column)), parse_int=float)

@@ -1,6 +1,5 @@
 import base64
 import gzip
-import io
 import json
 import re
 
@@ -24,14 +23,14 @@ def embedded(html):
         gzip.decompress(base64.b64decode(re.search(f'id="{name}">(.*?)<', html)[1])) for name in ("data", "numbers")
     )
     data = json.loads(data)
-    return data, unpacked(data["bodies"], io.BytesIO(numbers))
+    return data, unpacked(data["bodies"], numbers)
 
 
 def unpacked(outline, numbers):
     if "list" in outline:
         return outline["list"]
     if "width" in outline:
-        steps = np.frombuffer(numbers.read(outline["count"] * outline["width"]), f"<i{outline['width']}")
+        steps = np.frombuffer(numbers, f"<i{outline['width']}", outline["count"], outline["offset"])
         return steps.cumsum(dtype=np.int64).tolist()
     if "per" in outline:
         return [number / outline["per"] for number in unpacked(outline["numbers"], numbers)]

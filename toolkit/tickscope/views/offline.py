@@ -90,12 +90,12 @@ def page(
         parts.append(section if isinstance(section, str) else '<div class="ts-figure"></div>')
         figures += [] if isinstance(section, str) else [section.to_json()]
     stops = _stops(replay, np.array([moment.position for moment in moments]))
-    blocks: list[bytes] = []
+    numbers = bytearray()
     data = {
         "scene": {**scene.setup(), "id": "page", "steps": [*stops, "1s", "10s", "1min"]},
         "opening": moments.index(opening),
         "frames": [[moment.time - look.origin, moment.position] for moment in moments],
-        "bodies": pack(scene.bodies(moments), blocks),
+        "bodies": pack(scene.bodies(moments), numbers),
         "stops": stops,
         "thinned": count > MOST_FRAMES,
         "layers": scene.layers(None, last, columns=960),
@@ -118,7 +118,7 @@ def page(
         sections="\n".join(parts),
         plotly=_packed_plotly(),
         data=_packed(assets.encode(data)),
-        numbers=_packed(b"".join(blocks)),
+        numbers=_packed(numbers),
         script=assets.script("page.js"),
     )
 
@@ -168,6 +168,6 @@ def _packed_plotly() -> str:
     return _packed(assets.plotly_js())
 
 
-def _packed(content: bytes) -> str:
+def _packed(content: bytes | bytearray) -> str:
     """The usual level, 6, takes twice as long and saves a twentieth."""
     return base64.b64encode(gzip.compress(content, 4, mtime=0)).decode()

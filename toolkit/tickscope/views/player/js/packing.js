@@ -5,9 +5,8 @@ const READERS = { 1: "getInt8", 2: "getInt16", 4: "getInt32", 8: "getBigInt64" }
 /** A function from a row's number to its value. */
 export function unpackColumn(outline, buffer) {
   const bytes = new DataView(buffer);
-  let offset = 0;
 
-  function numbers({ count, width }) {
+  function numbers({ offset, count, width }) {
     const values = new Float64Array(count);
     const read = bytes[READERS[width]];
     for (let row = 0, total = 0; row < count; row++, offset += width)
