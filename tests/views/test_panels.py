@@ -11,7 +11,7 @@ import pytest
 
 import tickscope
 from tests import made
-from tests.made import BUY, SELL, add, modify
+from tests.made import BUY, SELL, add, cancel
 from tests.views import days
 from tickscope.engine.moments import Moment, moment_at, moment_of
 from tickscope.views import assets
@@ -122,15 +122,11 @@ def test_in_teaching_a_note_marks_the_ladder_and_the_queue_only_from_its_moment(
     assert [each["queue"][5].blocks[0].kind for each in shown] == ["order", "order noted", "order noted"]
 
 
-def test_an_order_that_loses_its_place_is_marked_for_one_step():
-    bids = [add("10:00:00", BUY, 10, 100, 1), add("10:00:01", BUY, 10, 100, 2)]
-    swap = [modify("10:00:02", BUY, 10, 300, 1), add("10:00:03", BUY, 9.99, 100, 3)]
-    replay = made.day([*bids, *swap]).replay
-    frames = Scene(Look(replay)).frames(moment_at(replay, position) for position in (3, 4))
-    assert [[(block.name, block.kind) for block in frame["body"]["queue"][5].blocks] for frame in frames] == [
-        [("2", "order"), ("1", "order changed")],
-        [("2", "order"), ("1", "order")],
-    ]
+def test_an_order_that_takes_anothers_place_is_marked_for_one_step():
+    swap = [add("10:00:00", BUY, 10, 100, 1), cancel("10:00:02", BUY, 10, 100, 1), add("10:00:02", BUY, 10, 100, 2)]
+    replay = made.day([*swap, add("10:00:04", BUY, 9.99, 100, 3)]).replay
+    frames = Scene(Look(replay)).frames((moment_at(replay, position) for position in (3, 4)), "1s")
+    assert [frame["body"]["queue"][5].blocks[0].kind for frame in frames] == ["order changed", "order"]
 
 
 def test_a_curve_of_too_many_levels_is_thinned_to_points_of_the_whole():
