@@ -22,7 +22,7 @@ def clean():
 
 def with_snapshot_changed(day, column, index, by):
     feed = day.replay.feed
-    values = getattr(feed.snapshots, column).copy()
+    values = getattr(feed.snapshots, column)[:].copy()
     values[index] += by
     return Day(replace(feed, snapshots=feed.snapshots.replace(**{column: values})))
 

@@ -90,7 +90,7 @@ def test_datayes_shenzhen_snapshots_and_queues(real_data):
     assert (shown.size, shown.volume[-1], errors(day)) == (5_011, 26_724_709, [])
     short = (shown.shapes() == 1)[:, None] & (shown.orders[:, :, 0] <= 50)
     assert short.sum() > 8000
-    np.testing.assert_equal(shown.queue.sum(axis=2)[short], shown.qty[:, :, 0][short])
+    np.testing.assert_equal(shown.queue[:].sum(axis=2)[short], shown.qty[:, :, 0][short])
 
 
 def test_chinese_snapshots(real_data):

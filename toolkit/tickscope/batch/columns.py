@@ -77,7 +77,7 @@ def _checksum(feed: Feed) -> str:
     for rows in (feed.events, feed.snapshots):
         for name, values in rows._asdict().items():
             if name not in ("source", "line") and values.size:
-                digest.update(values)
+                digest.update(values[:])
     return digest.hexdigest()[:32]
 
 

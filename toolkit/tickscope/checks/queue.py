@@ -36,7 +36,7 @@ def queue(replay: Replay) -> Result:
         k, side = int(rows[i]), int(np.argmax(found[i] >= 0))
         place, level = int(found[i, side]), replay.level_at(side, snapshots.price[k, side, 0])
         sizes = replay.queues.queue(level, timeline.effect_end[first[i]])[1]
-        shown, ours = int(snapshots.queue[k, side, place]), int(sizes[place : place + 1].sum())
+        shown, ours = int(snapshots.queue[k, side][place]), int(sizes[place : place + 1].sum())
         name = level_text(replay, level)
         message = (
             f"Order {place + 1} in the exchange's queue at {name} is for {shown:,}, and the rebuild's for {ours:,}."

@@ -1,5 +1,6 @@
 """Rebuild a day: resolve its events, one stretch of snapshots at a time, since a repair changes what follows."""
 
+from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -89,10 +90,9 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
             np.array(mends, np.int64).reshape(-1, 3),
         ]
     )
-    live, written = resolver.live, resolver.written
-    orders = live.orders[: live.counts["orders"]]
+    live, placed = resolver.live, int(resolver.live.counts["orders"])
     return Replay(
-        feed=feed,
+        feed=replace(feed, snapshots=snapshots.compact()),
         repeats=repeats,
         repairs=aligner.repairs,
         phases=phases,
@@ -101,15 +101,21 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
         lag=lag,
         has_orders=has_orders,
         prices=resolver.grid.prices,
-        effects=live.effects[:written].view(np.uint8).copy().view(live.effects.dtype),
+        effects=_trimmed(live.effects, resolver.written),
         timeline=Timeline.build(clock, effect_end, snapshots.time, *entries.T),
         outcome=resolver.outcome,
-        order_event=live.order_event[: len(orders)].copy(),
-        order_level=orders["level"].copy(),
+        order_event=_trimmed(live.order_event, placed),
+        order_level=live.orders["level"][:placed].copy(),
         placements=placements,
         window=np.column_stack([first, last]),
         differences=differences,
     )
+
+
+def _trimmed(array: Array, size: int) -> Array:
+    """Give back the room that was not used, without a copy. The resolver hands out no views that this could break."""
+    array.resize(size, refcheck=False)
+    return array
 
 
 def _stream(events: Events, resolver: Resolver) -> al.Stream:

@@ -85,13 +85,16 @@ class Events(NamedTuple):
         """Which rows are of this kind."""
         return self.kind == int(kind)
 
-    def aggressor_id(self) -> Array:
+    def aggressor_id(self, rows: Array | slice = slice(None)) -> Array:
         """The order that caused each trade; 0 where it is not named, and on other kinds."""
-        return self.buy_id * (self.side > 0) + self.sell_id * (self.side < 0)
+        return self._id_on(self.side[rows], rows)
 
-    def passive_id(self) -> Array:
+    def passive_id(self, rows: Array | slice = slice(None)) -> Array:
         """The resting order of each trade with an aggressor; 0 where it is not named, and on other kinds."""
-        return self.sell_id * (self.side > 0) + self.buy_id * (self.side < 0)
+        return self._id_on(-self.side[rows], rows)
+
+    def _id_on(self, side: Array, rows: Array | slice) -> Array:
+        return self.buy_id[rows] * (side > 0) + self.sell_id[rows] * (side < 0)
 
 
 _DTYPES = {"kind": np.int8, "side": np.int8, "flags": np.uint16, "source": np.int32, "line": np.uint32}

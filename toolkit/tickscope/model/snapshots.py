@@ -8,6 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from tickscope.model.columns import MISSING, Array, column
+from tickscope.model.padded import Unpadded
 
 BID, ASK = 0, 1
 """Index of each side, on the second axis of a snapshot's arrays and wherever sides come in pairs."""
@@ -44,7 +45,7 @@ class Snapshots(NamedTuple):
     """(n, 2, depth); 0 marks an empty level."""
     orders: Array
     """(n, 2, depth): orders at each level, or MISSING."""
-    queue: Array
+    queue: Array | Unpadded
     """(n, 2, length): sizes of the first orders at the best level, padded with 0. A head of MISSING means not given."""
     after: Array
     """For a feed that ties each book to an event: how many events it follows. Otherwise MISSING."""
@@ -86,6 +87,10 @@ class Snapshots(NamedTuple):
 
     def replace(self, **columns: npt.ArrayLike) -> "Snapshots":
         return Snapshots.build(**{**self._asdict(), **columns})
+
+    def compact(self) -> "Snapshots":
+        """The same table in less memory, for keeping: a queue's padding is up to half of a snapshot."""
+        return self._replace(queue=Unpadded(np.asarray(self.queue)))
 
     def shapes(self) -> Array:
         """The `Shape` of each snapshot. One with counters and no level columns counts as a book of depth 0."""

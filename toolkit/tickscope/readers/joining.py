@@ -20,7 +20,7 @@ def concat_snapshots(parts: Sequence[Snapshots]) -> Snapshots:
     depth, length = max((p.depth for p in parts), default=0), max((p.queue.shape[2] for p in parts), default=0)
 
     def fitted(part: Snapshots) -> Snapshots:
-        queue = widened(part.queue, length)
+        queue = widened(part.queue[:], length)
         if length and not part.queue.shape[2]:
             queue[:, :, 0] = MISSING
         price, qty, orders = widened(part.price, depth), widened(part.qty, depth), widened(part.orders, depth, MISSING)

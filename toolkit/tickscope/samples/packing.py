@@ -26,7 +26,7 @@ def write_feed(feed: Feed, path: Path) -> None:
     for table, columns in (("events", feed.events), ("snapshots", feed.snapshots)):
         for name, values in columns._asdict().items():
             key = f"{table}.{name}"
-            arrays[key], about["units"][key] = _shrink(np.diff(values, prepend=0) if name in _RISING else values)
+            arrays[key], about["units"][key] = _shrink(np.diff(values, prepend=0) if name in _RISING else values[:])
     np.savez_compressed(path, about=np.frombuffer(json.dumps(about, default=str).encode(), np.uint8), **arrays)
 
 
