@@ -95,6 +95,20 @@ def test_block_boundaries_change_nothing(clean, monkeypatch):
         assert differences(read_feed(folder), expected, ()) == [], folder.name
 
 
+def test_a_size_spelled_otherwise_deep_in_a_file_is_read_or_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 3001)
+    monkeypatch.setattr("tickscope.readers.tables.HEAD_BYTES", 4000)
+
+    def sizes(odd):
+        rows = [f"DEMO;XX;{n};10:00:00.120;;2;10.5;{odd if n == 700 else 100};;;{n};B" for n in range(1, 1000)]
+        return read_feed(write(tmp_path, "events.csv", NATIVE.replace(",", ";"), *rows)).events.qty.tolist()
+
+    for odd in ("1,200", "1200.0", " 1200 ", "1.2e3"):
+        assert sizes(odd) == [100] * 699 + [1200] + [100] * 299
+    with pytest.raises(DataError, match='line 701.*"many", not a whole number'):
+        sizes("many")
+
+
 def one_trade(tmp_path, time="2024-03-13 14:30:05.120", price="10.5", volume="100", id="7", **options):
     rows = [f"DEMO;XX;1;{time};;2;{price};{volume};;;{id};B"]
     return read_feed(write(tmp_path, "events.csv", NATIVE.replace(",", ";"), *rows), **options)

@@ -50,10 +50,11 @@ def assemble(
     renumber = np.zeros(len(origins), np.int32)
     renumber[numbers] = range(len(numbers))
     events = Events.concat([part for number in numbers for part in ticks.get(number, ())])
+    counts = [sum(part.size for part in ticks.get(number, ())) for number in numbers]
     snapshots = _snapshots({number: shown[number] for number in numbers if number in shown}, origins, notes)
     if not snapshots.size and events.has(flag.RESTING).all() and all("flags" not in origin.fields for origin in used):
         raise DataError("resting orders or queues alone make no day. Load the ticks or snapshots too.", used[0].name)
-    events = events.replace(source=renumber.take(events.source))
+    events = events.replace(source=np.repeat(renumber[numbers], counts))
     snapshots = snapshots.replace(source=renumber[snapshots.source])
 
     layout = leading_layout(ticks, shown, origins)

@@ -42,9 +42,9 @@ def apply_conventions(feed: Feed, layout: Layout) -> Feed:
     ordering = Ordering(layout.ordering or _judge_ordering(events))
     remainders = venue == "SSE" if layout.remainders is None else layout.remainders
     if remainders or venue != "SZSE":
-        aggressor = events.aggressor_id()
-        rows = np.flatnonzero(aggressor != 0)
-        added = _adds_of(events, aggressor[rows])
+        rows = np.flatnonzero(events.of(Kind.TRADE))
+        aggressor = events.aggressor_id(rows)
+        rows, added = rows.compress(aggressor != 0), _adds_of(events, aggressor.compress(aggressor != 0))
         if venue != "SZSE":
             remainders = _judge_remainders(events, rows, added, ordering, remainders)
         if venue == "SSE" and not remainders and 0 < len(rows) < _FEW:
@@ -124,10 +124,9 @@ def _start_resting(feed: Feed, events: Events) -> Events:
 def _adds_of(events: Events, ids: Array) -> Array:
     """The row that adds each order; MISSING for none."""
     rows = np.flatnonzero(events.of(Kind.ADD) & (events.id != 0))
-    known = pd.Index(events.id[rows])
-    if not known.is_unique:
-        rows, known = rows[~known.duplicated()], known.unique()
-    return np.append(rows, MISSING)[known.get_indexer(ids)]
+    rows = np.append(rows[np.argsort(events.id[rows], kind="stable")], MISSING)  # ids mostly rise, so this is quick
+    found = rows[np.searchsorted(events.id[rows[:-1]], ids)]
+    return np.where(events.id[found] == ids, found, MISSING)
 
 
 def _settle_named_orders(events: Events) -> Events:
@@ -152,7 +151,7 @@ def _judge_ordering(events: Events) -> Ordering:
     trades = events.seq[rows]
     if pd.Index(trades).isin(events.seq.compress(flow & ~trade)).mean() > 0.01:
         return Ordering.PER_STREAM
-    added = _adds_of(events, events.passive_id()[rows])
+    added = _adds_of(events, events.passive_id(rows))
     premature = (added != MISSING) & flow[added] & (events.seq[added] > trades)
     time = events.time[flow][np.argsort(events.seq[flow], kind="stable")]
     # One wild stamp puts many rows behind it, but only itself ahead of them.

@@ -24,6 +24,8 @@ class Dialect(NamedTuple):
     """Lines above the first row."""
     width: int
     """Cells in the header, with any nameless ones at its end."""
+    whole: tuple[int, ...] = ()
+    """The columns that have held plain whole numbers so far."""
 
 
 def find_dialect(head: bytes, name: str, tiers: Tiers, encoding: str | None) -> Dialect | None:

@@ -4,7 +4,8 @@ import codecs
 import datetime as dt
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from functools import cache, cached_property
 from os import PathLike
@@ -107,8 +108,8 @@ class Reading:
             for path, table, checksum in tables:
                 origin = Origin(path, table.found.layout, frozenset(table.found.places))
                 self.origins.append(origin)
-                with self._guard(path):
-                    for batch, line in table.batches:
+                with self._guard(path), closing(_ahead(table.batches)) as batches:
+                    for batch, line in batches:
                         cells = Cells(origin.name, table.found, batch, line)
                         yield from parts_of(cells, origin, len(self.origins) - 1, selection, decoded)
                     origin.checksum = checksum()
@@ -177,6 +178,15 @@ class Reading:
         if not self.passed_over:
             return DataError("there are no files in it.", ", ".join(name for name, _ in self.items))
         return DataError(*max(self.passed_over, key=lambda error: len(error.message)).args)
+
+
+def _ahead(batches: Iterator[Any]) -> Generator[Any, None, None]:
+    """Read and parse the next batch on another thread while this one is decoded."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, batches, None)
+        while batch := coming.result():
+            coming = pool.submit(next, batches, None)
+            yield batch
 
 
 def _checksum(member: Any) -> Callable[[], str]:

@@ -16,6 +16,8 @@ from tickscope.readers.sources import Member
 
 BLOCK_BYTES = 8 << 20
 LONGEST_LINE = 1 << 20
+_SAMPLE_STEP = 1021
+_WHOLE_FIELDS = ("seq", "channel", "qty", "order_id", "trade_id", "buy_order_id", "sell_order_id")
 _BLANKS = ["", "NaN", "nan", "NA", "NULL", "null", "None", "\\N", "<NA>", "NaT"]
 
 
@@ -32,6 +34,7 @@ def text_batches(member: Member, head: bytes, dialect: Dialect, code: str = "") 
                 continue
             if not (sieves and (batch := _sieved(block, code.encode(), dialect))):
                 table = _parse(block, dialect, member.name, line)
+                dialect = dialect._replace(whole=_whole_columns(table, dialect))
                 batch = table, np.arange(len(table))
                 if code and symbol and not sieves:
                     # Only a file that has kept other codes' leading zeros is sure to have kept this one's.
@@ -44,6 +47,18 @@ def text_batches(member: Member, head: bytes, dialect: Dialect, code: str = "") 
             line = last + 1
     except DataError as error:
         raise DataError(error.message, error.file, error.line or line, error.column) from error.__cause__
+
+
+def _whole_columns(table: pa.Table, dialect: Dialect) -> tuple[int, ...]:
+    """The ids and sizes that this block spells as plain whole numbers. Later blocks are parsed straight to those."""
+    places = dialect.found.places
+    others = {place for field, at in places.items() if field not in _WHOLE_FIELDS for place in at}
+
+    def plain(column: pa.ChunkedArray) -> bool:
+        return bool(column.type == pa.int64() or pc.all(pc.ascii_is_decimal(column.take(sample))).as_py())
+
+    sample = np.arange(0, len(table), len(table) // 256 + 1)
+    return tuple(place for place in dialect.found.used if place not in others and plain(table[str(place)]))
 
 
 def _sieved(block: bytes, code: bytes, dialect: Dialect) -> tuple[pa.Table, Array] | None:
@@ -107,15 +122,9 @@ def _refuse_long_lines(name: str, *blocks: bytes) -> None:
                 raise DataError(f"a line from here on is longer than {LONGEST_LINE:,} bytes.", name)
 
 
-def _count_lines(block: bytes) -> int:
-    """Several times quicker than `bytes.count`."""
-    data, step = np.frombuffer(block, np.uint8), 1 << 18
-    return sum(int(np.count_nonzero(data[start : start + step] == ord("\n"))) for start in range(0, len(data), step))
-
-
 def _portions(block: bytes, width: int) -> list[bytes]:
     """A block that is mostly empty lines comes in small pieces, since each line becomes a whole row of cells."""
-    lines = _count_lines(block)
+    lines = _SAMPLE_STEP * block[::_SAMPLE_STEP].count(b"\n")
     middle = block.find(b"\n", len(block) // 2, -1) + 1
     if lines * width <= max(len(block), BLOCK_BYTES) or not middle or block.isspace():
         return [block]
@@ -126,8 +135,10 @@ def _parse(block: bytes, dialect: Dialect, name: str, line: int) -> pa.Table:
     named, first = len(dialect.found.header), block[: block.index(b"\n")].count(dialect.separator.encode()) + 1
     with suppress(pa.ArrowInvalid):
         table = _read(block, dialect, first if named <= first <= dialect.width + 1 else named, name, line)
-        if b'"' not in block or len(table) == _count_lines(block):  # else a stray quote has swallowed rows
+        if b'"' not in block or len(table) == block.count(b"\n"):  # else a stray quote has swallowed rows
             return table
+    if dialect.whole:
+        return _parse(block, dialect._replace(whole=()), name, line)
     block, width = _squared(block.decode(errors="replace").encode(), dialect, name, line)
     try:
         return _read(block, dialect, width, name, line)
@@ -140,13 +151,15 @@ def _read(block: bytes, dialect: Dialect, width: int, name: str, line: int) -> p
     wanted = [str(place) for place in (*dialect.found.used, *range(named, width))]
     table = pyarrow.csv.read_csv(
         pa.py_buffer(block),
-        pyarrow.csv.ReadOptions(column_names=[str(place) for place in range(width)], block_size=LONGEST_LINE + 2),
+        pyarrow.csv.ReadOptions(
+            column_names=[str(place) for place in range(width)], block_size=len(block) + 1, use_threads=False
+        ),
         pyarrow.csv.ParseOptions(
             delimiter=dialect.separator, quote_char='"' if b'"' in block else False, ignore_empty_lines=False
         ),
         pyarrow.csv.ConvertOptions(
             include_columns=wanted,
-            column_types=dict.fromkeys(wanted, pa.string()),
+            column_types=dict.fromkeys(wanted, pa.string()) | {str(place): pa.int64() for place in dialect.whole},
             null_values=_BLANKS,
             strings_can_be_null=True,
             check_utf8=not block.isascii(),
