@@ -11,7 +11,7 @@ from tests.made import BUY, SELL, add, cancel, levels, queue, snapshot, trade
 from tickscope import faults
 from tickscope.day import Day
 from tickscope.engine.moments import time_of
-from tickscope.model import SECOND, Kind
+from tickscope.model import SECOND, Events, Kind, Ordering
 
 SSE = {"symbol": "600000", "venue": "SSE", "from_open": True}
 
@@ -175,8 +175,8 @@ def test_without_orders_each_snapshot_replaces_the_book(moutai, kinds):
 
 
 def test_id_used_again_after_a_repair_names_the_new_order_however_large_the_book_grows():
-    crowd = [add("10:00:05", SELL, 11, 1, 10 + number) for number in range(70_000)]
-    events = [add("10:00:00", BUY, 10, 100, 1), add("10:00:04", BUY, 9, 50, 1), *crowd]
-    events += [cancel("10:00:06", BUY, 9, 50, 1)]
-    day = made.day(events, [snapshot("10:00:01", [(10, 300)])], from_open=True)
-    assert levels(day.book("10:00:07").bids) == [(10, 300)]
+    events = [add("10:00:00", BUY, 10, 100, 1), add("10:00:04", BUY, 9, 50, 1), cancel("10:00:06", BUY, 9, 50, 1)]
+    feed = made.feed(events, [snapshot("10:00:01", [(10, 300)])], from_open=True, ordering=Ordering.FILE)
+    crowd = feed.events.take(np.ones(200_000, int)).replace(id=np.arange(200_000) + 10)
+    day = Day(replace(feed, events=Events.concat([feed.events.take(slice(2)), crowd, feed.events.take(slice(2, 3))])))
+    assert levels(day.book("10:00:07").bids) == [(10, 300), (9, 50 * 200_000)]

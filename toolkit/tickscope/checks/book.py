@@ -18,9 +18,9 @@ def book(replay: Replay, tolerance: int = 0) -> Result:
     differing = np.zeros(replay.snapshots.size, bool)
     differing[found["snapshot"]] = True
 
-    symptoms = []
+    symptoms, names = [], {level: level_text(replay, level) for level in set(found["level"][:MOST_SYMPTOMS].tolist())}
     for k, level, shown, ours, shown_orders, our_orders, _ in found[:MOST_SYMPTOMS].tolist():
-        name = level_text(replay, level)
+        name = names[level]
         if shown != ours:
             field, message = f"{name} qty", f"The snapshot shows {shown:,} at {name}, and the rebuild has {ours:,}."
         else:

@@ -154,7 +154,7 @@ class _Links:
             before, latest[symptom.level] = latest.get(symptom.level), i
             if before is not None:
                 between = self.compared[self.interval[before] + 1 : self.interval[i]]
-                if not in_view(self.replay, symptom.level, between):
+                if not (len(between) and in_view(self.replay, symptom.level, between)):
                     yield i, before
 
     def _by_totals(self) -> Iterator[Link]:

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from tickscope.checks.crossed import crossed_books
-from tickscope.checks.priority import resting_fills
 from tickscope.checks.result import Result, Symptom, plural, price_text, some
 from tickscope.engine import Replay
 from tickscope.engine.effects import Outcome
@@ -51,7 +50,9 @@ def _faults(replay: Replay) -> dict[str, Array]:
         "cancel size": outcome == int(Outcome.SHORT_CANCEL),
         "size": (outcome == int(Outcome.BAD_SIZE)) | (trade & (events.qty <= 0)),
         "fill price": _mispriced(replay),
-        "price off the tick": priced & (events.price % replay.tick != 0) if replay.rules.tick else nothing,
+        "price off the tick": priced & (events.price // replay.tick * replay.tick != events.price)
+        if replay.rules.tick
+        else nothing,
         "price past the limit": priced & _past_limit(replay, priced) if replay.rules.tick else nothing,
     }
 
@@ -79,13 +80,12 @@ def _mispriced(replay: Replay) -> Array:
 
     Shenzhen does not mark the auction that ends a halt, so there only a price past the order's own is sure to be wrong.
     """
-    prints, fills = resting_fills(replay)
+    prints, orders = replay.resting_fills
     tape, wrong = replay.tape, np.zeros(replay.events.size, bool)
-    better = (tape.price[prints] - replay.levels["price"][fills["level"]]) * tape.side[prints]
-    guessed = replay.events.flags[replay.order_event[fills["order"]]] & (
-        flag.OWN_BEST * (replay.start is not Start.OPEN)
-    )
-    wrong[tape.event[prints]] = ((better < 0) | ((better > 0) & replay.feed.remainders)) & (guessed == 0)
+    better = (tape.price[prints] - replay.levels["price"][replay.order_level[orders]]) * tape.side[prints]
+    differs = np.flatnonzero((better < 0) | ((better > 0) & replay.feed.remainders))
+    guessed = flag.OWN_BEST * (replay.start is not Start.OPEN)
+    wrong[tape.event[prints[differs]]] = replay.events.flags[replay.order_event[orders[differs]]] & guessed == 0
     return wrong
 
 

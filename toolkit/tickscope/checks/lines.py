@@ -29,27 +29,27 @@ class Lines(NamedTuple):
 @helper
 def advance(lines: Lines, start: Int, stop: Int) -> None:
     """Apply the effects from `start` to `stop`."""
-    for i in range(start, stop):
+    for i in range(np.uint64(start), np.uint64(stop)):
         effect = lines.effects[i]
         order = effect["order"]
         apply(lines.ladder, effect, 1)
         if order == ANONYMOUS:
             continue
-        place, queue = lines.places[order], lines.queues[effect["level"]]
+        place, queue = lines.places[np.uint32(order)], lines.queues[np.uint32(effect["level"])]
         place["qty"] += effect["change"]
         if effect["count"] > 0:
             place["before"], place["after"] = queue["tail"], NONE
             if queue["tail"] == NONE:
                 queue["head"] = order
             else:
-                lines.places[queue["tail"]]["after"] = order
+                lines.places[np.uint32(queue["tail"])]["after"] = order
             queue["tail"] = order
         elif effect["count"] < 0:
             if place["before"] == NONE:
                 queue["head"] = place["after"]
             else:
-                lines.places[place["before"]]["after"] = place["after"]
+                lines.places[np.uint32(place["before"])]["after"] = place["after"]
             if place["after"] == NONE:
                 queue["tail"] = place["before"]
             else:
-                lines.places[place["after"]]["before"] = place["before"]
+                lines.places[np.uint32(place["after"])]["before"] = place["before"]

@@ -9,7 +9,7 @@ from tickscope.engine.effects import ANONYMOUS
 from tickscope.engine.ladder import best_level
 from tickscope.engine.start import Start
 from tickscope.jit import kernel
-from tickscope.model import ASK, BID, Array, flag
+from tickscope.model import Array, flag
 
 
 def priority(replay: Replay) -> Result:
@@ -18,8 +18,7 @@ def priority(replay: Replay) -> Result:
         return Result(note="the data has no orders")
     if events.has(flag.TAPE_ONLY | flag.EXECUTED).any() or replay.feed.depth_limited:
         return Result(note="this feed leaves out orders that can rightly trade first")
-    prints, fills = resting_fills(replay)
-    hit = fills["order"]
+    prints, hit = replay.resting_fills
     heads = np.empty(len(prints), np.int32)
     _find_heads(Lines.empty(replay), replay.timeline.effect_end[tape.position[prints]] - 1, heads)
     known = heads != ANONYMOUS
@@ -39,17 +38,6 @@ def priority(replay: Replay) -> Result:
         where = {"event": int(tape.event[row]), "level": level, "order_id": head}
         symptoms.append(Symptom("priority", "order id", message, int(tape.position[row]), head, filled, **where))  # type: ignore[arg-type]
     return Result(int(known.sum()), int(skipped.sum()), "trades", symptoms)
-
-
-def resting_fills(replay: Replay) -> tuple[Array, Array]:
-    """The prints that filled a named resting order, and that fill, which is a trade's last effect."""
-    tape, effect_end = replay.tape, replay.timeline.effect_end
-    stop = effect_end[tape.position]
-    prints = np.flatnonzero((tape.side != 0) & (stop > effect_end[tape.position - 1]))
-    fills = replay.effects.take(stop[prints] - 1)
-    resting = replay.levels["side"].take(fills["level"]) == np.where(tape.side[prints] > 0, ASK, BID)
-    named = np.flatnonzero(resting & (fills["order"] != ANONYMOUS))
-    return prints[named], fills.take(named)
 
 
 @kernel

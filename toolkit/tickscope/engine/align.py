@@ -90,15 +90,21 @@ def _closest(
 ) -> tuple[int, int]:
     """The earliest of the closest candidates. A first, cheap pass looks only for one that agrees."""
     best, least = last, _FAULT
-    for _ in range(2):
-        for after in range(first, last + 1):
+    for cheap in (True, False):
+        after = first
+        while after <= last and least != 0:
             _move(a, stream, effects, after)
+            trades, volume, _price = _counter_changes(a.state, shown.counters, stream, k)
+            if cheap and a.state["settled"] and (trades or volume):
+                # Only a trade can change that.
+                traded = a.state["traded"]
+                after = 1 + (stream.trade_event[traded] if traded < len(stream.trade_event) else last)
+                continue
             distance = _distance(a, shown, stream, k, least)
             mid_step = after > 0 and stream.flags[after - 1] & flag.CONTINUES != 0
             if distance < least and (distance < _FAULT or not mid_step):
                 best, least = after, distance
-                if least == 0:
-                    break
+            after += 1
         if least < _FAULT:
             break
         least = _FAR
@@ -110,10 +116,10 @@ def _move(a: Aligner, stream: Stream, effects: Array, after: int) -> None:
     state = a.state
     target = max(stream.effect_end[after], state["floor"])
     sign = 1 if target >= state["folded"] else -1
-    for i in range(min(target, state["folded"]), max(target, state["folded"])):
+    for i in range(np.uint64(min(target, state["folded"])), np.uint64(max(target, state["folded"]))):
         effect = effects[i]
         apply(a.ladder, effect, sign)
-        a.sides[a.ladder.levels[effect["level"]]["side"]]["total"] += sign * effect["change"]
+        a.sides[np.uint32(a.ladder.levels[np.uint32(effect["level"])]["side"])]["total"] += sign * effect["change"]
     traded = state["traded"]
     while traded < len(stream.trade_event) and stream.trade_event[traded] < after:
         traded += 1

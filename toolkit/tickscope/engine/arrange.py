@@ -132,7 +132,8 @@ def _open_cage(feed: Feed, events: Events) -> Events:
 def _mark_steps(events: Events, remainders: bool) -> Events:
     """Join each arrival with all that it caused, and an auction's trades with each other."""
     trade, add = events.of(Kind.TRADE), events.of(Kind.ADD)
-    actor = events.aggressor_id() * trade + events.id * ~trade
+    actor, trades = events.id.copy(), np.flatnonzero(trade)
+    actor[trades] = events.aggressor_id(trades)
     now, then = slice(None, -1), slice(1, None)
     same_stamp = events.time[now] == events.time[then]
     same_side = events.side[now] == events.side[then]

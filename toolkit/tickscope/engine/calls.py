@@ -1,11 +1,11 @@
 """Call auctions in a replay: what a ladder would clear at, and where the exchange's indications fit."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickscope.engine.ladder import OFF_BOOK, Ladder, best_level, fold, next_occupied
-from tickscope.jit import inline, kernel
+from tickscope.engine.ladder import OFF_BOOK, Ladder, best_level, end_mark, fold, next_occupied
+from tickscope.jit import Int, helper, inline, kernel
 from tickscope.markets import Indication, indication
 from tickscope.model import ASK, BID, Array, Snapshots
 
@@ -66,6 +66,24 @@ def _reaches_across(ladder: Ladder, level: int) -> bool:
     return side != OFF_BOOK and len(ladder.levels) - 3 - level >= best_level(ladder, 1 - side)
 
 
+@inline
+def _weight(level: Any, price: int) -> int:
+    """What each share of a level adds to the surplus of buyers at a price."""
+    sign = 1 - 2 * level["side"]
+    return sign if level["side"] != OFF_BOOK and sign * (level["price"] - price) >= 0 else 0
+
+
+@inline
+def _surplus_at(ladder: Ladder, price: int) -> int:
+    surplus = 0
+    for side in range(2):
+        level = best_level(ladder, side)
+        while level != end_mark(ladder, side) and _weight(ladder.levels[level], price):
+            surplus += (1 - 2 * side) * ladder.levels[level]["qty"]
+            level = next_occupied(ladder, level + 1)
+    return surplus
+
+
 @kernel
 def fit_indications(
     ladder: Ladder, effects: Array, effect_end: Array, call: Call, windows: Array, compared: int, found: Array
@@ -76,17 +94,39 @@ def fit_indications(
     """
     folded = np.int64(0)
     for k in range(len(found)):
-        shown, least = found[k]["shown"], np.inf
-        for position in range(windows[k, 0], windows[k, 1] + 1):
-            before, folded = folded, np.int64(effect_end[position])
-            fold(ladder, effects, before, folded)
-            if least < np.inf and folded == before + 1 and not _reaches_across(ladder, effects[before]["level"]):
-                continue
-            ours = clear_ladder(ladder, call, windows[k, 2])
-            shares = abs(ours.volume - shown[1]) + (abs(ours.surplus - shown[2]) if compared > 2 else 0)
-            distance = 1e15 * (ours.price != shown[0]) + shares
-            if distance < least:
-                least, found[k]["position"], rebuilt = distance, position, found[k]["rebuilt"]
-                rebuilt[0], rebuilt[1], rebuilt[2] = ours
-                if least == 0:
-                    break
+        fold(ladder, effects, folded, np.int64(effect_end[windows[k, 0]]))
+        quickly = compared > 2 and found[k]["shown"][1] > 0
+        folded, exact = _fit(ladder, effects, effect_end, call, windows[k], compared, found[k], quickly)
+        if quickly and not exact:
+            fold(ladder, effects, folded, np.int64(effect_end[windows[k, 0]]))
+            folded, exact = _fit(ladder, effects, effect_end, call, windows[k], compared, found[k], not quickly)
+
+
+@helper
+def _fit(
+    ladder: Ladder, effects: Array, effect_end: Array, call: Call, window: Array, compared: int, found: Any, quick: bool
+) -> tuple[Int, bool]:
+    """Search a window from its start. Returns how many effects the ladder then holds, and whether the fit is exact.
+
+    A `quick` search tries only the positions that could be exact: where the shown price leaves the shown surplus.
+    """
+    shown, least, folded = found["shown"], np.inf, np.int64(effect_end[window[0]])
+    surplus = _surplus_at(ladder, shown[0])
+    for position in range(window[0], window[1] + 1):
+        before, folded = folded, np.int64(effect_end[position])
+        fold(ladder, effects, before, folded)
+        for i in range(before, folded):
+            surplus += effects[i]["change"] * _weight(ladder.levels[effects[i]["level"]], shown[0])
+        if quick and surplus != shown[2]:
+            continue
+        if least < np.inf and folded == before + 1 and not _reaches_across(ladder, effects[before]["level"]):
+            continue
+        ours = clear_ladder(ladder, call, window[2])
+        shares = abs(ours.volume - shown[1]) + (abs(ours.surplus - shown[2]) if compared > 2 else 0)
+        distance = 1e15 * (ours.price != shown[0]) + shares
+        if distance < least:
+            least, found["position"], rebuilt = distance, position, found["rebuilt"]
+            rebuilt[0], rebuilt[1], rebuilt[2] = ours
+            if least == 0:
+                break
+    return folded, least == 0

@@ -23,7 +23,7 @@ def run_plain(shared: Live, rows: Rows, start: Int, stop: Int, effect_end: Array
     copy_record(live.counts, counts)
     i = start
     while i < stop:
-        # Only trades read these columns, too seldom for the processor to fetch them ahead by itself.
+        # Only trades read these columns, in bursts too irregular for the processor to fetch them ahead by itself.
         prefetch(rows.buy_id, i + np.uint64(64))
         prefetch(rows.sell_id, i + np.uint64(64))
         kind, qty = rows.kind[i], rows.qty[i]

@@ -16,7 +16,7 @@ from tickscope.engine.placement import Verdict
 from tickscope.engine.queues import QueueIndex
 from tickscope.engine.spans import Precision, Spans, anonymous_spans, degraded_spans
 from tickscope.engine.start import Start
-from tickscope.engine.tape import Tape, build_tape
+from tickscope.engine.tape import Tape, build_tape, find_resting_fills
 from tickscope.engine.timeline import Timeline
 from tickscope.engine.windows import Lag
 from tickscope.markets import Indication, Phases, Rules, price_limits, rules_for
@@ -94,6 +94,10 @@ class Replay:
         return build_tape(self.feed, self.timeline, self.placements, self.base)
 
     @cached_property
+    def resting_fills(self) -> tuple[Array, Array]:
+        return find_resting_fills(self.tape, self.timeline.effect_end, self.effects, self.levels)
+
+    @cached_property
     def queues(self) -> QueueIndex:
         return QueueIndex.build(self.effects, len(self.levels), len(self.order_event))
 
@@ -139,7 +143,8 @@ class Replay:
     @cached_property
     def trade_steps(self) -> Array:
         """The positions after the steps in which something traded."""
-        return np.unique(self.steps[np.searchsorted(self.steps, self.tape.position)])
+        steps = np.searchsorted(self.steps, self.tape.position)
+        return self.steps[steps[np.diff(steps, prepend=-1) > 0]]
 
     def position_at(self, time: Array | int) -> Array:
         """The position that users see at a time, or at each of an array of times: never inside a step."""
