@@ -58,17 +58,17 @@ def peer_input(replay):
     }
 
 
-def resolved(replay):
+def resolved(feed, phases):
     """From events with raw prices and ids to every effect written, and the final book."""
-    resolver = Resolver(replace(replay.feed, snapshots=Snapshots.build()), replay.phases)
-    resolver.run_to(replay.events.size)
+    resolver = Resolver(feed, phases)
+    resolver.run_to(feed.events.size)
     return resolver
 
 
-def with_ten_levels(replay):
-    resolver = resolved(replay)
+def with_ten_levels(feed, phases):
+    resolver = resolved(feed, phases)
     ladder, stops = Ladder.empty(resolver.grid.prices), resolver.effect_end[1:]
-    return fold_depth(ladder, resolver.live.effects, 0, stops, 10, replay.instrument.scale, False)
+    return fold_depth(ladder, resolver.live.effects, 0, stops, 10, feed.instrument.scale, False)
 
 
 def compare(feed):
@@ -80,15 +80,16 @@ def compare(feed):
         np.savez(path := Path(folder) / "events.npz", **peer_input(replay))
         command = [PYTHON, ROOT / "benchmarks" / "peers.py", path, str(repeats), str(int(ten_levels))]
         peers = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    ladder = resolved(replay).live.ladder
+    ticks = replace(replay.feed, snapshots=Snapshots.build()), replay.phases  # the peers get no snapshots either
+    ladder = resolved(*ticks).live.ladder
     ours = [[[price // replay.tick, qty] for price, qty, *_ in ladder.side(side)[:10].tolist()] for side in (BID, ASK)]
     for name, (_, book) in peers.items():
         assert book == ours, f"{name} ends on {book}, and tickscope on {ours}"
     seconds = {name: times for name, (times, _) in peers.items()}
-    seconds["tickscope"] = timings(lambda: resolved(replay), repeats)
+    seconds["tickscope"] = timings(lambda: resolved(*ticks), repeats)
     seconds["tickscope, with ordering and snapshots"] = timings(lambda: rebuild(feed), repeats)
     if ten_levels:
-        seconds["tickscope, ten levels"] = timings(lambda: with_ten_levels(replay), repeats)
+        seconds["tickscope, ten levels"] = timings(lambda: with_ten_levels(*ticks), repeats)
     return size, seconds
 
 

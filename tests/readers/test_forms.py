@@ -105,7 +105,7 @@ def test_a_size_spelled_otherwise_deep_in_a_file_is_read_or_named(tmp_path, monk
 
     for odd in ("1,200", "1200.0", " 1200 ", "1.2e3"):
         assert sizes(odd) == [100] * 699 + [1200] + [100] * 299
-    with pytest.raises(DataError, match='line 701.*"many", not a whole number'):
+    with pytest.raises(DataError, match=r'line 701.*"many", not a whole number'):
         sizes("many")
 
 

@@ -56,6 +56,18 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 
 @_instruction
+def usually(_: Any, condition: Any) -> Any:
+    """The condition, with a hint to lay the code out for its being true."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
+        expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
+        return builder.call(expect, [args[0], cgutils.true_bit])
+
+    return types.boolean(types.boolean), build
+
+
+@_instruction
 def local_record(_: Any, like: Any) -> Any:
     """A blank record that lasts until the caller returns. No array can overlap it, so it can live in registers."""
 

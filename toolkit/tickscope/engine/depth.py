@@ -40,14 +40,14 @@ def fold_depth(
 
     `counted` says that order counts are right even on anonymous volume, as they are when snapshots gave them.
     """
-    shape = (len(stops), 2, levels)
-    depth = Depth(np.empty(shape), np.empty(shape, np.int64), np.empty(shape, np.int32))
+    size = len(stops) * 2 * levels
+    block = np.empty(5 * size, np.int32)  # one large block gets more of the system's large pages than three
+    cells = Depth(block[: 2 * size].view(np.float64), block[2 * size : 4 * size].view(np.int64), block[4 * size :])
     prices = ladder.levels["price"] / scale
     prices[[len(prices) // 2 - 1, -2]] = np.nan  # the end marks
-    cells = Depth(*(values.reshape(-1) for values in depth))
     view = _View(prices, np.empty(len(prices), np.uint32), np.full(2, _STALE), levels, counted)
     _fold_depth(ladder, effects, start, np.ascontiguousarray(stops, np.int32), view, cells)
-    return depth
+    return Depth(*(values.reshape(len(stops), 2, levels) for values in cells))
 
 
 @kernel

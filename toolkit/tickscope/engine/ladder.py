@@ -6,7 +6,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tickscope.engine.effects import ANONYMOUS
-from tickscope.jit import Int, inline, kernel
+from tickscope.jit import Int, inline, kernel, usually
 from tickscope.model import ASK, BID, Array
 
 LEVEL = np.dtype([("price", "i8"), ("qty", "i8"), ("anonymous", "i8"), ("orders", "i4"), ("side", "i4")], align=True)
@@ -84,17 +84,22 @@ def best_level(ladder: Ladder, side: Int) -> int:
 
 
 @inline
-def apply(ladder: Ladder, effect: Any, sign: int) -> None:
-    """Apply an effect, or with a sign of -1 take it back."""
-    level, order, change, count = effect["level"], effect["order"], sign * effect["change"], sign * effect["count"]
-    at = np.uint32(level)  # unsigned, which spares Numba's test for a negative index
-    row = ladder.levels[at]
+def change_level(ladder: Ladder, level: np.uint32, anonymous: bool, change: Int, count: Int) -> None:
+    """The level is unsigned, which spares Numba's test for a negative index."""
+    row = ladder.levels[level]
     row["qty"] += change
     row["orders"] += count
-    if order == ANONYMOUS:
+    if not usually(not anonymous):
         row["anonymous"] += change
-    word, shift = np.uint32(at >> 6), level & 63
-    ladder.occupied[word] = (ladder.occupied[word] & ~(1 << shift)) | (int(row["qty"] != 0) << shift)
+    word, shift = np.uint32(level >> 6), level & 63
+    ladder.occupied[word] = (ladder.occupied[word] & ~(1 << shift)) | (np.int64(row["qty"] != 0) << shift)
+
+
+@inline
+def apply(ladder: Ladder, effect: Any, sign: int) -> None:
+    """Apply an effect, or with a sign of -1 take it back."""
+    level, anonymous = np.uint32(effect["level"]), effect["order"] == ANONYMOUS
+    change_level(ladder, level, anonymous, sign * effect["change"], sign * effect["count"])
 
 
 @kernel

@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickscope.engine.effects import ANONYMOUS, Cause
-from tickscope.engine.ladder import Ladder, apply
+from tickscope.engine.ladder import Ladder, apply, change_level
 from tickscope.engine.prices import GOLDEN
 from tickscope.jit import Int, helper, inline, kernel
 from tickscope.model import Array
 
 NONE = -1
+CACHED_BITS = 15
+"""The smallest hash table, as a power of two. A book that needs no more fits the processor's cache."""
 
 ORDER = np.dtype([("id", "i8"), ("qty", "i8"), ("level", "i4"), ("chain", "i4")], align=True)
 """`chain` is the next order in the same hash bucket.
@@ -42,7 +44,7 @@ class Live(NamedTuple):
 
 
 @inline
-def _bucket(live: Live, order_id: Int) -> Int:
+def bucket_of(live: Live, order_id: Int) -> Int:
     """Fibonacci hashing, slowed to six ids a bucket, so that recent orders lie together in the processor's cache."""
     bits = np.uint64(live.counts["bits"])
     return (np.uint64(order_id) * (GOLDEN >> (bits + np.uint64(2)))) >> (np.uint64(64) - bits)
@@ -51,7 +53,7 @@ def _bucket(live: Live, order_id: Int) -> Int:
 @inline
 def find(live: Live, order_id: Int) -> Int:
     """The newest findable order with this id, or NONE. It moves to the front of its chain, where `reduce` needs it."""
-    live.counts["bucket"] = bucket = _bucket(live, order_id)
+    live.counts["bucket"] = bucket = bucket_of(live, order_id)
     first = order = before = live.buckets[bucket]
     while order != NONE:
         row = live.orders[np.uint32(order)]
@@ -72,7 +74,7 @@ def shares(live: Live, order: Int) -> Int:
 
 @inline
 def _remember(live: Live, order: Int, order_id: Int) -> None:
-    bucket = _bucket(live, order_id)
+    bucket = bucket_of(live, order_id)
     live.orders[np.uint32(order)]["chain"], live.buckets[bucket] = live.buckets[bucket], order
     live.counts["findable"] += 1
 
@@ -110,7 +112,7 @@ def emit(live: Live, order: Int, level: Int, change: Int, count: int, cause: Int
     effect["level"] = level
     effect["count"] = count
     effect["cause"] = cause
-    apply(live.ladder, effect, 1)
+    change_level(live.ladder, np.uint32(level), order == ANONYMOUS, change, np.int64(count))
 
 
 @inline

@@ -7,7 +7,7 @@ event that it cannot take as written, having changed nothing for it, and `resolv
 import numpy as np
 
 from tickscope.engine.effects import Cause
-from tickscope.engine.live import Live, find, place, reduce, shares
+from tickscope.engine.live import CACHED_BITS, Live, bucket_of, find, place, reduce, shares
 from tickscope.engine.rows import Rows, level_of
 from tickscope.jit import Int, copy_record, helper, inline, local_record, prefetch
 from tickscope.model import Array, Kind, Side, flag
@@ -23,9 +23,6 @@ def run_plain(shared: Live, rows: Rows, start: Int, stop: Int, effect_end: Array
     copy_record(live.counts, counts)
     i = start
     while i < stop:
-        # Only trades read these columns, in bursts too irregular for the processor to fetch them ahead by itself.
-        prefetch(rows.buy_id, i + np.uint64(64))
-        prefetch(rows.sell_id, i + np.uint64(64))
         kind, qty = rows.kind[i], rows.qty[i]
         if qty <= 0 or rows.flags[i] & _NEEDS_RULING:
             break
@@ -50,6 +47,7 @@ def run_plain(shared: Live, rows: Rows, start: Int, stop: Int, effect_end: Array
 def _fill(live: Live, rows: Rows, i: Int, qty: Int) -> bool:
     """Fill a trade's orders, aggressor first, if they all have the shares."""
     first, second = (rows.sell_id[i], rows.buy_id[i]) if rows.side[i] < 0 else (rows.buy_id[i], rows.sell_id[i])
+    _fetch_ahead(live, rows, i)
     order, cause = find(live, second), np.int64(Cause.FILL.value)
     if shares(live, order) < qty:
         return False
@@ -61,3 +59,14 @@ def _fill(live: Live, rows: Rows, i: Int, qty: Int) -> bool:
         find(live, second)
     reduce(live, order, qty, cause)
     return True
+
+
+@inline
+def _fetch_ahead(live: Live, rows: Rows, i: Int) -> None:
+    """Trades come in bursts, too irregular for the processor to see what they will need."""
+    prefetch(rows.buy_id, i + np.uint64(48))
+    prefetch(rows.sell_id, i + np.uint64(48))
+    if live.counts["bits"] > CACHED_BITS and i + np.uint64(16) < np.uint64(len(rows.qty)):
+        soon = i + np.uint64(3)
+        resting = rows.buy_id[soon] if rows.side[i] < 0 else rows.sell_id[soon]
+        prefetch(live.orders, live.buckets[bucket_of(live, resting)])

@@ -39,7 +39,7 @@ class Resolver:
             rules.tick_units(feed.instrument),
             feed.remainders,
         )
-        ladder, bits = Ladder.empty(grid.prices), max(15, (events.size // 16).bit_length())
+        ladder, bits = Ladder.empty(grid.prices), max(book.CACHED_BITS, (events.size // 8).bit_length())
         batch = min(events.size, 1 << bits)
         counts = np.zeros(1, book.COUNTS)[0]
         counts["bits"], counts["last"] = bits, feed.instrument.prev_close or 0
