@@ -112,7 +112,7 @@ def cut(day, start, snapshots_too):
 
 
 @pytest.mark.parametrize("snapshots_too", [True, False])
-@pytest.mark.parametrize("start", ["09:20", "09:25", "09:30", "10:30", "13:00:01.5", "14:58"])
+@pytest.mark.parametrize("start", ["09:15:10", "09:20", "09:25", "09:30", "10:30", "13:00:01.5", "14:58"])
 def test_real_day_cut_anywhere_has_no_fault(moutai, start, snapshots_too):
     late = cut(moutai, start, snapshots_too)
     assert late.check().ok
@@ -144,9 +144,24 @@ def test_windows_cut_at_random_have_no_fault(moutai, name):
     random = np.random.default_rng(0)
     for feed in [moutai.replay.feed, tickscope.sample(name).replay.feed] * 15:
         start = random.choice(feed.events.time[3000:]) // SECOND * SECOND
-        tables = (feed.events, feed.snapshots)
-        events, snapshots = (rows.take((rows.time >= start) & (rows.time < start + 600 * SECOND)) for rows in tables)
-        assert Day(replace(feed, events=events, snapshots=snapshots, from_open=None)).check().ok
+        assert window(feed, start, 600).check().ok
+
+
+def window(feed, start, seconds):
+    tables = (feed.events, feed.snapshots)
+    events, snapshots = (rows.take((rows.time >= start) & (rows.time < start + seconds * SECOND)) for rows in tables)
+    return Day(replace(feed, events=events, snapshots=snapshots, from_open=None))
+
+
+def test_level_that_agrees_once_by_luck_is_not_yet_known(moutai):
+    assert window(moutai.replay.feed, time_of(moutai.replay, "09:54:38"), 30).check().ok
+
+
+def test_windows_of_a_day_with_held_orders_have_no_fault():
+    """They have an own-side-best order behind an unpriced cancel, an end in a lull, and a release after a fill."""
+    day = tickscope.simulate("dive", 60_000, symbol="309999", date="2022-06-01")
+    for start in ("09:52:12", "13:09:25", "10:33:20"):
+        assert window(day.replay.feed, time_of(day.replay, start), 120).check().ok, start
 
 
 @pytest.mark.parametrize("end", ["10:00:00.2", "10:31:00.1", "13:20:03.3"])

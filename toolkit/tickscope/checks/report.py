@@ -19,7 +19,7 @@ from tickscope.engine.tables import frame
 from tickscope.model import Array, DataError
 from tickscope.model.instrument import clock_text
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 """Goes up whenever the same replay could give a different report."""
 
 _CHECKS: tuple[Callable[[Replay], Result], ...] = (

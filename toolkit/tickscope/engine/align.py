@@ -15,9 +15,13 @@ _PROGRESS = ("snapshot", "after", "folded", "floor", "traded", "scanned", "diffe
 _SETTLING = ("sure", "settled", "seen", "agreeing")
 _CARRIED = ("trades", "volume", "agreed_trades", "agreed_volume", "last_price", "last_traded")
 STATE = np.dtype([(name, "i8") for name in _PROGRESS + _SETTLING + _CARRIED], align=True)
-SIDE_STATE = np.dtype([(name, "i8") for name in ("total", "gap", "known", "shown", "unplaced")], align=True)
-"""`known` is the first level whose size the events cannot tell, and `shown` the first that the last snapshot did not
-show. `unplaced` counts cancels that named no price."""
+SIDE_STATE = np.dtype(
+    [(name, "i8") for name in ("total", "gap", "known", "agreed", "shown", "unplaced", "misled")], align=True
+)
+"""`known` is the first level whose size the events cannot tell, `agreed` the first that the last snapshot did not
+confirm, and `shown` the first that it did not show. `unplaced` counts cancels that named no price. After a late start
+those can leave a best level standing that has gone, and an order that takes its side's best price goes astray; `misled`
+is how many more snapshots cannot fault the side for that."""
 
 
 class Stream(NamedTuple):
@@ -67,6 +71,10 @@ def align(a: Aligner, shown: Shown, stream: Stream, effects: Array, resolved: in
                 if stream.outcome[i] == Outcome.UNPLACED:
                     a.sides[BID]["unplaced"] += stream.side[i] >= 0
                     a.sides[ASK]["unplaced"] += stream.side[i] <= 0
+                elif stream.flags[i] & flag.OWN_BEST:
+                    own = a.sides[ASK if stream.side[i] < 0 else BID]
+                    if own["unplaced"] and own["known"] < len(a.ladder.levels):
+                        own["misled"] = 2  # it is in this snapshot's window, so it may show only in the next
             state["scanned"] = max(state["scanned"], last)
             best, least = _closest(a, shown, stream, effects, k, first, last)
             if least < _FAULT or a.exact or not (shown.cut_off[k] or _inside_guess(stream.flags, best)):
@@ -187,7 +195,7 @@ def _distance(a: Aligner, shown: Shown, stream: Stream, k: int, bound: int) -> i
 def _is_fault(a: Aligner, found: Any) -> bool:
     """Whether the events should have told this level's size."""
     side = a.sides[a.ladder.levels[found["level"]]["side"]]
-    return found["level"] < side["known"] and not _lost_anonymous(a, found)
+    return found["level"] < side["known"] and not side["misled"] and not _lost_anonymous(a, found)
 
 
 @helper
@@ -222,9 +230,12 @@ def _record(a: Aligner, shown: Shown, stream: Stream, k: int) -> None:
                 reach = min(reach, found["level"])
                 if this["known"] < len(a.ladder.levels):
                     this["known"] = min(this["known"], reach)
+        # Agreeing once can be luck, since the snapshot was placed where it agrees.
+        twice, this["agreed"] = reach if exact else min(reach, this["agreed"]), reach
         if exact or state["settled"]:
-            this["known"] = reach if a.depth_limited else max(this["known"], reach)
+            this["known"] = reach if a.depth_limited else max(this["known"], twice)
         placed["known"][side], this["shown"] = this["known"], deepest
+        this["misled"] = max(this["misled"] - 1, 0)
         total = shown.counters[k, TOTALS + side]
         this["gap"] = total - this["total"] if total != MISSING else 0
 

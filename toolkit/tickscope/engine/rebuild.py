@@ -61,7 +61,9 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
     shown = shown_of(snapshots, resolver.grid, np.where(sought, first, MISSING), last)
     shown.counters[:, LAST_PRICE] = traded_last_prices(feed, phases, events.time[stream.trade_event[-1:]])
     if snapshots.size and events.size and phases.at(snapshots.time[-1]) == Phase.CONTINUOUS:
-        shown.cut_off[-1] = last[-1] == events.size and clock[-1] >= snapshots.time[-1] - SECOND
+        # Events that stop no earlier than a lull could explain may have been cut at the same time as the snapshots.
+        lull = max(SECOND, 3 * np.diff(clock[-100:]).max(initial=0))
+        shown.cut_off[-1] = last[-1] == events.size and clock[-1] >= snapshots.time[-1] - lull
 
     # Snapshots are the book wherever there are no orders: all day, or before the first event.
     replaced = snapshots.size if not has_orders else 0 if resting else base + 1

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickscope.engine.effects import ANONYMOUS
+from tickscope.engine.effects import ANONYMOUS, Cause
 from tickscope.engine.placement import Verdict
 from tickscope.engine.timeline import Timeline
 from tickscope.model import ASK, BID, MISSING, Array, Feed, Kind
@@ -69,10 +69,10 @@ def build_tape(feed: Feed, timeline: Timeline, placements: Array, base: int) -> 
 
 
 def find_resting_fills(tape: Tape, effect_end: Array, effects: Array, levels: Array) -> tuple[Array, Array]:
-    """The prints that filled a named resting order, and that order. Its fill is a trade's last effect."""
+    """The prints that filled a named resting order, and that order. Only a release can follow its fill."""
     stop = effect_end[tape.position]
     prints = np.flatnonzero((tape.side != 0) & (stop > effect_end[tape.position - 1]))
     fills = effects.take(stop[prints] - 1)
     resting = np.ascontiguousarray(levels["side"]).take(fills["level"]) == np.where(tape.side[prints] > 0, ASK, BID)
-    named = resting & (fills["order"] != ANONYMOUS)
+    named = resting & (fills["order"] != ANONYMOUS) & (fills["cause"] == int(Cause.FILL))
     return prints.compress(named), fills["order"].compress(named)
