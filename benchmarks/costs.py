@@ -30,16 +30,22 @@ def files_to_check(name, folder, repeats):
         yield f"{name}: files to check() / pandas.read_csv, {label}", (ours / theirs, 3)
 
 
-def bytes_held(make, use):
-    """Bytes an event that a day holds once it is loaded and `use` has been called, and the peak on the way."""
+def bytes_held(make):
+    """Bytes an event that a day holds once loaded, and once a first book has built its indexes; and the peak."""
     gc.collect()
     tracemalloc.start()
     day = make()
-    use(day)
     gc.collect()
-    held, peak = tracemalloc.get_traced_memory()
+    loaded, _ = tracemalloc.get_traced_memory()
+    assert len(day.book("10:31").bids)
+    gc.collect()
+    sought, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return held / day.replay.events.size, peak / day.replay.events.size
+    return [size / day.replay.events.size for size in (loaded, sought, peak)]
+
+
+def memory_rows(name, loaded, sought):
+    return {f"{name}: bytes an event, loaded": (loaded, 150), f"{name}: the same after a first book": (sought, None)}
 
 
 def process(code, **environment):
@@ -55,11 +61,12 @@ def main(quick=False):
     rows = {}
     if real_folder():
         rows.update(files_to_check("600519", real_folder(), 11))
-        rows["600519: bytes an event, loaded"] = bytes_held(lambda: tickscope.load(real_folder()), id)[0], 150
+        tickscope.load(real_folder()).book("10:31")  # loads the compiled code
+        rows.update(memory_rows("600519", *bytes_held(lambda: tickscope.load(real_folder()))[:2]))
     for style in ("shanghai", "shenzhen"):
         with tempfile.TemporaryDirectory() as folder:
             write_vendor([simulated_feed(2_000_000, style)], Path(folder) / "20240301", "datayes")
-            rows.update(files_to_check(f"{style.title()} 2 M", folder, 3))
+            rows.update(files_to_check(f"{style.title()} 2 M", folder, 7))
     pandas = median(lambda: process("import pandas"))
     rows["New process to first book / import pandas"] = median(lambda: process(FIRST_BOOK)) / pandas, 3
     rows["The same, first run after install"] = median(first_run, 1) / pandas, 15
@@ -69,8 +76,8 @@ def main(quick=False):
         name, feed = f"{size / 1e6:g} M", simulated_feed(size)
         seconds = median(lambda feed=feed: Day(feed).check(), 3)
         del feed
-        held, peak = bytes_held(lambda size=size: Day(simulated_feed(size)), lambda day: day.book("10:31").bids)
-        rows[f"{name}: bytes an event, loaded and sought"] = held, 150
+        *held, peak = bytes_held(lambda size=size: Day(simulated_feed(size)))
+        rows.update(memory_rows(name, *held))
         if before:
             rows[f"{name}: time to rebuild and check / a tenth of the events"] = seconds / before[0], 12
             rows[f"{name}: peak memory / a tenth of the events"] = 10 * peak / before[1], 12

@@ -135,10 +135,12 @@ def _late(replay: Replay) -> Iterator[Symptom]:
     if replay.feed.ordering not in (Ordering.SHARED, Ordering.PER_STREAM):
         return
     streams = events.source * 2 + (events.of(Kind.TRADE) & (replay.feed.ordering is Ordering.PER_STREAM))
-    for stream in np.flatnonzero(np.bincount(streams)):
-        rows = np.flatnonzero((streams == stream) & (events.line > 0) & (events.seq != MISSING))
+    numbered = (events.line > 0) & (events.seq != MISSING)
+    for stream in pd.unique(streams):
+        rows = np.flatnonzero((streams == stream) & numbered)
         lines = events.line[rows]
-        late.append(rows[:-1][lines[:-1] > np.minimum.accumulate(lines[::-1])[::-1][1:]])
+        if (lines[1:] < lines[:-1]).any():
+            late.append(rows[:-1][lines[:-1] > np.minimum.accumulate(lines[::-1])[::-1][1:]])
     if count := sum(len(rows) for rows in late):
         first = int(np.concatenate(late).min())
         message = f"Put {plural(count, 'late row')} back in sequence."

@@ -125,8 +125,9 @@ def _adds_of(events: Events, ids: Array) -> Array:
     """The row that adds each order; MISSING for none."""
     rows = np.flatnonzero(events.of(Kind.ADD) & (events.id != 0))
     rows = np.append(rows[np.argsort(events.id[rows], kind="stable")], MISSING)  # ids mostly rise, so this is quick
-    found = rows[np.searchsorted(events.id[rows[:-1]], ids)]
-    return np.where(events.id[found] == ids, found, MISSING)
+    new = np.flatnonzero(np.diff(ids, prepend=~ids[:1]))  # a sweep names one order many times running
+    found = rows[np.searchsorted(events.id[rows[:-1]], ids[new])]
+    return np.where(events.id[found] == ids[new], found, MISSING).repeat(np.diff(new, append=len(ids)))
 
 
 def _settle_named_orders(events: Events) -> Events:
@@ -167,13 +168,12 @@ def _judge_remainders(events: Events, rows: Array, added: Array, ordering: Order
     if not len(add_times):
         return assumed
     covered = (time >= add_times.min()) & (time <= add_times.max())
-    rows, added = rows[covered], added[covered]
-    if not len(rows):
+    if not (count := np.count_nonzero(covered)):
         return assumed
     unseen = added == MISSING
     if ordering is Ordering.SHARED:
-        return bool((unseen | (events.seq[added] > events.seq[rows])).mean() > 0.5)
-    return bool(unseen.mean() > 0.25) or (assumed and len(rows) < _FEW)
+        return bool(np.count_nonzero(covered & (unseen | (events.seq[added] > events.seq[rows]))) > count / 2)
+    return bool(np.count_nonzero(covered & unseen) > count / 4 or (assumed and count < _FEW))
 
 
 def _all_like_remainders(events: Events, rows: Array, added: Array, ordering: Ordering) -> bool:
