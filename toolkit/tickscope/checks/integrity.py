@@ -80,10 +80,9 @@ def _mispriced(replay: Replay) -> Array:
 
     Shenzhen does not mark the auction that ends a halt, so there only a price past the order's own is sure to be wrong.
     """
-    prints, orders = replay.resting_fills
+    prints, orders, premium = replay.resting_fills
     tape, wrong = replay.tape, np.zeros(replay.events.size, bool)
-    better = (tape.price[prints] - replay.levels["price"][replay.order_level[orders]]) * tape.side[prints]
-    differs = np.flatnonzero((better < 0) | ((better > 0) & replay.feed.remainders))
+    differs = np.flatnonzero((premium < 0) | ((premium > 0) & replay.feed.remainders))
     guessed = flag.OWN_BEST * (replay.start is not Start.OPEN)
     wrong[tape.event[prints[differs]]] = replay.events.flags[replay.order_event[orders[differs]]] & guessed == 0
     return wrong

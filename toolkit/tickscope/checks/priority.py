@@ -18,7 +18,7 @@ def priority(replay: Replay) -> Result:
         return Result(note="the data has no orders")
     if events.has(flag.TAPE_ONLY | flag.EXECUTED).any() or replay.feed.depth_limited:
         return Result(note="this feed leaves out orders that can rightly trade first")
-    prints, hit = replay.resting_fills
+    prints, hit, _ = replay.resting_fills
     heads = np.empty(len(prints), np.int32)
     _find_heads(Lines.empty(replay), replay.timeline.effect_end[tape.position[prints]] - 1, heads)
     known = heads != ANONYMOUS

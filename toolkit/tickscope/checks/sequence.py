@@ -50,10 +50,12 @@ def _numbered_streams(replay: Replay) -> list[Array]:
         return []
 
     def consecutive(rows: Array) -> bool:
+        if len(rows) < 2 or events.seq[rows[-1]] - events.seq[rows[0]] > 2 * (len(rows) - 1):
+            return False
         steps = np.diff(events.seq[rows])
         jumps = np.count_nonzero(steps > 1)
         few = jumps <= len(steps) / 10 or (jumps == 1 and len(steps) >= 3)
-        return bool(len(steps) > 0 and few and (steps >= 0).all() and steps.sum() <= 2 * len(steps))
+        return bool(few and (steps >= 0).all())
 
     return [rows for rows in streams if consecutive(rows)]
 
@@ -136,7 +138,7 @@ def _late(replay: Replay) -> Iterator[Symptom]:
         return
     streams = events.source * 2 + (events.of(Kind.TRADE) & (replay.feed.ordering is Ordering.PER_STREAM))
     numbered = (events.line > 0) & (events.seq != MISSING)
-    for stream in pd.unique(streams):
+    for stream in range(streams.max(initial=0) + 1):
         rows = np.flatnonzero((streams == stream) & numbered)
         lines = events.line[rows]
         if (lines[1:] < lines[:-1]).any():

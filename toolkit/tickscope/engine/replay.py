@@ -11,12 +11,13 @@ from tickscope.engine.arrange import Repeats
 from tickscope.engine.calls import INDICATED, Call, clear_ladder, fit_indications, shown_indications
 from tickscope.engine.checkpoints import Checkpoints
 from tickscope.engine.depth import Depth, fold_depth
+from tickscope.engine.fills import RestingFills
 from tickscope.engine.ladder import Ladder
 from tickscope.engine.placement import Verdict
 from tickscope.engine.queues import QueueIndex
 from tickscope.engine.spans import Precision, Spans, anonymous_spans, degraded_spans
 from tickscope.engine.start import Start
-from tickscope.engine.tape import Tape, build_tape, find_resting_fills
+from tickscope.engine.tape import Tape, build_tape
 from tickscope.engine.timeline import Timeline
 from tickscope.engine.windows import Lag
 from tickscope.markets import Indication, Phases, Rules, price_limits, rules_for
@@ -94,8 +95,8 @@ class Replay:
         return build_tape(self.feed, self.timeline, self.placements, self.base)
 
     @cached_property
-    def resting_fills(self) -> tuple[Array, Array]:
-        return find_resting_fills(self.tape, self.timeline.effect_end, self.effects, self.levels)
+    def resting_fills(self) -> RestingFills:
+        return RestingFills.build(self.tape, self.timeline.effect_end, self.effects, self.levels)
 
     @cached_property
     def queues(self) -> QueueIndex:

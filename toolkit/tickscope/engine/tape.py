@@ -4,10 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickscope.engine.effects import ANONYMOUS, Cause
 from tickscope.engine.placement import Verdict
 from tickscope.engine.timeline import Timeline
-from tickscope.model import ASK, BID, MISSING, Array, Feed, Kind
+from tickscope.model import MISSING, Array, Feed, Kind
 
 
 class Tape(NamedTuple):
@@ -53,9 +52,11 @@ def build_tape(feed: Feed, timeline: Timeline, placements: Array, base: int) -> 
     moved = (added > 0) | (np.diff(shown.last_price, prepend=0) != 0)
 
     def joined(from_snapshots: Any, from_trades: Array) -> Array:
-        return np.concatenate([np.broadcast_to(from_snapshots, moved.shape)[moved], from_trades])
+        before = np.broadcast_to(from_snapshots, moved.shape)[moved]
+        return np.concatenate([before, from_trades]) if len(before) else from_trades
 
     position = joined(timeline.snapshot_position[entries], timeline.position_after(trades))
+    volume = joined(shown_volume, volume)
     return Tape(
         position=position,
         time=timeline.clock[position - 1],
@@ -63,16 +64,6 @@ def build_tape(feed: Feed, timeline: Timeline, placements: Array, base: int) -> 
         price=joined(shown.last_price, price),
         qty=joined(added, qty),
         side=joined(np.int8(0), events.side[trades]),
-        volume=np.maximum.accumulate(joined(shown_volume, volume)),
+        volume=np.maximum.accumulate(volume, out=volume),
         turnover=joined(shown.turnover, turnover),
     )
-
-
-def find_resting_fills(tape: Tape, effect_end: Array, effects: Array, levels: Array) -> tuple[Array, Array]:
-    """The prints that filled a named resting order, and that order. Only a release can follow its fill."""
-    stop = effect_end[tape.position]
-    prints = np.flatnonzero((tape.side != 0) & (stop > effect_end[tape.position - 1]))
-    fills = effects.take(stop[prints] - 1)
-    resting = np.ascontiguousarray(levels["side"]).take(fills["level"]) == np.where(tape.side[prints] > 0, ASK, BID)
-    named = resting & (fills["order"] != ANONYMOUS) & (fills["cause"] == int(Cause.FILL))
-    return prints.compress(named), fills["order"].compress(named)
