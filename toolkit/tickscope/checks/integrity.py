@@ -42,7 +42,7 @@ def _faults(replay: Replay) -> dict[str, Array]:
     unknown = (outcome >= int(min(UNKNOWN_IDS))) & (outcome <= int(max(UNKNOWN_IDS)))
     if unknown.any():
         unknown[unknown] = _should_be_known(replay, np.flatnonzero(unknown))
-    nothing = np.zeros(events.size, bool)
+    nothing, off_tick = np.zeros(events.size, bool), replay.prices[replay.prices % replay.tick != 0]
     return {
         "unknown order id": unknown,
         "repeated order id": outcome == int(Outcome.REPEATED_ID),
@@ -50,8 +50,8 @@ def _faults(replay: Replay) -> dict[str, Array]:
         "cancel size": outcome == int(Outcome.SHORT_CANCEL),
         "size": (outcome == int(Outcome.BAD_SIZE)) | (trade & (events.qty <= 0)),
         "fill price": _mispriced(replay),
-        "price off the tick": priced & (events.price // replay.tick * replay.tick != events.price)
-        if replay.rules.tick
+        "price off the tick": priced & np.isin(events.price, off_tick)
+        if replay.rules.tick and len(off_tick)
         else nothing,
         "price past the limit": priced & _past_limit(replay, priced) if replay.rules.tick else nothing,
     }

@@ -88,6 +88,8 @@ def _missing_text(first: int, last: int) -> str:
 def _backwards(replay: Replay) -> Iterator[Symptom]:
     """A feed in its own true order may mix stamps from several clocks, so there this is no fault."""
     events = replay.events
+    if (events.time[1:] >= events.time[:-1]).all():
+        return
     rows = np.flatnonzero(~(events.of(Kind.STATUS) | events.has(flag.RESTING)))
     time = events.time[rows]
     back = some(time[1:] < time[:-1])

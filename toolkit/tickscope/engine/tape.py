@@ -33,7 +33,8 @@ def build_tape(feed: Feed, timeline: Timeline, placements: Array, base: int) -> 
     events, snapshots, scale = feed.events, feed.snapshots, feed.instrument.scale
     trades = np.flatnonzero(events.of(Kind.TRADE) & (events.qty > 0))
     price, qty = events.price[trades], events.qty[trades]
-    volume, turnover = np.cumsum(qty), np.cumsum(price * (qty / scale))
+    volume, turnover = np.cumsum(qty), qty / scale
+    np.cumsum(np.multiply(turnover, price, out=turnover), out=turnover)
     taken = np.flatnonzero(placements["verdict"] == Verdict.TAKEN)
     if len(taken):
         last = placements[taken[-1]]

@@ -52,7 +52,7 @@ class Timeline(NamedTuple):
 
     def position_after(self, event: Any) -> Any:
         """The position just after an event, or each of an array of events."""
-        return event + 1 + np.searchsorted(self.snapshot_after, event, "right")
+        return np.searchsorted(self.snapshot_after, event, "right") + 1 + event
 
     def events_at(self, position: Any) -> Any:
         """How many events have been applied at a position."""
