@@ -16,7 +16,6 @@ from tickscope.readers.sources import Member
 
 BLOCK_BYTES = 8 << 20
 LONGEST_LINE = 1 << 20
-_SAMPLE_STEP = 1021
 _WHOLE_FIELDS = ("seq", "channel", "qty", "order_id", "trade_id", "buy_order_id", "sell_order_id")
 _BLANKS = ["", "NaN", "nan", "NA", "NULL", "null", "None", "\\N", "<NA>", "NaT"]
 
@@ -122,9 +121,15 @@ def _refuse_long_lines(name: str, *blocks: bytes) -> None:
                 raise DataError(f"a line from here on is longer than {LONGEST_LINE:,} bytes.", name)
 
 
+def _count_lines(block: bytes) -> int:
+    """Several times quicker than `bytes.count`."""
+    data, step = np.frombuffer(block, np.uint8), 1 << 18
+    return sum(int(np.count_nonzero(data[start : start + step] == ord("\n"))) for start in range(0, len(data), step))
+
+
 def _portions(block: bytes, width: int) -> list[bytes]:
     """A block that is mostly empty lines comes in small pieces, since each line becomes a whole row of cells."""
-    lines = _SAMPLE_STEP * block[::_SAMPLE_STEP].count(b"\n")
+    lines = _count_lines(block)
     middle = block.find(b"\n", len(block) // 2, -1) + 1
     if lines * width <= max(len(block), BLOCK_BYTES) or not middle or block.isspace():
         return [block]
@@ -135,7 +140,7 @@ def _parse(block: bytes, dialect: Dialect, name: str, line: int) -> pa.Table:
     named, first = len(dialect.found.header), block[: block.index(b"\n")].count(dialect.separator.encode()) + 1
     with suppress(pa.ArrowInvalid):
         table = _read(block, dialect, first if named <= first <= dialect.width + 1 else named, name, line)
-        if b'"' not in block or len(table) == block.count(b"\n"):  # else a stray quote has swallowed rows
+        if b'"' not in block or len(table) == _count_lines(block):  # else a stray quote has swallowed rows
             return table
     if dialect.whole:
         return _parse(block, dialect._replace(whole=()), name, line)
