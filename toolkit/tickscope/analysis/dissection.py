@@ -15,9 +15,10 @@ from tickscope.analysis.signs import Move, recovery_table, sample, series_table,
 from tickscope.analysis.spans import end_of, field, starts_stamp
 from tickscope.analysis.sweeps import find_sweeps, has_aggressors
 from tickscope.engine import Replay
+from tickscope.engine.ladder import level_number
 from tickscope.engine.moments import duration_of, moment_of
 from tickscope.engine.tables import frame, optional
-from tickscope.model import Kind
+from tickscope.model import ASK, BID, Kind
 
 LEDGER = ["starting", "added", "executed", "cancelled", "repaired", "unexplained", "ending"]
 
@@ -154,7 +155,7 @@ def _ledger(replay: Replay, move: Move) -> pd.DataFrame:
             tape.qty[prints] * (tape.side[prints] == -move.sign),
             np.searchsorted(replay.prices, tape.price[prints]),
         )
-        level = len(replay.prices) - 1 - rank if move.sign > 0 else len(replay.prices) + 1 + rank
+        level = level_number(len(replay.prices), BID if move.sign > 0 else ASK, rank)
         np.add.at(sums[Term.EXECUTED], level, -taken)
         sums[Term.UNEXPLAINED] -= sums[Term.EXECUTED]
     sums[[Term.EXECUTED, Term.CANCELLED]] *= -1

@@ -102,13 +102,13 @@ def _closest(
         after = first
         while after <= last and least != 0:
             _move(a, stream, effects, after)
-            trades, volume, _price = _counter_changes(a.state, shown.counters, stream, k)
+            trades, volume, last_price = _counter_changes(a.state, shown.counters, stream, k)
             if cheap and a.state["settled"] and (trades or volume):
                 # Only a trade can change that.
                 traded = a.state["traded"]
                 after = 1 + (stream.trade_event[traded] if traded < len(stream.trade_event) else last)
                 continue
-            distance = _distance(a, shown, stream, k, least)
+            distance = _distance(a, shown, k, trades, volume, last_price, least)
             mid_step = after > 0 and stream.flags[after - 1] & flag.CONTINUES != 0
             if distance < least and (distance < _FAULT or not mid_step):
                 best, least = after, distance
@@ -165,9 +165,11 @@ def _offsets(state: Any, counters: Array, stream: Stream, k: int) -> tuple[int, 
 
 
 @helper
-def _distance(a: Aligner, shown: Shown, stream: Stream, k: int, bound: int) -> int:
-    """How far the aligner's state is from snapshot `k`; any value from `bound` up once that is certain."""
-    trades, volume, last_price = _counter_changes(a.state, shown.counters, stream, k)
+def _distance(a: Aligner, shown: Shown, k: int, trades: int, volume: int, last_price: int, bound: int) -> int:
+    """How far the aligner's state is from snapshot `k`; any value from `bound` up once that is certain.
+
+    `trades`, `volume` and `last_price` are the state's `_counter_changes`.
+    """
     last_differs = int(MISSING != shown.counters[k, LAST_PRICE] != last_price)
     if a.state["settled"]:
         distance = (int(trades != 0) + int(volume != 0) + last_differs) * _FAULT + min(

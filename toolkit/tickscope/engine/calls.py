@@ -94,12 +94,13 @@ def fit_indications(
     """
     folded = np.int64(0)
     for k in range(len(found)):
-        fold(ladder, effects, folded, np.int64(effect_end[windows[k, 0]]))
-        quickly = compared > 2 and found[k]["shown"][1] > 0
-        folded, exact = _fit(ladder, effects, effect_end, call, windows[k], compared, found[k], quickly)
-        if quickly and not exact:
+        for quick in (True, False):
+            if quick and not (compared > 2 and found[k]["shown"][1] > 0):
+                continue
             fold(ladder, effects, folded, np.int64(effect_end[windows[k, 0]]))
-            folded, exact = _fit(ladder, effects, effect_end, call, windows[k], compared, found[k], not quickly)
+            folded, exact = _fit(ladder, effects, effect_end, call, windows[k], compared, found[k], quick)
+            if exact:
+                break
 
 
 @helper

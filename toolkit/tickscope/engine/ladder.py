@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import register_jitable
 
 from tickscope.engine.effects import ANONYMOUS
 from tickscope.jit import Int, inline, kernel, usually
@@ -43,6 +44,12 @@ class Ladder(NamedTuple):
     def side(self, side: int) -> Array:
         """The occupied levels of BID or ASK, best first."""
         return self.levels.take(self.numbers(side))
+
+
+@register_jitable(_nrt=False)
+def level_number(count: int, side: Int, rank: Int) -> Int:
+    """The BID or ASK level at the price of this rank, or array of ranks, among `count` ascending prices."""
+    return count + (2 * side - 1) * (rank + 1)
 
 
 @inline

@@ -31,7 +31,7 @@ def run_plain(shared: Live, rows: Rows, start: Int, stop: Int, effect_end: Array
             if shares(live, order) != qty:
                 break
             reduce(live, order, qty, np.int64(Cause.CANCEL.value))
-        elif kind <= Kind.ADD:
+        elif kind <= Kind.ADD:  # no kind is lower; a third test for equality compiles to a slower switch
             if rows.id[i] <= live.counts["highest"]:  # ids mostly rise, and a new highest has no twin
                 break
             place(live, rows.id[i], i, level_of(rows, i, rows.side[i]), qty, np.int64(Cause.ADD.value))

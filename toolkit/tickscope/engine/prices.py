@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickscope.engine.ladder import level_number
 from tickscope.jit import kernel, prefetch
 from tickscope.model import ASK, BID, Array, Snapshots
 
@@ -44,7 +45,8 @@ def number_prices(event_prices: Array, snapshot_prices: Array) -> Grid:
         bits += 3
     order = np.argsort(prices[:count])
     level_of = np.empty((count, 2), np.int32)
-    level_of[order, BID], level_of[order, ASK] = np.arange(count)[::-1], np.arange(count) + count + 1
+    for side in (BID, ASK):
+        level_of[order, side] = level_number(count, side, np.arange(count))
     return Grid(prices[order], code, level_of, shown_code)
 
 

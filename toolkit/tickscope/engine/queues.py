@@ -90,12 +90,8 @@ def _sum_by_order(effects: Array, numbers: Array, rank: Array, orders: Array, qt
 @kernel
 def _count(index: QueueIndex, levels: Array, effects: Array, found: Array) -> None:
     for k in range(len(levels)):
-        first = low = index.bounds[levels[k]]
-        high = index.bounds[levels[k] + 1]
-        while low < high:
-            middle = (low + high) >> 1
-            low, high = (middle + 1, high) if index.by_level[middle] < effects[k] else (low, middle)
-        found[k] = low - first
+        numbers = index.by_level[index.bounds[levels[k]] : index.bounds[levels[k] + 1]]
+        found[k] = np.searchsorted(numbers, effects[k])
 
 
 @kernel

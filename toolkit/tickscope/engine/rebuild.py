@@ -121,7 +121,7 @@ def _trimmed(array: Array, size: int) -> Array:
 
 
 def _stream(events: Events, resolver: Resolver) -> al.Stream:
-    trades = np.flatnonzero(events.of(Kind.TRADE) & (events.qty > 0))
+    trades = events.trade_rows()
     volume, last_price = np.append(0, np.cumsum(events.qty[trades])), np.append(0, events.price[trades])
     return al.Stream(resolver.effect_end, resolver.outcome, events.flags, events.side, trades, volume, last_price)
 

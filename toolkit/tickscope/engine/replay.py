@@ -12,7 +12,7 @@ from tickscope.engine.calls import INDICATED, Call, clear_ladder, fit_indication
 from tickscope.engine.checkpoints import Checkpoints
 from tickscope.engine.depth import Depth, fold_depth
 from tickscope.engine.fills import RestingFills
-from tickscope.engine.ladder import Ladder
+from tickscope.engine.ladder import Ladder, level_number
 from tickscope.engine.placement import Verdict
 from tickscope.engine.queues import QueueIndex
 from tickscope.engine.spans import Precision, Spans, anonymous_spans, degraded_spans
@@ -21,7 +21,7 @@ from tickscope.engine.tape import Tape, build_tape
 from tickscope.engine.timeline import Timeline
 from tickscope.engine.windows import Lag
 from tickscope.markets import Indication, Phases, Rules, price_limits, rules_for
-from tickscope.model import BID, MISSING, SECOND, Array, Events, Feed, Instrument, Phase, Shape, Snapshots, flag
+from tickscope.model import MISSING, SECOND, Array, Events, Feed, Instrument, Phase, Shape, Snapshots, flag
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,7 +112,7 @@ class Replay:
         rank = int(np.searchsorted(self.prices, price))
         if rank == len(self.prices) or self.prices[rank] != price:
             return MISSING
-        return len(self.prices) - 1 - rank if side == BID else len(self.prices) + 1 + rank
+        return int(level_number(len(self.prices), side, rank))
 
     @cached_property
     def _checkpoints(self) -> Checkpoints:

@@ -1,4 +1,4 @@
-"""The one loop that turns events into effects. Every venue quirk and unknown order is settled here."""
+"""The rules that turn events into effects. Every venue quirk and unknown order is settled here."""
 
 import numpy as np
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tickscope.engine import live as book
-from tickscope.engine.effects import EFFECT
+from tickscope.engine.effects import EFFECT, Outcome
 from tickscope.engine.ladder import Ladder
 from tickscope.engine.prices import number_prices
 from tickscope.engine.resolve import resolve
@@ -70,7 +70,7 @@ class Resolver:
     def mend(self, after: int, keep: int, last_price: int, differences: Array) -> None:
         """Go back to the state after `after` events and `keep` effects, and make it agree with a snapshot."""
         book.undo(self.live, keep)
-        self.outcome[after : self.done] = 0
+        self.outcome[after : self.done] = Outcome.OK
         self.done, self.live.counts["last"] = after, last_price
         self.make_room()
         book.mend(self.live, differences)

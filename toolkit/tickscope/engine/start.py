@@ -33,7 +33,8 @@ def find_start(feed: Feed, phases: Phases, shapes: Array, most_volume: Array) ->
         and not indicated_before
         and first < (calls[0][0] + 60 * SECOND if has_orders else calls[0][1] + 60 * SECOND)
     ):
-        return Start.PARTIAL if first >= calls[0][0] + SECOND and _names_earlier_orders(events) else Start.OPEN, MISSING
+        cut = has_orders and first >= calls[0][0] + SECOND and _names_earlier_orders(events)
+        return Start.PARTIAL if cut else Start.OPEN, MISSING
     base = int(np.searchsorted(snapshots.time, first, "right")) - 1
     if base >= 0 and snapshots.time[base] == first and _follows_stamp(feed, base, most_volume[base], first):
         base -= 1
@@ -53,10 +54,10 @@ def find_start(feed: Feed, phases: Phases, shapes: Array, most_volume: Array) ->
 
 def _names_earlier_orders(events: Events) -> bool:
     """Whether several orders are named that are older than every added one. A single one is taken for a lost row."""
-    oldest = events.id[events.of(Kind.ADD)].min(initial=np.iinfo(np.int64).max)
+    oldest = events.id[events.of(Kind.ADD)].min()
     named = (events.id[events.of(Kind.CANCEL)], events.buy_id, events.sell_id)
     earlier = np.concatenate([ids[(ids > 0) & (ids < oldest)] for ids in named])
-    return bool(events.of(Kind.ADD).any() and (earlier != earlier[:1]).any())
+    return bool((earlier != earlier[:1]).any())
 
 
 def _opens_with_book(feed: Feed) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tickscope.engine.placement import Verdict
 from tickscope.engine.timeline import Timeline
-from tickscope.model import MISSING, Array, Feed, Kind
+from tickscope.model import MISSING, Array, Feed
 
 
 class Tape(NamedTuple):
@@ -31,7 +31,7 @@ class Tape(NamedTuple):
 
 def build_tape(feed: Feed, timeline: Timeline, placements: Array, base: int) -> Tape:
     events, snapshots, scale = feed.events, feed.snapshots, feed.instrument.scale
-    trades = np.flatnonzero(events.of(Kind.TRADE) & (events.qty > 0))
+    trades = events.trade_rows()
     price, qty = events.price[trades], events.qty[trades]
     volume, turnover = np.cumsum(qty), qty / scale
     np.cumsum(np.multiply(turnover, price, out=turnover), out=turnover)

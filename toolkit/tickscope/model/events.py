@@ -85,6 +85,10 @@ class Events(NamedTuple):
         """Which rows are of this kind."""
         return self.kind == int(kind)
 
+    def trade_rows(self) -> Array:
+        """The rows of the trades that count, which are those of a positive size."""
+        return np.flatnonzero(self.of(Kind.TRADE) & (self.qty > 0))
+
     def aggressor_id(self, rows: Array | slice = slice(None)) -> Array:
         """The order that caused each trade; 0 where it is not named, and on other kinds."""
         return self._id_on(self.side[rows], rows)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tickscope.engine import Replay
-from tickscope.engine.ladder import Ladder, best_level, end_mark, fold, next_occupied
+from tickscope.engine.ladder import Ladder, best_level, end_mark, fold, level_number, next_occupied
 from tickscope.jit import inline, kernel
 from tickscope.model import ASK, BID, Array
 from tickscope.views.panels.instants import Changes, Instants
@@ -127,6 +127,6 @@ def _reach(
         while found < count and (below >= 0 or above < len(prices)):
             down = above == len(prices) or (below >= 0 and centre - prices[below] < prices[above] - centre)
             rank, below, above = (below, below - 1, above) if down else (above, below, above + 1)
-            for level in (len(prices) - 1 - rank, len(prices) + 1 + rank):
-                if ladder.levels[level]["qty"]:
+            for side in range(2):
+                if ladder.levels[level_number(len(prices), side, rank)]["qty"]:
                     found, out[moment] = found + 1, abs(prices[rank] - centre)
