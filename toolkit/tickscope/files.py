@@ -1,21 +1,77 @@
-"""Writing users' files safely."""
+"""The one way to write a user's file: a crash at any moment leaves the old file or the whole new one."""
 
 import os
+import stat
+import time
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+AnyPath = str | os.PathLike[str]
 
-def write_atomically(path: str | os.PathLike[str], text: str) -> None:
-    """Replace a file's content, so that a crash at any moment leaves the old file or the new one."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}.tmp")
+PATIENCE_SECONDS = 5.0
+"""How long to wait for another program to close a file that is to be replaced."""
+
+
+def write_atomically(path: AnyPath, content: str | bytes) -> None:
+    """Create or replace a file. Text is written as UTF-8, with its line ends unchanged."""
+    with replacing(path) as draft:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def replacing(path: AnyPath) -> Iterator[Path]:
+    """Give an empty draft file to write to, which takes the place of `path` if the block ends without an error.
+
+        with replacing("dives.parquet") as draft:
+            table.to_parquet(draft)
+
+    A file that is replaced keeps its permissions and group, and a symbolic link keeps pointing at it. The draft is a
+    hidden file in the same folder whose name ends in ".tmp", so tell a library the format to write.
+    """
+    target = Path(path).expanduser().resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"There is no folder {target.parent}.")
+    if target.exists() and not target.is_file():
+        raise FileExistsError(f"{target} is not an ordinary file, so it cannot be replaced.")
+    old = target.stat() if target.exists() else None
+    draft = target.with_name(f".{target.name[:50]}.{uuid.uuid4().hex}.tmp")
+    # Until it gets the old file's permissions, only its owner may read the draft.
+    draft.touch(0o600 if old else 0o666, exist_ok=False)
     try:
-        with draft.open("x", encoding="utf-8", newline="\n") as file:
-            file.write(text)
-            file.flush()
+        yield draft
+        with draft.open("r+b") as file:
             os.fsync(file.fileno())
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
+        if old:
+            _copy_access(old, draft)
+        move(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename a file or folder in one step, over any file of that name.
+
+    Windows refuses while another program has the target open, as editors, sync clients and virus scanners do for a
+    moment after each change. So a refusal is tried again for a while.
+    """
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            source.replace(target)
+            return
+        except PermissionError as error:
+            if time.monotonic() > deadline:
+                problem = f"{target} could not be replaced, and is unchanged ({error.strerror})."
+                raise PermissionError(f"{problem} If another program has it open, close it and try again.") from error
+            time.sleep(0.02)
+
+
+def _copy_access(old: os.stat_result, draft: Path) -> None:
+    """Only a member of a group may give it a file, and only root may give a file to another user."""
+    if hasattr(os, "chown"):
+        with suppress(OSError):
+            os.chown(draft, -1, old.st_gid)
+            os.chown(draft, old.st_uid, -1)
+    draft.chmod(stat.S_IMODE(old.st_mode))

@@ -46,5 +46,5 @@ def save(table: pd.DataFrame, path: str | PathLike[str], overwrite: bool = False
     if target.suffix.lower() == ".csv":
         write_atomically(target, "\ufeff" + csv_text(table))  # by this mark Excel knows UTF-8
     else:
-        target.write_bytes(pd.DataFrame(table).to_parquet(index=False))
+        write_atomically(target, pd.DataFrame(table).to_parquet(index=False))
     return target
