@@ -10,6 +10,7 @@ dependencies:
   - distributed >=2025.1
   - filelock >=3.13
   - ipywidgets >=8.1
+  - jinja2 >=3.1
   - jupyterlab >=4.2
   - markdown-it-py >=3
   - nbval

@@ -87,7 +87,7 @@ class Channel:
             "offered": PANELS,
             "follow": None if player.follow is None else str(player.follow),
             "followable": self._replay.has_orders,
-            "editable": player._case is not None,
+            "editable": player._notes.editable,
             "ranges": self._ranges(),
             "frame": self._frame(),
         }
@@ -151,19 +151,5 @@ class Channel:
         if name in _SET_BY_BROWSER:
             setattr(self._player, name, value)
 
-    def _on_note(self, text: str, tags: str, pin: str, target: str, t: float, p: int, id: str | None = None) -> None:
-        case, names = self._player._case, tags.replace("，", ",").split(",")
-        if id is not None:
-            case.edit(id, text, tags=names)
-        elif pin == "span":
-            start, end = (
-                Moment(time, int(self._replay.position_at(time)))
-                for time in self.span("window") or self._player._scene.span
-            )
-            case.note(start, text, until=end, tags=names)
-        else:
-            pinned = {"price": float(target)} if pin == "price" else {"order": target} if pin == "order" else {}
-            case.note(self._moment(t, p), text, tags=names, **pinned)
-
-    def _on_delete_note(self, id: str) -> None:
-        self._player._case.delete(id)
+    def _on_notes(self, t: float, p: int, request: dict[str, Any]) -> object:
+        return self._player._notes.answer(request, self._moment(t, p), self.span("window") or self._player._scene.span)

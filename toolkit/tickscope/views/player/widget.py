@@ -16,8 +16,8 @@ from tickscope.engine.moments import Moment, When, moment_at, moment_of
 from tickscope.model import Phase
 from tickscope.views import assets
 from tickscope.views.look import Look
-from tickscope.views.panels.notes import chapters
 from tickscope.views.player.channel import LOCK, Channel
+from tickscope.views.player.notes import PlayerNotes
 from tickscope.views.player.still import still_html
 from tickscope.views.player.traits import SETTINGS, Traits
 from tickscope.views.ranges import range_of
@@ -64,18 +64,16 @@ class Player(Traits, anywidget.AnyWidget):
         ghost: Any = None,
         case: Any = None,
     ) -> None:
-        self._replay, self._case, self._group = replay, case, [self]
+        self._replay, self._group = replay, [self]
         self._channel, self._by, self._dark = Channel(self), "step", False
         self._moment = self._opening(loop if window is None else window) if at is None else moment_of(replay, at)
-        if case is not None and case.replay is not replay and case.replay.digest != replay.digest:
-            raise ValueError("That case was opened on another day. Open it on this one, with day.case(path).")
+        self._notes = PlayerNotes(replay, case, self._restage)
         super().__init__()
         self._go(self._moment)
         self.panels, self.levels, self.teaching, self.overlay = panels, levels, teaching, overlay
         self.language, self.units, self.palette, self.theme = language, units, palette, theme
         self.window, self.loop, self.follow, self.ghost = window, loop, follow, ghost
         self.speed, self.playing = speed, playing
-        self._unsubscribe = None if case is None else case.subscribe(self._restage)
         self.on_msg(self._channel.receive)
 
     @property
@@ -135,8 +133,8 @@ class Player(Traits, anywidget.AnyWidget):
 
     def close(self) -> None:
         """Remove the player from the notebook."""
-        if getattr(self, "_unsubscribe", None):
-            self._unsubscribe()  # type: ignore[misc]
+        if hasattr(self, "_notes"):
+            self._notes.close()
         if len(getattr(self, "_group", ())) > 1:
             self.unlink()
         super().close()
@@ -159,9 +157,8 @@ class Player(Traits, anywidget.AnyWidget):
     def _scene(self) -> Scene:
         theme = self.theme if self.theme != "auto" else "dark" if self._dark else "light"
         look = Look(self._replay, self.language, self.units, self.palette, theme)
-        notes = () if self._case is None else chapters(self._replay, self._case.notes)
         trails = tuple(trail for trail in (self._followed, self._ghost) if trail)
-        return Scene(look, self.panels, self.levels, self.overlay, notes, trails, self.teaching)
+        return Scene(look, self.panels, self.levels, self.overlay, self._notes.chapters(), trails, self.teaching)
 
     def _matching(self, other: "Player", moment: Moment) -> Moment:
         """This player's moment when a linked one is at `moment`."""

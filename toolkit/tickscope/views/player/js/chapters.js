@@ -48,7 +48,7 @@ export class Chapters {
     const sure = this.remove.dataset.word === "confirm_delete" && this.doomed === this.note.id;
     this.doomed = this.note.id;
     this.setRemoveWord(sure ? "delete" : "confirm_delete");
-    if (sure) this.transport.ask("delete_note", { id: this.doomed });
+    if (sure) this.transport.ask("notes", { request: { action: "delete", id: this.doomed }, ...this.transport.moment });
   }
 
   setRemoveWord(word) {

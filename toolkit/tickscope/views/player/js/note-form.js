@@ -48,7 +48,8 @@ export class NoteForm {
     if (this.saving) return;
     this.saving = true;
     const [text, tags, pin, target] = [this.text, this.tags, this.pin, this.target].map((field) => field.value);
-    const answer = await this.transport.ask("note", { id: this.id, text, tags, pin, target, ...this.transport.moment });
+    const request = { action: "save", id: this.id, text, tags, pin, target };
+    const answer = await this.transport.ask("notes", { request, ...this.transport.moment });
     this.saving = false;
     if (answer !== undefined) this.close();
   }
