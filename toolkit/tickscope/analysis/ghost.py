@@ -57,6 +57,8 @@ class WhatIf:
     degraded: bool
     queue: pd.DataFrame
     """Its arrival and each later change while it rested: `price`, `remaining` and the shares `ahead` at its price."""
+    queue_by_event: pd.DataFrame
+    """As `queue`, which has one row for a whole step, but with a row for each event inside a step."""
     fills: pd.DataFrame
     """`time`, `price`, `qty`, `aggressive`, and the resting order that it traded `against` or took the place of."""
     markout: pd.DataFrame
@@ -128,7 +130,8 @@ def what_if(
         end_position=end.position,
         exact=path.exact,
         degraded=bool(replay.degraded.overlaps(arrival.position, end.position)),
-        queue=_queue_table(replay, path, waited, left, currency(limit or 0), arrival, end),
+        queue=_queue_table(replay, path, waited, left, currency(limit or 0), arrival, end, by_step=True),
+        queue_by_event=_queue_table(replay, path, waited, left, currency(limit or 0), arrival, end, by_step=False),
         fills=frame(replay, time, fills.position, columns),
         markout=_markout(replay, sign, time, paid, fills.qty, horizons),
     )
@@ -171,10 +174,11 @@ def _sweep(replay: Replay, sign: int, limit: int | None, qty: int, position: int
 
 
 def _queue_table(
-    replay: Replay, path: Path, fills: Fills, size: int, price: float, arrival: Moment, end: Moment
+    replay: Replay, path: Path, fills: Fills, size: int, price: float, arrival: Moment, end: Moment, by_step: bool
 ) -> pd.DataFrame:
     changes = np.sort(np.append(path.position[1:], fills.position))
-    position = np.concatenate([path.position[:1], step_end(replay, changes[changes <= end.position])])
+    changes = changes[changes <= end.position]
+    position = np.concatenate([path.position[:1], step_end(replay, changes) if by_step else changes])
     position = np.append(position, [end.position][: len(position)]).astype(np.int64)
     position = np.minimum(position, end.position)
     position = position[last_of_each(position)]

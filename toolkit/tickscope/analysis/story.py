@@ -59,6 +59,8 @@ class OrderStory:
     """Each add, fill, modify and cancel: `time`, `event`, `price`, `qty`, `aggressive`, `against` (the other order)."""
     queue: pd.DataFrame
     """A row for each change at its price while it rested: `price`, `remaining`, `ahead`, `orders_ahead`, `behind`."""
+    queue_by_event: pd.DataFrame
+    """As `queue`, which has one row for a whole step, but with a row for each event inside a step."""
     sentences: tuple[str, ...] = ()
 
     @property
@@ -91,7 +93,7 @@ def order(replay: Replay, order_id: Any) -> OrderStory:
     events, first = replay.events, life.mentions[0]
     buys = events.buy_id[first] == order_id if events.kind[first] == Kind.TRADE else events.side[first] > 0
     sign = 1 if buys else -1
-    table, queue = _events(replay, life, sign), _queue(replay, life)
+    table, (queue, queue_by_event) = _events(replay, life, sign), _queues(replay, life)
     own = np.concatenate([np.empty(0, np.int32), *(effects for _, effects in life.places)])
     remaining = int(replay.effects["change"][own].sum())
     qty = {name: int(table["qty"][table["event"] == name].sum()) for name in ("add", "fill", "cancel", "lost")}
@@ -121,6 +123,7 @@ def order(replay: Replay, order_id: Any) -> OrderStory:
         degraded=bool(replay.degraded.overlaps(start, stop)) or qty["lost"] > 0,
         events=table,
         queue=queue,
+        queue_by_event=queue_by_event,
     )
     return OrderStory(**{**vars(story), "sentences": tuple(_sentences(replay, story, life.uses))})
 
@@ -186,7 +189,8 @@ def _events(replay: Replay, life: _Life, sign: int) -> pd.DataFrame:
     return frame(replay, timeline.time_at(position), position, columns)
 
 
-def _queue(replay: Replay, life: _Life) -> pd.DataFrame:
+def _queues(replay: Replay, life: _Life) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The order's place in its queue after each step, and after each event."""
     parts = [np.empty((7, 0), np.int64)]
     for number, own in life.places:
         level = replay.order_level[number]
@@ -199,10 +203,15 @@ def _queue(replay: Replay, life: _Life) -> pd.DataFrame:
         orders, change = effects["order"], effects["change"]
         counts = [change * (orders == number), change * (orders < number), effects["count"] * (orders < number)]
         counts += [change * (orders > number), change * (orders == ANONYMOUS)]
-        position = step_end(replay, replay.timeline.position_of_effect(numbers[since:]))
+        position = replay.timeline.position_of_effect(numbers[since:])
         price = np.full(len(position), replay.levels["price"][level])
         parts.append(np.vstack([position, price, *(np.cumsum(each)[since:] for each in counts)]))
-    rows = np.hstack(parts)
+    by_event = np.hstack(parts)
+    by_step = np.vstack([step_end(replay, by_event[0]), by_event[1:]])
+    return _queue_table(replay, by_step), _queue_table(replay, by_event)
+
+
+def _queue_table(replay: Replay, rows: Array) -> pd.DataFrame:
     rows = rows[:, last_of_each(rows[0])]
     position, price, remaining, ahead, orders_ahead, behind, anonymous = rows if rows[2].any() else rows[:, :0]
     columns = {
