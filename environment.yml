@@ -5,7 +5,9 @@ channels:
 dependencies:
   - python >=3.11
   - anywidget >=0.9
+  - click >=8.2
   - cloudpickle
+  - cryptography
   - dask-core >=2025.1
   - distributed >=2025.1
   - filelock >=3.13

@@ -1,16 +1,21 @@
 """Scans on Dask: a cluster that the test starts on the loopback address, and the one that `scan` starts itself."""
 
+import http.client
 import json
 import logging
 import os
+import socket
+import ssl
 import subprocess
 import sys
 
 import pandas as pd
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 
 import tickscope
+from tickscope.batch import cluster
 from tickscope.scanning import FailedDaysWarning
 
 
@@ -20,8 +25,8 @@ def client(tmp_path_factory):
     options = {"silence_logs": logging.CRITICAL, "local_directory": str(tmp_path_factory.mktemp("dask")), **quiet}
     options["scheduler_kwargs"]["allowed_failures"] = 0
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **options) as cluster,
-        Client(cluster, set_as_default=False) as client,
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **options) as started,
+        Client(started, set_as_default=False) as client,
     ):
         yield client
 
@@ -72,3 +77,40 @@ def test_a_script_without_a_main_guard_scans_on_spawned_processes_that_listen_on
     found = [(row["lots"], row["hosts"], row["elsewhere"]) for row in json.loads(ran.stdout)]
     assert found == [(count, ["127.0.0.1"], True) for count in lots]
     assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
+
+
+def _answers(port):
+    """What one of the scan's own ports says to a caller without its certificate: to a web request, and to Dask."""
+    web = http.client.HTTPConnection("127.0.0.1", port, timeout=20)
+    try:
+        web.request("GET", "/health")
+        return f"web {web.getresponse().status}"
+    except (OSError, http.client.HTTPException):
+        pass
+    finally:
+        web.close()
+    anonymous = ssl.create_default_context()
+    anonymous.check_hostname, anonymous.verify_mode = False, ssl.CERT_NONE
+    with socket.create_connection(("127.0.0.1", port), timeout=20) as plain:
+        try:
+            with anonymous.wrap_socket(plain) as encrypted:
+                return "Dask's greeting" if encrypted.recv(1) else "closed"
+        except ssl.SSLError as error:
+            return error.reason
+
+
+def test_no_port_of_a_default_scan_talks_to_a_caller_without_its_certificate(store, monkeypatch):
+    def listening():
+        family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        return {each.laddr.port for member in family for each in member.net_connections() if each.status == "LISTEN"}
+
+    def run_after_knocking(*arguments):
+        answers.extend(_answers(port) for port in listening() - before)
+        return run(*arguments)
+
+    before, answers, run = listening(), [], cluster.run
+    monkeypatch.setattr(cluster, "run", run_after_knocking)
+    assert len(tickscope.scan(store, lambda day: 1, symbol=1, workers=1)) == 2
+    # The scheduler, the worker and its supervisor each want a certificate, and the two web servers have no pages.
+    assert sorted(answers) == ["TLSV13_ALERT_CERTIFICATE_REQUIRED"] * 3 + ["web 404"] * 2
+    assert listening() <= before

@@ -29,7 +29,11 @@ _SETTINGS = {
 
 @contextmanager
 def local_client(workers: int) -> Iterator[Client]:
-    """Processes on this machine that listen on the loopback address only, and serve no dashboard or other page."""
+    """Start Dask processes on this machine that take work from this caller alone.
+
+    Dask runs any code that reaches one of its ports, and every user of a machine can reach the loopback address. So
+    each connection must show a TLS certificate that is made for this one scan. Dask's web servers get no pages.
+    """
     with ExitStack() as stack:
         scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="tickscope-", ignore_cleanup_errors=True))
         stack.enter_context(dask.config.set({**_SETTINGS, "temporary-directory": scratch}))
@@ -39,6 +43,8 @@ def local_client(workers: int) -> Iterator[Client]:
             threads_per_worker=1,
             processes=True,
             host=LOOPBACK,
+            protocol="tls",
+            security=True,
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"},
             memory_limit=None,  # a worker near a limit would pause for good
