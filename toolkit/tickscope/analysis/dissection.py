@@ -16,7 +16,7 @@ from tickscope.analysis.spans import end_of, field, starts_stamp
 from tickscope.analysis.sweeps import find_sweeps, has_aggressors
 from tickscope.engine import Replay
 from tickscope.engine.ladder import level_number
-from tickscope.engine.moments import duration_of, moment_of
+from tickscope.engine.moments import Moment, duration_of, moment_of
 from tickscope.engine.tables import frame, optional
 from tickscope.model import ASK, BID, Kind
 
@@ -128,10 +128,17 @@ def _move(replay: Replay, dive: Any) -> Move:
     first, stop = replay.tape.count_at([start.position, end.position])
     if first == stop:
         raise ValueError("Nothing traded in this span, so it holds no dive.")
-    stated, prices = field(dive, "start_price"), replay.tape.price[max(first - 1, 0) : stop]
-    start_price = int(prices[0]) if stated is None else replay.instrument.to_units(stated)
-    sign = -1 if prices[-1] > start_price else 1
-    return Move(sign, start, end, start_price, int(prices[-1]))
+    start_price, end_price = _start_price(replay, dive, start), int(replay.tape.price[stop - 1])
+    return Move(-1 if end_price > start_price else 1, start, end, start_price, end_price)
+
+
+def _start_price(replay: Replay, dive: Any, start: Moment) -> int:
+    """The last price at the start. A dive that begins with a sweep starts at a price of that same stamp instead."""
+    tape, stated = replay.tape, field(dive, "start_price")
+    under_stamp = tape.price[np.searchsorted(tape.time, start.time) : np.searchsorted(tape.time, start.time, "right")]
+    if stated is not None and replay.instrument.to_units(stated) in under_stamp:
+        return replay.instrument.to_units(stated)
+    return int(tape.price[max(tape.count_at(start.position) - 1, 0)])
 
 
 def _unknown_terms(replay: Replay) -> np.ndarray:

@@ -58,11 +58,12 @@ def dives(
     direction: Literal["down", "up"] = "down",
     horizon: Length = "5min",
 ) -> pd.DataFrame:
-    """Every fall in trade price of at least `drop` (0.015) from its peak over the preceding `within` ("5min").
+    """Every fall in trade price of at least `drop` (0.015) within `within` ("5min") that holds no rise of `drop`.
 
-    Only continuous trading counts, and falls that overlap merge into the deepest. `ticks` asks for that many
-    down-ticks, and `unbroken` for no up-tick among them. `preset="nanex"` is ten unbroken down-ticks within 1.5 s and
-    over 0.8%; other arguments override a preset. `direction="up"` finds spikes, whose `trough` is their top.
+    Only continuous trading counts. Dives do not overlap: the deepest is taken, and then the deepest on each side of it.
+    `ticks` asks for that many down-ticks, and `unbroken` for no up-tick among them. `preset="nanex"` is ten unbroken
+    down-ticks within 1.5 s and over 0.8%; other arguments override a preset. `direction="up"` finds spikes, whose
+    `trough` is their top.
 
     Columns: `start`, `trough`, `drop` (a positive fraction), `duration`, `start_price`, `trough_price`, `volume`,
     `recovery` (the share of the fall regained `horizon` after the trough) and `recovered` (when the price was next
@@ -78,7 +79,7 @@ def dives(
         raise ValueError(f"drop is a fraction, so write {rule.drop}% as {rule.drop / 100:g}.")
     prices = continuous_prices(replay)
     height = prices.price * DIRECTIONS[direction]
-    peak, trough = _deepest_falls(replay, prices.time, height, rule)
+    peak, trough = _deepest_falls(height, _earliest_peaks(replay, prices.time, height, rule), rule)
     table = _table(replay, prices, height, peak, trough, duration_of(horizon, "horizon"))
     table.insert(len(table.columns) - 3, "direction", direction)
     notes = []
@@ -101,36 +102,69 @@ def continuous_prices(replay: Replay) -> Prices:
     return Prices(time[keep], position[keep], price[keep])
 
 
-def _deepest_falls(replay: Replay, time: Array, height: Array, rule: Rule) -> tuple[Array, Array]:
-    """The peak and the trough of the deepest of each group of overlapping falls."""
-    count, move = len(time), np.diff(height, prepend=height[:1])
-    earliest = np.maximum(time - duration_of(rule.within, "within"), stretch_around(replay, time)[0])
-    first = np.searchsorted(time, earliest)
-    if rule.unbroken:
-        first = np.maximum(first, np.maximum.accumulate(np.arange(count) * (move > 0)))
-    peak = np.empty(count, np.int64)
-    _latest_peaks(height, first, np.empty(count, np.int64), peak)
-    fall, down_ticks = (height[peak] - height) / np.abs(height[peak]), np.cumsum(move < 0)
-    falls = np.flatnonzero(
-        (fall >= rule.drop) & (down_ticks - down_ticks[peak] >= whole_number(rule.ticks, "ticks", 0))
-    )
-    group = np.cumsum(peak[falls] > np.append(-1, falls[:-1]))
-    trough = pd.Series(fall[falls], falls).groupby(group).idxmax().to_numpy(np.int64)
-    return peak[trough], trough
+def _deepest_falls(height: Array, earliest: Array, rule: Rule) -> tuple[Array, Array]:
+    """The peak and the trough of each dive, in order. `earliest` is the first peak that each trough may have.
+
+    Each round takes the deepest of every group of overlapping falls, and cuts the others short where it ends.
+    """
+    down_ticks, least_ticks = np.cumsum(np.diff(height, prepend=height[:1]) < 0), whole_number(rule.ticks, "ticks", 0)
+    trough, staircase = np.arange(len(height)), np.empty(len(height), np.int64)
+    found = [np.empty((2, 0), np.int64)]
+    while len(trough):
+        peak = np.empty_like(trough)
+        _latest_peaks(height, earliest, trough, staircase, peak)
+        fall = (height[peak] - height[trough]) / np.abs(height[peak])
+        qualifies = (fall >= rule.drop) & (down_ticks[trough] - down_ticks[peak] >= least_ticks)
+        peak, trough, fall = peak[qualifies], trough[qualifies], fall[qualifies]
+
+        group = np.cumsum(peak >= np.append(0, trough[:-1])) - 1
+        deepest = pd.Series(fall).groupby(group).idxmax().to_numpy(np.int64)
+        found.append(np.array([peak[deepest], trough[deepest]]))
+        taken_peak, taken_trough = found[-1][:, group]
+        before, after = trough <= taken_peak, trough > taken_trough
+        earliest = np.where(after, np.maximum(peak, taken_trough), peak)[before | after]
+        trough = trough[before | after]
+    peak, trough = np.sort(np.hstack(found))
+    return peak, trough
+
+
+def _earliest_peaks(replay: Replay, time: Array, height: Array, rule: Rule) -> Array:
+    """For each price, the first from which a fall to it may start: in its session, in time, and after any rise."""
+    since = np.clip(stretch_around(replay, time)[0], time - duration_of(rule.within, "within"), time)
+    after_rise = np.empty(len(height), np.int64)
+    _after_last_rise(height, math.ulp(0) if rule.unbroken else float(rule.drop), np.empty_like(after_rise), after_rise)
+    return np.maximum(np.searchsorted(time, since), after_rise)
 
 
 @kernel
-def _latest_peaks(height: Array, first: Array, candidates: Array, peak: Array) -> None:
-    """For each price, the last of the highest from `first` up to it. `candidates` holds a falling staircase."""
-    head = tail = 0
+def _after_last_rise(height: Array, rise: float, lows: Array, first: Array) -> None:
+    """For each price, the first one from which no `rise` lies on the way to it. `lows` holds a rising staircase."""
+    head = tail = start = 0
     for i in range(len(height)):
-        while tail > head and height[candidates[tail - 1]] <= height[i]:
-            tail -= 1
-        candidates[tail] = i
-        tail += 1
-        while candidates[head] < min(first[i], i):
+        while head < tail and (height[i] - height[lows[head]]) / abs(height[lows[head]]) >= rise:
+            start = lows[head] + 1
             head += 1
-        peak[i] = candidates[head]
+        while head < tail and height[lows[tail - 1]] >= height[i]:
+            tail -= 1
+        lows[tail] = i
+        tail += 1
+        first[i] = start
+
+
+@kernel
+def _latest_peaks(height: Array, earliest: Array, trough: Array, highs: Array, peak: Array) -> None:
+    """For each trough, the last of the highest prices from `earliest` up to it. `highs` holds a falling staircase."""
+    head = tail = unseen = 0
+    for k in range(len(trough)):
+        for i in range(max(unseen, earliest[k]), trough[k] + 1):
+            while head < tail and height[highs[tail - 1]] <= height[i]:
+                tail -= 1
+            highs[tail] = i
+            tail += 1
+        unseen = trough[k] + 1
+        while highs[head] < earliest[k]:
+            head += 1
+        peak[k] = highs[head]
 
 
 @kernel
@@ -149,6 +183,9 @@ def _table(replay: Replay, prices: Prices, height: Array, peak: Array, trough: A
     # A sweep that begins at the peak belongs to the dive, so the dive starts before it.
     swept = prices.position[peak + 1] <= position
     position = np.where(swept, step_start(replay, position), position)
+    # But if that sweep ended the dive before, it is counted there, unless it is all of this one.
+    previous_end = np.append(0, end[:-1])
+    position = np.where(previous_end < end, np.maximum(position, previous_end), position)
     following = np.empty(len(height), np.int64)
     _next_as_high(height, following)
     back, fall = following[peak], height[peak] - height[trough]

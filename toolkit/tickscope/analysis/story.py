@@ -20,6 +20,7 @@ from tickscope.analysis.spans import field
 from tickscope.engine import Replay
 from tickscope.engine.effects import ANONYMOUS, Cause
 from tickscope.engine.ladder import OFF_BOOK
+from tickscope.engine.moments import moment_of
 from tickscope.engine.tables import frame, optional
 from tickscope.model import Array, Kind, flag
 
@@ -83,7 +84,7 @@ class _Life(NamedTuple):
 
 def order(replay: Replay, order_id: Any) -> OrderStory:
     """Tell one order's story. `order_id` may also be a row with that column, such as one of `day.orders`."""
-    near = field(order_id, "position")
+    near = None if field(order_id, "time") is None else moment_of(replay, order_id).position
     if not pd.api.types.is_scalar(order_id):
         order_id = field(order_id, "order_id")
     if isinstance(order_id, str) and order_id.strip().isdigit():
