@@ -10,9 +10,9 @@ from tests.browser.screen import Screen
 from tickscope.engine.moments import moment_at
 from tickscope.views import assets
 from tickscope.views.columns import Records, rows
+from tickscope.views.export.packing import pack
+from tickscope.views.export.player_page import page
 from tickscope.views.look import Look
-from tickscope.views.offline import page
-from tickscope.views.packing import pack
 from tickscope.views.scene import Scene
 
 
@@ -59,6 +59,6 @@ def test_the_browser_unpacks_the_frames_that_a_live_player_is_sent(browser, day)
     outline = assets.encode(pack(column, numbers)).decode()
     with browser.new_context() as context:
         tab = context.new_page()
-        tab.add_script_tag(content=assets.script("packing.js"))
+        tab.add_script_tag(content=assets.script("export/packing.js"))
         found = tab.evaluate(_UNPACKED, [outline, base64.b64encode(numbers).decode(), len(moments)])
     assert json.loads(found, parse_int=float) == json.loads(assets.encode(rows(column)), parse_int=float)

@@ -9,7 +9,7 @@ import pytest
 
 import tickscope
 from tests.views import days
-from tickscope.views import offline
+from tickscope.views.export import player_page as offline
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from IPython.utils.capture import capture_output
 from tests.analysis.days import PRECISIONS, simulated
 from tests.analysis.test_anatomy import story
 from tests.analysis.test_ghost import DAY
-from tickscope.views import research_html
+from tickscope.views.research import tables as research_html
 
 
 def words(html):

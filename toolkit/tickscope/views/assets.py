@@ -2,6 +2,7 @@
 
 import base64
 import json
+import posixpath
 import re
 from functools import cache
 from importlib.resources import files
@@ -10,6 +11,8 @@ from typing import Any
 import numpy as np
 
 _PLAYER = files("tickscope.views") / "player"
+_IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
+_EXPORT = re.compile(r"^export (?!default)", re.MULTILINE)
 
 
 @cache
@@ -21,12 +24,12 @@ def script(entry: str) -> str:
     """
     joined: dict[str, str] = {}
 
-    def include(name: str) -> str:
+    def include(name: str) -> None:
         if name not in joined:
             source = (_PLAYER / "js" / name).read_text(encoding="utf-8")
-            source = re.sub(r'^import \{[^}]*\} from "\./(.+)";\n', lambda found: include(found[1]), source, flags=re.M)
-            joined[name] = re.sub(r"^export (?!default)", "", source, flags=re.M)
-        return ""
+            for imported in _IMPORT.findall(source):
+                include(posixpath.normpath(posixpath.join(posixpath.dirname(name), imported)))
+            joined[name] = _EXPORT.sub("", _IMPORT.sub("", source))
 
     include(entry)
     return "\n".join(joined.values())

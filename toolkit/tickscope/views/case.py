@@ -13,7 +13,7 @@ from tickscope.analysis.common import counted
 from tickscope.engine import Replay
 from tickscope.engine.moments import When
 from tickscope.files import write_atomically
-from tickscope.views.research_html import card, heading, notes_html
+from tickscope.views.research.tables import card, heading, notes_html
 
 if TYPE_CHECKING:
     from tickscope.views.player import Player
@@ -44,7 +44,7 @@ class Case(cases.Case):
         `dives` are rows of `day.dives(...)` to take apart, in place of the default rule's. `look` takes the player's
         `panels`, `language`, `units`, `palette` and `theme`.
         """
-        from tickscope.views.research_export import case_page
+        from tickscope.views.export.case_page import case_page
 
         target = Path(path).expanduser()
         if target.suffix.lower() not in (".html", ".htm") or target.resolve() == self.path:

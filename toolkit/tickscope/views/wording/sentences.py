@@ -79,6 +79,10 @@ SENTENCES = {
         "This file embeds simulated market data for {symbol} from {start} to {end}.",
         "本文件内嵌 {symbol} 自 {start} 至 {end} 的模拟行情数据。",
     ),
+    "embeds_anatomy": (
+        "Its anatomy also shows prices, depth and large orders from {start} to {end}.",
+        "跳水剖析另含 {start} 至 {end} 的价格、深度和大单。",
+    ),
     "thinned": (
         "It holds {kept} of the {count} steps in that time, so one step here can cover several.",
         "其间共 {count} 步，本文件保留 {kept} 步，因此这里的一步可能包含多步。",

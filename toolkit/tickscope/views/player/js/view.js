@@ -1,6 +1,6 @@
 // One drawing of a player. It lays out the parts and hands each change in the transport on to them.
 
-import { Chapters } from "./chapters.js";
+import { Chapters } from "./notes/chapters.js";
 import { Controls } from "./controls.js";
 import { DepthPanel } from "./depth-panel.js";
 import { el, setText, translate } from "./dom.js";

@@ -1,6 +1,6 @@
 // The source of an offline page: the same requests as a kernel answers, looked up among embedded frames.
 
-import { clamp } from "./clock.js";
+import { clamp } from "../clock.js";
 
 const SECONDS = { "1s": 1, "10s": 10, "1min": 60 };
 

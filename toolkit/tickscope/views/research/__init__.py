@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tickscope import analysis
 from tickscope.engine import Replay
-from tickscope.views import research_html as html
+from tickscope.views.research import tables as html
 from tickscope.views.theme import palette_for
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ class Anatomy(analysis.Anatomy):
 
     def figure(self, palette: str = "auto", theme: str = "light") -> "go.Figure":
         """Price, depth and flow around the dive, beside the ledger of its bids, as a Plotly figure."""
-        from tickscope.views.research_figures import anatomy_figure
+        from tickscope.views.research.figures import anatomy_figure
 
         return anatomy_figure(self._replay, self, palette_for(self._replay, palette, theme))
 
@@ -41,7 +41,7 @@ class OrderStory(analysis.OrderStory):
 
     def figure(self, palette: str = "auto", theme: str = "light") -> "go.Figure":
         """Its fills against the trade price, over its place in the queue, as a Plotly figure."""
-        from tickscope.views.research_figures import order_figure
+        from tickscope.views.research.figures import order_figure
 
         title = f"Order {self.order_id}{' (inferred)' * self.inferred}"
         return order_figure(self._replay, self, title, palette_for(self._replay, palette, theme))
@@ -57,7 +57,7 @@ class WhatIf(analysis.WhatIf):
 
     def figure(self, palette: str = "auto", theme: str = "light") -> "go.Figure":
         """Its fills against the trade price, over its place in the queue, as a Plotly figure."""
-        from tickscope.views.research_figures import order_figure
+        from tickscope.views.research.figures import order_figure
 
         title = "Ghost order: the market does not react to it"
         return order_figure(self._replay, self, title, palette_for(self._replay, palette, theme))

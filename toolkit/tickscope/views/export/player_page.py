@@ -14,8 +14,8 @@ from tickscope.engine.moments import Moment, When, moment_of
 from tickscope.model import Array
 from tickscope.model.instrument import clock_text
 from tickscope.views import assets
+from tickscope.views.export.packing import pack
 from tickscope.views.look import Look
-from tickscope.views.packing import pack
 from tickscope.views.panels import PANELS, chosen_panels
 from tickscope.views.panels.notes import Chapter, chapters
 from tickscope.views.panels.trust import trust_marks
@@ -119,7 +119,7 @@ def page(
         plotly=_packed_plotly(),
         data=_packed(assets.encode(data)),
         numbers=_packed(numbers),
-        script=assets.script("page.js"),
+        script=assets.script("export/page.js"),
     )
 
 

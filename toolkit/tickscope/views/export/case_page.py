@@ -11,10 +11,10 @@ from tickscope.cases import Case, Note
 from tickscope.checks import run_checks
 from tickscope.engine import Replay
 from tickscope.engine.moments import Moment, When, duration_of, moment_of
-from tickscope.views.offline import page
+from tickscope.views.export.player_page import page
 from tickscope.views.report import health_html
-from tickscope.views.research_figures import anatomy_figure
-from tickscope.views.research_html import anatomy_tables, anatomy_text, notes_html
+from tickscope.views.research.figures import anatomy_figure
+from tickscope.views.research.tables import anatomy_tables, anatomy_text, notes_html
 from tickscope.views.theme import palette_for
 
 

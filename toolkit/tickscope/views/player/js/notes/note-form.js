@@ -1,6 +1,6 @@
 // Writing a note, or changing one.
 
-import { el } from "./dom.js";
+import { el } from "../dom.js";
 
 export class NoteForm {
   constructor(transport) {

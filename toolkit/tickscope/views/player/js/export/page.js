@@ -2,9 +2,9 @@
 
 import { unpackColumn } from "./packing.js";
 import { Recording } from "./recording.js";
-import { loadPlotly, shared } from "./shared.js";
-import { Transport } from "./transport.js";
-import { View } from "./view.js";
+import { loadPlotly, shared } from "../shared.js";
+import { Transport } from "../transport.js";
+import { View } from "../view.js";
 
 function unpack(id) {
   const bytes = Uint8Array.from(atob(document.getElementById(id).textContent), (character) => character.charCodeAt(0));

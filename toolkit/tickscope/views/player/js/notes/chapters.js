@@ -1,6 +1,6 @@
 // A case's notes, as chapters to step through.
 
-import { el, fill, iconButton, put, setText } from "./dom.js";
+import { el, fill, iconButton, put, setText } from "../dom.js";
 import { NoteForm } from "./note-form.js";
 
 export class Chapters {
