@@ -14,6 +14,7 @@ import pytest
 import tickscope
 from tests.batch.markets import ORDERS, TRADES, contents, edit_lines, small_feeds, small_market
 from tickscope.batch import conversion
+from tickscope.batch.selection import Selection
 from tickscope.batch.store import Store, is_store
 from tickscope.readers.writing import write_vendor
 from tickscope.scanning import FailedDaysWarning
@@ -26,7 +27,7 @@ def tables(store):
 def digests(store):
     if not is_store(store):
         return {}
-    return {day: tickscope.Day(Store.open(store).feed(day)).digest for day in Store.open(store).days()}
+    return {day: tickscope.Day(Store.open(store).feed(day)).digest for day in Store.open(store).days(Selection())[0]}
 
 
 def test_dates_and_symbols_added_bit_by_bit_make_the_same_store(market, store, tmp_path):
@@ -43,13 +44,13 @@ def test_finished_dates_are_not_read_again_unless_they_changed_or_went(market, t
     source, store = shutil.copytree(market, tmp_path / "files"), tmp_path / "store"
     (source / "README.txt").write_text("From the vendor.", encoding="utf-8")
     (source / "20240302").mkdir()
-    read, real = [], conversion.read_through
+    read, real = [], conversion.partitioned
 
     def spy(reading, *more):
         read.append(reading.files[0][1].parent.name)
         return real(reading, *more)
 
-    monkeypatch.setattr(conversion, "read_through", spy)
+    monkeypatch.setattr(conversion, "partitioned", spy)
     tickscope.convert(source, store)
     small_market(source / "20240305")
     assert tickscope.convert(source, store)["status"].tolist() == ["unchanged"] * 8 + ["added"] * 4

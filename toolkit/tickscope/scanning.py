@@ -3,7 +3,7 @@
 import inspect
 import tempfile
 import warnings
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing, nullcontext
 from functools import partial
 from os import PathLike
@@ -13,14 +13,13 @@ from typing import TYPE_CHECKING, Any, Literal
 import pandas as pd
 
 from tickscope.batch import outcomes
+from tickscope.batch.builtin_scans import READY_MADE
 from tickscope.batch.columns import TABLES
-from tickscope.batch.conversion import Conversion, Outcome
+from tickscope.batch.commit import writing
+from tickscope.batch.conversion import Conversion, Outcome, Status
 from tickscope.batch.outcomes import FailedDaysWarning, Failure
-from tickscope.batch.progress import counted
-from tickscope.batch.publishing import writing
-from tickscope.batch.ready import READY_MADE
 from tickscope.batch.selection import Dates, Selection, Symbols
-from tickscope.batch.store import MARKER, Store, is_store, listed
+from tickscope.batch.store import MARKER, MARKER_TEXT, Store, is_store
 from tickscope.day import Day
 from tickscope.loading import load
 from tickscope.model import DataError, Feed, Instrument
@@ -67,14 +66,13 @@ def convert(
             raise ValueError(f"The store must lie outside the source, {item.resolve()}, which is never changed.")
     with writing(folder) as target:
         done = Conversion(target, selection, overwrite).run(reading)
-    _require_some(done, selection)
-    done |= dict.fromkeys(selection.absent(done), Outcome("failed", None, _ABSENT))
+    done |= dict.fromkeys(selection.absent(done), Outcome(Status.FAILED, None, _ABSENT))
     failures = {day: outcome.failure for day, outcome in done.items() if outcome.failure}
     if len(failures) == len(done):
         raise outcomes.all_failed(failures)
     days = outcomes.in_order(done)
     table = outcomes.labels(days).assign(
-        status=[done[day].status for day in days],
+        status=[done[day].status.value for day in days],
         **{name: pd.array([(done[day].entry or {}).get(name) for day in days], "Int64") for name in TABLES},
         cause=pd.array([failures[day].cause if day in failures else None for day in days], "str"),
     )
@@ -128,13 +126,15 @@ def scan(
     with ExitStack() as stack:
         if isinstance(source, str | PathLike) and is_store(source):
             store = Store.open(source)
-            days, opener = _stored_days(store, selection), partial(load, store.path)
+            _warn_of_state(store)
+            days, unreadable = store.find(selection)
+            failures = {day: Failure.of(error) for day, error in unreadable.items()}
+            days, opener = [*days, *unreadable], partial(load, store.path)
         else:
             reading = _reading(source, selection, layout, encoding, progress)
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="tickscope-", dir=scratch))
-            with writing(folder) as store:
+            with writing(Path(folder)) as store:
                 done = Conversion(store, selection, undated=True).run(reading)
-            _require_some(done, selection)
             failures = {day: outcome.failure for day, outcome in done.items() if outcome.failure}
             items = {name: item.absolute() if isinstance(item, Path) else item for name, item in reading.items}
             days, opener = list(done), partial(load, items, layout=layout, encoding=encoding)
@@ -144,7 +144,7 @@ def scan(
         finished = stack.enter_context(
             closing(_run(partial(_scan_day, str(store.path), function), days, client, workers))
         )
-        for day, result in counted(finished, len(days), "Scanning", progress):
+        for day, result in outcomes.with_progress(finished, "Scanning", progress, total=len(days)):
             if isinstance(result, Failure):
                 failures[day] = result
             elif result is not None:
@@ -167,23 +167,13 @@ def _reading(source: AnySource, selection: Selection, layout: AnyLayout, encodin
     return reading
 
 
-def _require_some(done: Mapping[SymbolDay, Outcome], selection: Selection) -> None:
-    if not done:
-        raise DataError(f"The files hold no rows{selection}.")
-
-
-def _stored_days(store: Store, selection: Selection) -> list[SymbolDay]:
-    days = [
-        SymbolDay(symbol, date)
-        for date in filter(selection.wants, store.dates())
-        for symbol in selection.choose(store.symbols(date))
-    ]
+def _warn_of_state(store: Store) -> None:
     if store.unfinished:
         problem = f"A conversion into {store.path} has not finished, so days may be missing. Run it again, or wait."
         warnings.warn(problem, FailedDaysWarning, stacklevel=3)
-    if not days:
-        raise DataError(f"there is nothing{selection}. It holds {listed(store.days())}.", str(store.path))
-    return days
+    if store.stated_version() is None:
+        advice = f"Convert into the store again, or make it read {MARKER_TEXT}."
+        warnings.warn(f"{store.path / MARKER} is missing or damaged. {advice}", FailedDaysWarning, stacklevel=3)
 
 
 def _function(fn: Any, options: dict[str, Any]) -> Callable[[Day], Any]:

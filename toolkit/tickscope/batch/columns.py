@@ -1,12 +1,9 @@
 """A feed as Parquet tables in the units that people use, and back again without loss."""
 
 import hashlib
-import json
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import astuple
 from enum import IntEnum
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -34,7 +31,6 @@ from tickscope.readers import SymbolDay
 
 TABLES = ("events", "snapshots", "gaps")
 """Each has a file for every symbol-day with such rows."""
-REMEDY = "Convert that day again, with overwrite=True."
 
 _STATED = ("prev_close", "limit_up", "limit_down")
 _SWITCHES = ("remainders", "depth_limited", "from_open", "simulated")
@@ -244,38 +240,3 @@ def _codes(column: pa.ChunkedArray, meanings: type[IntEnum]) -> Array:
     words = column.combine_chunks()
     codes = np.array([*(meanings[word.upper()] for word in words.dictionary.to_pylist()), 0], np.int8)
     return codes[_numbers(words.indices, -1)]
-
-
-def write(table: pa.Table, path: Path, checksum: str = "") -> None:
-    """Write one file, and see it onto the disk."""
-    import pyarrow.parquet as pq
-
-    whole = [field.name for field in table.schema if field.type == pa.int64()]
-    stepped = whole + [field.name for field in table.schema if field.type == _TIME]
-    # Without this hint pandas reads whole numbers with blanks as floats, which rounds long ids.
-    hints = [{"name": name, "pandas_type": "int64", "numpy_type": "Int64", "metadata": None} for name in whole]
-    for_pandas = json.dumps({"index_columns": [], "column_indexes": [], "columns": hints})
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
-        pq.write_table(
-            table.replace_schema_metadata({"checksum": checksum, "pandas": for_pandas}),
-            file,
-            compression="zstd",
-            use_dictionary=[field.name for field in table.schema if field.name not in stepped],
-            column_encoding=dict.fromkeys(stepped, "DELTA_BINARY_PACKED"),
-            write_statistics=[name for name in ("symbol", "time") if name in table.column_names],
-            write_page_checksum=True,
-        )
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def read(path: Path, names: Sequence[str] | None = None) -> pa.Table:
-    """One file, checked against its pages' checksums."""
-    import pyarrow.parquet as pq
-
-    try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            return file.read(names)
-    except (OSError, pa.ArrowInvalid) as error:
-        raise DataError(f"it is missing or damaged ({str(error).strip()}). {REMEDY}", str(path)) from error

@@ -1,28 +1,21 @@
 """Vendor files into a store, one date at a time."""
 
 import datetime as dt
-import hashlib
-import json
 import os
-import re
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from enum import StrEnum
 from functools import cache, partial
-from importlib.metadata import version
-from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow as pa
-
-from tickscope.batch import columns
-from tickscope.batch.outcomes import Failure
-from tickscope.batch.passes import Pass, by_date, read_through
-from tickscope.batch.progress import counted
-from tickscope.batch.publishing import RECEIPTS, new_draft, publish
+from tickscope.batch import columns, commit, parquet, receipts
+from tickscope.batch.outcomes import Failure, with_progress
+from tickscope.batch.parquet import DamagedFile
+from tickscope.batch.partition import Partition, partitioned, split_by_date
 from tickscope.batch.selection import Selection
 from tickscope.batch.store import WORK, Entry, Store
-from tickscope.files import write_atomically
-from tickscope.model import DataError
+from tickscope.model import DataError, Feed
 from tickscope.readers import Reading, SymbolDay
 
 _THREADS = min(os.cpu_count() or 1, 4)
@@ -31,133 +24,134 @@ _DIFFERENT = (
     "The store holds different data for this day, and keeps it. Pass overwrite=True (--overwrite) to replace it."
 )
 _UNDATED = 'The files give no date, and a store is arranged by date. Pass date="YYYY-MM-DD".'
+_LOST = "its entry was lost with a damaged days.parquet. Convert that day again."
+
+
+class Status(StrEnum):
+    ADDED = "added"
+    UNCHANGED = "unchanged"
+    REPLACED = "replaced"
+    FAILED = "failed"
 
 
 class Outcome(NamedTuple):
-    status: str
-    """"added", "unchanged", "replaced" or "failed"."""
+    """What became of one symbol-day. `entry` is None for a failure that the store does not list."""
+
+    status: Status
     entry: Entry | None = None
     failure: Failure | None = None
 
 
 class Conversion:
-    """`run` fills `outcomes`. Only a scan's own passing store takes days without a date."""
+    """One call of `convert`. Only a scan's temporary store takes `undated` days."""
 
     def __init__(self, store: Store, selection: Selection, overwrite: bool = False, undated: bool = False) -> None:
-        self.store, self.selection, self.overwrite, self.undated = store, selection, overwrite, undated
-        self.outcomes: dict[SymbolDay, Outcome] = {}
-        self._stored = cache(store.entries)
+        self._store, self._selection, self._overwrite, self._undated = store, selection, overwrite, undated
+        self._outcomes: dict[SymbolDay, Outcome] = {}
+        self._entries = cache(self._read_entries)
 
     def run(self, reading: Reading) -> dict[SymbolDay, Outcome]:
+        """Convert date by date where the files' names allow it, and otherwise all the files together."""
         if self._was_done(reading):
-            return self.outcomes
-        dates = by_date(reading, self.selection)
-        for date, part in counted(dates.items(), len(dates), "Converting", reading.progress and bool(dates), "date"):
-            if not (self._was_done(part) or self._convert(part, date)):
-                break
-        else:
-            if self.outcomes:
-                return self.outcomes
-        self._convert(reading)
-        if not self.outcomes and not reading.origins:
-            raise reading.nothing_known()
-        return self.outcomes
+            return self._outcomes
+        dates = with_progress(split_by_date(reading, self._selection).items(), "Converting", reading.progress, "date")
+        if not (all(self._was_done(files) or self._convert(files, date) for date, files in dates) and self._outcomes):
+            self._convert(reading)
+        if not self._outcomes:
+            raise DataError(f"The files hold no rows{self._selection}.") if reading.origins else reading.nothing_known()
+        return self._outcomes
+
+    def _was_done(self, reading: Reading) -> bool:
+        """Whether these files were converted before. If so, their outcomes are taken from the store."""
+        receipt = None if self._overwrite else receipts.name_for(reading, self._selection)
+        entries = receipts.redeem(self._store, receipt) if receipt else {}
+        for day, entry in entries.items():
+            failure = Failure.of(DataError(entry["error"])) if entry["error"] else None
+            self._outcomes[day] = Outcome(Status.FAILED if failure else Status.UNCHANGED, entry, failure)
+        return bool(entries)
 
     def _convert(self, reading: Reading, date: dt.date | None = None) -> bool:
-        """False, with nothing written, if files that are named for `date` turn out to hold others."""
-        receipt = self._receipt(reading)
-        with read_through(reading, self.store.path / WORK, date) as read:
-            if date and any(day.date not in (date, None) for day in read.days):
+        """False, with nothing written, if files that are named for `date` turn out to hold other dates."""
+        receipt = receipts.name_for(reading, self._selection)
+        with partitioned(reading, self._store.path / WORK, date) as partition:
+            if date and any(day.date not in (date, None) for day in partition.days):
                 return False
-            days = [day for day in read.days if day.date is None or self.selection.wants(day.date)]
-            draft, pool = new_draft(self.store), ThreadPoolExecutor(_THREADS)
+            days = [day for day in partition.days if day.date is None or self._selection.wants(day.date)]
+            draft, pool = commit.new_draft(self._store), ThreadPoolExecutor(_THREADS)
             try:
-                results = pool.map(partial(self._write, read, draft), days)
-                done = dict(counted(results, len(days), "Writing", reading.progress))
+                written = pool.map(partial(self._write_day, partition, draft), days)
+                outcomes = dict(with_progress(written, "Writing", reading.progress, total=len(days)))
             finally:
                 pool.shutdown(cancel_futures=True)
-        self._list(draft, done)
-        if receipt and done and not reading.damaged:
-            rows = [(*map(str, day), _mark(outcome.entry)) for day, outcome in done.items() if day.date]
-            if len(rows) == len(done) and all(outcome.entry for outcome in done.values()):
-                (draft.path / RECEIPTS).mkdir()
-                write_atomically(draft.path / RECEIPTS / receipt, json.dumps(rows))
-        publish(self.store, draft)
-        self._stored.cache_clear()
-        self.outcomes |= done
+        self._write_indexes(draft, outcomes)
+        entries = {day: outcome.entry for day, outcome in outcomes.items() if outcome.entry and day.date}
+        if receipt and entries and len(entries) == len(outcomes) and not reading.damaged:
+            receipts.write(draft, receipt, entries)
+        commit.commit(self._store, draft)
+        self._entries.cache_clear()
+        self._outcomes |= outcomes
         return True
 
-    def _write(self, read: Pass, draft: Store, day: SymbolDay) -> tuple[SymbolDay, Outcome]:
-        name = day
+    def _write_day(self, partition: Partition, draft: Store, day: SymbolDay) -> tuple[SymbolDay, Outcome]:
         try:
-            feed = read.feed(day)
-            name = day._replace(symbol=day.symbol or feed.instrument.symbol.upper())
-            if day.date is None and not (self.undated and self.selection.wants(None)):
+            feed = partition.feed(day)
+            day = day._replace(symbol=day.symbol or feed.instrument.symbol.upper())
+            if day.date is None and not (self._undated and self._selection.wants(None)):
                 raise DataError(_UNDATED)
-            entry, tables = columns.entry_of(name, feed), columns.tables_of(name, feed)
-        except (OSError, MemoryError):
+            entry, tables = columns.entry_of(day, feed), columns.tables_of(day, feed)
+        except (OSError, MemoryError):  # the machine's fault, not this day's
             raise
         except Exception as error:
             failure = Failure.of(error)
-            listed = name.date is not None and not self._held(name)
-            return name, Outcome("failed", {"symbol": name.symbol, "error": failure.cause} if listed else None, failure)
-        old = self._held(name)
-        ours = name in self.outcomes and self.outcomes[name].status == "added"
-        if old and not (self.overwrite or ours):
-            if old["checksum"] != entry["checksum"]:
-                return name, Outcome("failed", None, Failure.of(DataError(_DIFFERENT)))
-            if old["gaps"] or not entry["gaps"]:
-                return name, Outcome("unchanged", old)
-        for table, rows in tables.items():
-            columns.write(rows, draft.file(table, name), entry["checksum"])
-        return name, Outcome("replaced" if old and not ours else "added", entry)
+            # The store lists the failure, unless that would hide a day that it has.
+            listed = day.date is not None and not self._holds(day)
+            failed = {"symbol": day.symbol, "error": failure.cause} if listed else None
+            return day, Outcome(Status.FAILED, failed, failure)
 
-    def _held(self, day: SymbolDay) -> Entry | None:
-        """The day's entry, if the store has its rows."""
-        entry = self._stored(day.date).get(day.symbol)
+        # This same conversion may have added part of the day, before it found the rest under another date's name.
+        new = not self._holds(day) or (day in self._outcomes and self._outcomes[day].status is Status.ADDED)
+        if not (new or self._overwrite) and (stored := self._stored_feed(day)):
+            if columns.entry_of(day, stored)["checksum"] != entry["checksum"]:
+                return day, Outcome(Status.FAILED, None, Failure.of(DataError(_DIFFERENT)))
+            # The same rows are written again only to add their channel's gaps, which `symbol=` cannot see.
+            if stored.gaps or not feed.gaps:
+                return day, Outcome(Status.UNCHANGED, self._entries(day.date)[day.symbol])
+        for name, table in tables.items():
+            parquet.write(table, draft.file(name, day), {"checksum": entry["checksum"]})
+        return day, Outcome(Status.ADDED if new else Status.REPLACED, entry)
+
+    def _holds(self, day: SymbolDay) -> bool:
+        """Whether the store lists the day as converted, and has its files."""
+        entry = self._entries(day.date).get(day.symbol)
         if entry is None or entry["error"]:
-            return None
-        return entry if all(self.store.file(table, day).exists() for table in columns.TABLES if entry[table]) else None
-
-    def _list(self, draft: Store, done: dict[SymbolDay, Outcome]) -> None:
-        """Write each changed date's `days` table. A failure of a whole date is listed until that date converts."""
-        changes: dict[dt.date | None, dict[str, Entry]] = defaultdict(dict)
-        for day, outcome in done.items():
-            if outcome.entry and outcome.status != "unchanged":
-                changes[day.date][day.symbol] = outcome.entry
-        for date, entries in changes.items():
-            merged = {symbol: entry for symbol, entry in self._stored(date).items() if symbol} | entries
-            rows = [merged[symbol] for symbol in sorted(merged)]
-            columns.write(pa.Table.from_pylist(rows, columns.DAYS), draft.index(date))
-
-    def _receipt(self, reading: Reading) -> str | None:
-        """The name under which the store remembers having read these very files in this way."""
-        if not all(isinstance(item, Path) for _, item in reading.items):
-            return None
-        files = [
-            (place, path.resolve(), (stat := path.stat()).st_size, stat.st_mtime_ns) for place, path, _ in reading.files
-        ]
-        layouts = re.sub(r" at 0x\w+", "", repr(reading.layouts))
-        facts = repr((version("tickscope"), self.selection, reading.encoding, layouts, files))
-        return hashlib.sha256(facts.encode(errors="backslashreplace")).hexdigest()[:32] + ".json"
-
-    def _was_done(self, reading: Reading) -> bool:
-        """Whether these files were converted before, and all that came of them is still in the store."""
-        receipt = None if self.overwrite else self._receipt(reading)
-        if not receipt or not (path := self.store.path / RECEIPTS / receipt).exists():
             return False
-        found = {}
-        for symbol, date, mark in json.loads(path.read_text(encoding="utf-8")):
-            day = SymbolDay(symbol, dt.date.fromisoformat(date))
-            entry = self._stored(day.date).get(symbol)
-            if entry is None or _mark(entry) != mark or not (entry["error"] or self._held(day)):
-                return False
-            failure = Failure.of(DataError(entry["error"])) if entry["error"] else None
-            found[day] = Outcome("failed" if failure else "unchanged", entry, failure)
-        self._stored.cache_clear()
-        self.outcomes |= found
-        return True
+        return all(file.exists() for file in self._store.files(day, entry).values())
 
+    def _stored_feed(self, day: SymbolDay) -> Feed | None:
+        """The store's own copy of a day that it holds. A damaged copy is not worth keeping, and counts as none."""
+        with suppress(DamagedFile):
+            return self._store.feed(day, self._entries(day.date)[day.symbol])
+        return None
 
-def _mark(entry: Entry | None) -> str | None:
-    return entry and (entry["error"] or entry["checksum"])  # type: ignore[return-value]
+    def _read_entries(self, date: dt.date | None) -> dict[str, Entry]:
+        """A date's index. If it is damaged, each symbol that has files is listed as failed until it converts again."""
+        with suppress(DamagedFile):
+            return self._store.entries(date)
+        files = [file for table in columns.TABLES for file in self._store.folder(table, date).glob("*.parquet")]
+        symbols = set()
+        for stem, file in {file.stem: file for file in files}.items():
+            try:
+                symbols.add(parquet.read(file)[0]["symbol"][0].as_py())
+            except (DamagedFile, LookupError):
+                symbols.add(stem)
+        return {symbol: {"symbol": symbol, "error": _LOST} for symbol in symbols}
+
+    def _write_indexes(self, draft: Store, outcomes: dict[SymbolDay, Outcome]) -> None:
+        changes: dict[dt.date | None, dict[str, Entry]] = defaultdict(dict)
+        for day, outcome in outcomes.items():
+            if outcome.entry and outcome.status is not Status.UNCHANGED:
+                changes[day.date][day.symbol] = outcome.entry
+        for date, changed in changes.items():
+            # An entry without a symbol is an earlier failure of the whole date, which this conversion supersedes.
+            kept = {symbol: entry for symbol, entry in self._entries(date).items() if symbol}
+            draft.write_index(date, kept | changed)

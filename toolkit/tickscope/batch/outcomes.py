@@ -4,7 +4,7 @@ import traceback
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,9 @@ import pandas as pd
 from tickscope.model import DataError
 from tickscope.readers import SymbolDay
 
+T = TypeVar("T")
 _NAMED = 5
+"""How many failed days a message names."""
 
 
 class FailedDaysWarning(UserWarning):
@@ -31,6 +33,15 @@ class Failure:
         if isinstance(error, DataError):
             return cls(str(error), error=DataError(error.message, error.file, error.line, error.column))
         return cls(f"{type(error).__name__}: {error}", "".join(traceback.format_exception(error)))
+
+
+def with_progress(
+    items: Iterable[T], label: str, shown: bool, unit: str = "day", total: int | None = None
+) -> Iterable[T]:
+    """The same items, counted by a bar once they have taken two seconds."""
+    from tqdm.auto import tqdm
+
+    return tqdm(items, label, total, leave=False, unit=unit, delay=2, disable=not shown)
 
 
 def all_failed(failures: Mapping[SymbolDay, Failure]) -> Exception:

@@ -3,13 +3,13 @@
 import datetime as dt
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar, cast
 
-from tickscope.batch.store import meant_by
-from tickscope.readers import AnyDate, SymbolDay, normal_date, normal_symbol
+from tickscope.readers import AnyDate, SymbolDay, normal_date, normal_symbol, same_symbol
 
 Symbols = str | int | Iterable[str | int] | None
 Dates = AnyDate | Iterable[AnyDate]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Selection:
     end: dt.date | None = None
 
     @classmethod
-    def of(cls, symbol: Symbols, date: Dates, start: AnyDate, end: AnyDate) -> "Selection":
+    def of(cls, symbol: Symbols, date: Dates, start: AnyDate = None, end: AnyDate = None) -> "Selection":
         symbols = tuple(dict.fromkeys(str(each) for each in _several("symbol", symbol)))
         dates = tuple(sorted({_date("date", each) for each in _several("date", date)}))
         first, last = (None if day is None else _date(name, day) for name, day in (("start", start), ("end", end)))
@@ -41,17 +41,21 @@ class Selection:
         return (not self.dates or date in self.dates) and (self.start or date) <= date <= (self.end or date)
 
     def choose(self, symbols: list[str]) -> list[str]:
-        """The symbol "" stands for a date that failed as a whole, and so concerns any selection."""
+        """Those of a date's symbols that are wanted.
+
+        The symbol "" stands for a failure of the whole date, which may be why a wanted symbol is not there.
+        """
         if not self.symbols:
             return symbols
-        return sorted({symbol for typed in self.symbols for symbol in meant_by(typed, symbols)} | ({""} & {*symbols}))
+        failed_date = [""] if "" in symbols else []
+        return sorted({symbol for typed in self.symbols for symbol in _meant_by(typed, symbols) or failed_date})
 
     def absent(self, days: Iterable[SymbolDay]) -> list[SymbolDay]:
         """The symbols and dates that were asked for by name and are in none of these days."""
         days = list(days)
         symbols, dates = list({day.symbol for day in days}), {day.date for day in days}
         return [
-            *(SymbolDay(normal_symbol(typed), None) for typed in self.symbols if not meant_by(typed, symbols)),
+            *(SymbolDay(normal_symbol(typed), None) for typed in self.symbols if not _meant_by(typed, symbols)),
             *(SymbolDay("", date) for date in self.dates if date not in dates and self.wants(date)),
         ]
 
@@ -60,15 +64,32 @@ class Selection:
         return "".join(f" {word} {', '.join(map(str, some[:10]))}" for word, some in named.items() if any(some))
 
 
-def _several(name: str, value: Any) -> list[Any]:
+def listed(days: list[SymbolDay]) -> str:
+    """Such as "2 symbols (600000, 600519) on 3 dates (2024-03-01 to 2024-03-05)"."""
+    if not days:
+        return "no days"
+    symbols, dates = sorted({day.symbol for day in days}), sorted({str(day.date) for day in days})
+    shown = ", ".join(symbols if len(symbols) <= 20 else [*symbols[:20], "…"])
+    which = shown if len(symbols) == 1 else f"{len(symbols):,} symbols ({shown})"
+    when = dates[0] if len(dates) == 1 else f"{len(dates):,} dates ({dates[0]} to {dates[-1]})"
+    return f"{which} on {when}"
+
+
+def _meant_by(typed: str, symbols: list[str]) -> list[str]:
+    """The symbols that what a user typed can mean: the one of that very name, if there is one."""
+    exact = normal_symbol(typed)
+    return [exact] if exact in symbols else [symbol for symbol in symbols if same_symbol(typed, symbol)]
+
+
+def _several(name: str, value: T | Iterable[T] | None) -> list[T]:
     if isinstance(value, str) or not isinstance(value, Iterable):
-        return [] if value is None else [value]
+        return [] if value is None else [cast(T, value)]
     if not (values := list(value)):
         raise ValueError(f"{name} is an empty list. Leave it out to take all.")
     return values
 
 
-def _date(name: str, value: Any) -> dt.date:
+def _date(name: str, value: AnyDate) -> dt.date:
     try:
         return normal_date(value)
     except ValueError as error:

@@ -4,97 +4,90 @@ import datetime as dt
 import hashlib
 import json
 import re
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import pyarrow as pa
 
-from tickscope.batch import columns
+from tickscope.batch import columns, parquet
+from tickscope.batch.parquet import DamagedFile
+from tickscope.batch.selection import Selection, listed
+from tickscope.files import AnyPath
 from tickscope.model import DataError, Feed
-from tickscope.readers import AnyDate, SymbolDay, normal_date, normal_symbol, same_symbol
+from tickscope.readers import AnyDate, SymbolDay
 
 FORMAT, VERSION = "tickscope store", 1
 MARKER = "tickscope-store.json"
+MARKER_TEXT = json.dumps({"format": FORMAT, "version": VERSION})
 WORK = ".converting"
 """A conversion's own folder in the store. It is there only while one runs, or after one was interrupted."""
 UNDATED = "undated"
+"""Stands for the date of files that give none. Only a scan's temporary store takes those."""
 
 Entry = dict[str, Any]
 """A row of the `days` table."""
 
 
-def is_store(path: Any) -> bool:
+def is_store(path: object) -> TypeGuard[AnyPath]:
     """Whether this is the path of a folder that `convert` made."""
-    return isinstance(path, str | PathLike) and (Path(path).expanduser() / MARKER).is_file()
+    if not isinstance(path, str | PathLike):
+        return False
+    folder = Path(path).expanduser()
+    return (folder / MARKER).is_file() or any(folder.glob("days/date=*/days.parquet"))
 
 
-def read_feed(path: str | PathLike[str], symbol: str | int | None = None, date: AnyDate = None) -> Feed:
+def read_feed(path: AnyPath, symbol: str | int | None = None, date: AnyDate = None) -> Feed:
     """The one symbol-day that a store holds, or that `symbol` and `date` select. No other day's rows are read."""
     store = Store.open(path)
-    try:
-        wanted = None if date is None else normal_date(date)
-    except ValueError as error:
-        raise ValueError(f"date is {date!r}, {error}") from None
-    found = [
-        SymbolDay(name, day)
-        for day in (store.dates() if wanted is None else [wanted])
-        for name in meant_by(symbol, store.symbols(day))
-    ]
-    if len(found) == 1:
-        return store.feed(found[0])
-    if found:
-        last = found[-1]
-        example = f'symbol="{last.symbol}", date="{last.date}"'
+    found, unreadable = store.find(Selection.of(symbol, date))
+    if len(found) > 1:
+        example = f'symbol="{found[-1].symbol}", date="{found[-1].date}"'
         raise DataError(f"there are {listed(found)}. Choose one, such as {example}.", str(store.path))
-    asked = "".join([f" for {symbol}"] * (symbol is not None) + [f" on {wanted}"] * (wanted is not None))
-    unfinished = " A conversion has not finished: run it again." * store.unfinished
-    raise DataError(f"there is nothing{asked}. It holds {listed(store.days())}.{unfinished}", str(store.path))
-
-
-def meant_by(typed: str | int | None, symbols: list[str]) -> list[str]:
-    """The symbols that what a user typed can mean: the one of that very name, if there is one."""
-    if typed is None:
-        return symbols
-    exact = normal_symbol(typed)
-    return [exact] if exact in symbols else [symbol for symbol in symbols if same_symbol(typed, symbol)]
-
-
-def listed(days: list[SymbolDay]) -> str:
-    """Such as "2 symbols (600000, 600519) on 3 dates (2024-03-01 to 2024-03-05)"."""
-    if not days:
-        return "no days"
-    symbols, dates = sorted({day.symbol for day in days}), sorted({str(day.date) for day in days})
-    shown = ", ".join(symbols[:20]) + ", …" * (len(symbols) > 20)
-    when = dates[0] if len(dates) == 1 else f"{len(dates):,} dates ({dates[0]} to {dates[-1]})"
-    return f"{shown if len(symbols) == 1 else f'{len(symbols):,} symbols ({shown})'} on {when}"
+    if unreadable:
+        raise next(iter(unreadable.values()))
+    return store.feed(found[0])
 
 
 class Store:
-    """A folder of tables, each partitioned by date. A day is in the store once its date's `days` table lists it."""
+    """A folder of tables, each partitioned by date.
+
+    A date's file in the `days` table is its *index*. A day is in the store once the index lists it.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
 
     @classmethod
-    def open(cls, path: str | PathLike[str]) -> "Store":
+    def open(cls, path: AnyPath) -> "Store":
         """An existing store of a version that this release can read."""
-        marker = Path(path).expanduser().resolve() / MARKER
-        try:
-            stated = json.loads(marker.read_text(encoding="utf-8-sig"))
-            version = stated["version"] if stated["format"] == FORMAT else None
-        except (ValueError, KeyError, TypeError):
-            version = None
-        if not isinstance(version, int) or version < 1:
-            raise DataError(f'it should read {{"format": "{FORMAT}", "version": {VERSION}}}.', str(marker))
+        store = cls(Path(path).expanduser().resolve())
+        store._refuse_newer(store.stated_version() or VERSION)
+        return store
+
+    def stated_version(self) -> int | None:
+        """None if the marker file is missing or damaged. Each index states its version too, so days still open."""
+        with suppress(OSError, ValueError):
+            match json.loads((self.path / MARKER).read_text(encoding="utf-8-sig")):
+                case {"format": name, "version": int(version)} if name == FORMAT and version > 0:
+                    return version
+        return None
+
+    def _refuse_newer(self, version: int) -> None:
         if version > VERSION:
             problem = f"this store has format version {version}, and this tickscope knows only up to {VERSION}"
-            raise DataError(f"{problem}. Upgrade tickscope.", str(marker.parent))
-        return cls(marker.parent)
+            raise DataError(f"{problem}. Upgrade tickscope.", str(self.path))
 
     @property
     def unfinished(self) -> bool:
+        """Whether a conversion is running, or was interrupted."""
         return (self.path / WORK).exists()
+
+    @property
+    def ready(self) -> "Store":
+        """The days that a conversion has written in full, and has yet to move into this store."""
+        return Store(self.path / WORK / "ready")
 
     def folder(self, table: str, date: dt.date | None) -> Path:
         return self.path / table / f"date={date or UNDATED}"
@@ -106,36 +99,74 @@ class Store:
             name = f"{hashlib.sha256(name.encode()).hexdigest()[:12]}-{re.sub('[^0-9A-Z]', '_', name)[:24]}"
         return self.folder(table, day.date) / f"{name}.parquet"
 
+    def files(self, day: SymbolDay, entry: Entry) -> dict[str, Path]:
+        """The file of each table in which a day has rows."""
+        return {table: self.file(table, day) for table in columns.TABLES if entry.get(table)}
+
     def index(self, date: dt.date | None) -> Path:
         return self.folder("days", date) / "days.parquet"
 
     def dates(self) -> list[dt.date | None]:
-        names = sorted(file.parent.name.removeprefix("date=") for file in self.path.glob("days/date=*/days.parquet"))
-        return [None if name == UNDATED else normal_date(name) for name in names]
+        """Every date that has a folder in any table, so that one whose index is lost is not overlooked."""
+        names = {folder.name for table in ("days", *columns.TABLES) for folder in self.path.glob(f"{table}/date=*")}
+        dates: list[dt.date | None] = []
+        for name in sorted(name.removeprefix("date=") for name in names):
+            with suppress(ValueError):  # a stray folder, such as "date=2024-03-01 copy"
+                dates.append(None if name == UNDATED else dt.date.fromisoformat(name))
+        return dates
 
-    def symbols(self, date: dt.date | None) -> list[str]:
-        return list(self._listing(date, ["symbol"])["symbol"].to_pylist())
+    def find(self, selection: Selection) -> tuple[list[SymbolDay], dict[SymbolDay, DataError]]:
+        """The selected days, and the error of each selected date whose index cannot be read. Raises if neither."""
+        days, unreadable = self.days(selection)
+        if not days and not unreadable:
+            held = listed(self.days(Selection())[0])
+            advice = " A conversion has not finished: run it again." if self.unfinished else ""
+            raise DataError(f"there is nothing{selection}. It holds {held}.{advice}", str(self.path))
+        return days, unreadable
 
-    def days(self) -> list[SymbolDay]:
-        return [SymbolDay(symbol, date) for date in self.dates() for symbol in self.symbols(date)]
+    def days(self, selection: Selection) -> tuple[list[SymbolDay], dict[SymbolDay, DataError]]:
+        days, unreadable = [], {}
+        for date in filter(selection.wants, selection.dates or self.dates()):
+            try:
+                symbols = self._read_index(date)["symbol"].to_pylist()
+                days += [SymbolDay(symbol, date) for symbol in selection.choose(symbols)]
+            except DataError as error:
+                unreadable[SymbolDay("", date)] = error
+        return days, unreadable
 
     def entries(self, date: dt.date | None) -> dict[str, Entry]:
-        return {entry["symbol"]: entry for entry in self._listing(date).to_pylist()}
+        return {entry["symbol"]: entry for entry in self._read_index(date).to_pylist()}
 
-    def feed(self, day: SymbolDay) -> Feed:
-        listing = self._listing(day.date)
-        [entry] = listing.slice(listing["symbol"].to_pylist().index(day.symbol), 1).to_pylist()
+    def feed(self, day: SymbolDay, entry: Entry | None = None) -> Feed:
+        """Read a listed day. A caller that has its entry saves reading the index again."""
+        if entry is None:
+            index = self._read_index(day.date)
+            [entry] = index.slice(index["symbol"].to_pylist().index(day.symbol), 1).to_pylist()
         if entry["error"]:
             raise DataError(f"{day} could not be converted: {entry['error']}")
-        tables = {name: self._rows(name, day, entry) for name in columns.TABLES if entry[name]}
-        return columns.feed_of(day, entry, tables)
+        tables = {}
+        for name, file in self.files(day, entry).items():
+            tables[name], metadata = parquet.read(file)
+            if len(tables[name]) != entry[name] or metadata.get("checksum") != entry["checksum"]:
+                if self.ready.index(day.date).exists():
+                    raise DataError("a conversion was replacing it, and has not finished. Run that again.", str(file))
+                raise DamagedFile.at(file, f"it is not the file that the store lists for {day}")
+        try:
+            return columns.feed_of(day, entry, tables)
+        except (LookupError, AttributeError) as error:  # no checksum covers the columns' names and types
+            raise DamagedFile.at(self.folder("*", day.date) / self.file("", day).name, error) from error
 
-    def _listing(self, date: dt.date | None, names: list[str] | None = None) -> pa.Table:
-        return columns.read(self.index(date), names) if self.index(date).exists() else columns.DAYS.empty_table()
+    def write_index(self, date: dt.date | None, entries: dict[str, Entry]) -> None:
+        table = pa.Table.from_pylist([entries[symbol] for symbol in sorted(entries)], columns.DAYS)
+        parquet.write(table, self.index(date), {"version": str(VERSION)})
 
-    def _rows(self, name: str, day: SymbolDay, entry: Entry) -> pa.Table:
-        table = columns.read(self.file(name, day))
-        if len(table) != entry[name] or (table.schema.metadata or {}).get(b"checksum") != entry["checksum"].encode():
-            remedy = "Run the unfinished conversion again." if self.unfinished else columns.REMEDY
-            raise DataError(f"it is not the file that the store lists for {day}. {remedy}", str(self.file(name, day)))
-        return table
+    def _read_index(self, date: dt.date | None) -> pa.Table:
+        has_folder = any(self.folder(table, date).exists() for table in ("days", *columns.TABLES))
+        if not has_folder or (self.ready.index(date).exists() and not self.index(date).exists()):
+            return columns.DAYS.empty_table()
+        index, metadata = parquet.read(self.index(date))
+        if metadata.get("version", "").isdecimal():
+            self._refuse_newer(int(metadata["version"]))
+        if not len(index) or not index.schema.equals(columns.DAYS):
+            raise DamagedFile.at(self.index(date), "it is not a list of days")
+        return index

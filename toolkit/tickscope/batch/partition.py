@@ -1,4 +1,4 @@
-"""Cut a source into passes of one date each, and make every symbol-day's feed from one pass."""
+"""Partition a source: its files by date, and then each date's rows by symbol-day, in one pass."""
 
 import copy
 import datetime as dt
@@ -18,7 +18,7 @@ from tickscope.readers import Reading, Rows, SymbolDay, named_date, normal_symbo
 from tickscope.readers.names import symbol_in_path
 
 
-def by_date(reading: Reading, selection: Selection) -> dict[dt.date, Reading]:
+def split_by_date(reading: Reading, selection: Selection) -> dict[dt.date, Reading]:
     """A reading for each wanted date that names files or folders. Empty if the source must be read as a whole."""
     groups = defaultdict(list)
     for file in reading.files:
@@ -40,7 +40,7 @@ def _only(reading: Reading, files: list[Any]) -> Reading:
     return narrowed
 
 
-class Pass:
+class Partition:
     """The rows of a reading, sorted by symbol-day on disk. Threads may ask for feeds side by side."""
 
     def __init__(self, reading: Reading, date: dt.date | None, scratch: Callable[[], IO[bytes]]) -> None:
@@ -93,7 +93,7 @@ class Pass:
 
 
 @contextmanager
-def read_through(reading: Reading, scratch: Path, date: dt.date | None = None) -> Iterator[Pass]:
+def partitioned(reading: Reading, scratch: Path, date: dt.date | None = None) -> Iterator[Partition]:
     """Make the pass over a source, or its files of one date. Not even a kill leaves its scratch files behind."""
     with ExitStack() as stack:
-        yield Pass(reading, date, lambda: stack.enter_context(TemporaryFile(dir=scratch)))
+        yield Partition(reading, date, lambda: stack.enter_context(TemporaryFile(dir=scratch)))
