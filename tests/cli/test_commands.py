@@ -3,8 +3,8 @@ import json
 import pytest
 
 import tickscope
-from tickscope import faults, lab
-from tickscope.cli import main
+from tickscope import faults
+from tickscope.cli import lab, main
 
 
 @pytest.fixture(scope="module")
@@ -52,3 +52,22 @@ def test_course_is_copied_but_never_over_edits(tmp_path):
     others[0].unlink()
     lab.copy_course(tmp_path / "course")
     assert (tour.read_text(encoding="utf-8"), others[0].exists()) == ("mine", True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "folder"), [(["--port", "8890"], "tickscope-notebooks"), (["mine", "--port", "8890"], "mine")]
+)
+def test_lab_passes_other_options_and_the_exit_code_on(arguments, folder, tmp_path, monkeypatch):
+    (tmp_path / folder).mkdir()
+    stand_in = "import sys; open('given', 'w').write(' '.join(sys.argv[2:])); sys.exit(7)"
+    (tmp_path / folder / "jupyterlab.py").write_text(stand_in, encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    assert main(["lab", *arguments]) == 7
+    assert (tmp_path / folder / "given").read_text(encoding="utf-8") == "--port 8890 --allow-root"
+
+
+def test_a_wrong_command_line_exits_2_and_help_exits_0(capsys):
+    wrong = [[], ["chek"], ["check"], ["check", "x", "--on-fault", "fix"], ["scan", "x", "health", "--drop", "0.1"]]
+    assert [main(arguments) for arguments in wrong] == [2] * 5
+    assert "--drop and --within are for dives" in capsys.readouterr().err
+    assert main(["scan", "-h"]) == 0 and "--scheduler" in capsys.readouterr().out
