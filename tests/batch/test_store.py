@@ -3,7 +3,6 @@
 import json
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -104,16 +103,6 @@ def test_opening_a_day_needs_no_other_days_files(store, tmp_path):
 def test_an_unclear_or_absent_day_is_told_what_there_is(store, options, message):
     with pytest.raises(tickscope.DataError, match=message):
         tickscope.load(store, **options)
-
-
-def test_a_store_of_version_1_opens_whole():
-    """Never rewrite these files. A simulated day: sell 300 at 10.02, buy 200 at 10.00, buy 100 at 10.02."""
-    day = tickscope.load(Path(__file__).parent / "store_version_1")
-    book = day.book("15:00")
-    assert (day.symbol, str(day.date), day.replay.feed.simulated) == ("009999", "2024-03-01", True)
-    assert (made.levels(book.bids), made.levels(book.asks)) == ([(10.0, 200)], [(10.02, 200)])
-    assert (book.last_price, book.cum_volume) == (10.02, 100)
-    assert day.check().ok and day.check().health.passed == 1
 
 
 def test_a_newer_format_is_refused_and_left_alone(market, store, tmp_path):

@@ -1,0 +1,13 @@
+format: tickscope-case
+version: 1
+title: ''
+notes:
+- id: d0fb6eee
+  at: {time: '09:00:04.000000001', event: trade, orders: [0, 2], seq: 4}
+  text: The only trade
+data:
+  symbol: FUTURE
+  date: '2024-03-01'
+  orders: '5:30611dfe4dd2ae25'
+  trades: '1:039bb5a727fc014e'
+  snapshots: '3:fa4af477efe3ca09'
