@@ -52,7 +52,7 @@ def test_a_store_is_scanned_as_it_is_and_takes_more_days(tmp_path):
     assert tickscope.scan(store, "health", workers=0)["ok"].tolist() == [True] * len(REPORTS)
     assert contents(store) == contents(RELEASE / "store")
 
-    rows = {"symbol": "NEW", "ex_time": "2024-03-01 10:00", "type": 1, "side": "B", "price": 5, "volume": 7}
+    rows = {"symbol": "NEW", "ex_time": "2024-03-01 10:00:00", "type": 1, "side": "B", "price": 5, "volume": 7}
     assert tickscope.convert(pd.DataFrame([rows]), store)["status"].tolist() == ["added"]
     for symbol in VENDOR_FILES:
         assert tickscope.convert(RELEASE / "vendor" / symbol, store)["status"].tolist() == ["unchanged"], symbol
