@@ -22,6 +22,7 @@ dependencies:
   - plotly >=6
   - py7zr >=1
   - pyarrow >=18
+  - pydantic >=2.11
   - python-tzdata
   - pyyaml >=6
   - sortedcontainers >=2.4

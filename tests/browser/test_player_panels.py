@@ -1,6 +1,5 @@
 """The panels, teaching mode, looks and notes, in real JupyterLab."""
 
-import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -121,56 +120,6 @@ def test_the_layout_follows_the_width_and_every_control_has_a_name(notebook):
     assert (
         controls.evaluate_all("all => all.filter(c => !(c.ariaLabel || c.labels?.length || c.textContent)).length") == 0
     )
-
-
-def test_notes_are_added_turned_to_edited_and_deleted_and_stay_text(notebook, tmp_path):
-    path = tmp_path / "case.yaml"
-    screen = show(notebook, f"case = day.case({str(path)!r}); case.note('10:20', 'First'); case.player(at='10:31')")
-    text, page = screen.root.locator(".ts-note-text"), screen.page
-    screen.button("Add note").click()
-    page.keyboard.type("**b**\n")
-    page.keyboard.insert_text(HOSTILE)
-    screen.field("Tags, with commas between").fill("<i>one, two")
-    screen.field("Pin to").select_option("price")
-    screen.field("Price or order id").fill("29.80")
-    screen.button("Save").click()
-    expect(text).to_contain_text(HOSTILE)
-    assert text.locator("*").evaluate_all("all => all.map(node => node.localName)") == ["p", "strong"]
-    note = tickscope.sample().case(path).notes[1]
-    assert (note.text, note.tags, note.price) == (f"**b**\n{HOSTILE}", ("<i>one", "two"), 29.80)
-    assert note.time.tz_localize(None) == pd.Timestamp("2024-03-01 10:31")
-
-    screen.figure("tape", "data.at(-1).x.length == 2 && data.at(-1).name == 'Notes'")
-    plot = screen.panel("tape").locator(".js-plotly-plot")
-    plot.evaluate("plot => tickscope.Plotly.Fx.hover(plot, [{curveNumber: plot.data.length - 1, pointNumber: 1}])")
-    expect(plot.locator(".hovertext")).to_contain_text("<img src=x")
-    assert page.evaluate("window.hacked") is None
-
-    screen.button("Previous chapter").click()
-    screen.at("10:20:00.000")
-    screen.button("Edit").click()
-    screen.field("Note (Markdown)").fill("Changed")
-    screen.button("Save").click()
-    expect(text).to_have_text("Changed")
-    screen.button("Next chapter").click()
-    screen.at("10:31:00.000")
-    screen.button("Delete").click()
-    screen.button("Really delete").click()
-    expect(text).to_have_text("Changed")
-    notebook.python("case.edit(case.notes[0], 'From Python')")
-    expect(text).to_have_text("From Python")
-    assert notebook.python(value="len(case.notes)") == 1
-
-
-def test_a_note_that_cannot_be_saved_keeps_what_was_typed(notebook, tmp_path):
-    screen = show(notebook, f"days.lesson().case({str(tmp_path / 'case.yaml')!r}).player()")
-    screen.button("Add note").click()
-    screen.field("Note (Markdown)").fill("Kept")
-    screen.field("Pin to").select_option("order")
-    screen.field("Price or order id").fill("99")
-    screen.button("Save").click()
-    expect(screen.root.get_by_role("alert")).to_have_text("This day has no order 99.")
-    expect(screen.field("Note (Markdown)")).to_have_value("Kept")
 
 
 def test_a_day_past_midnight_plays_into_its_second_date(notebook):

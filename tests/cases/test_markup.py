@@ -34,3 +34,18 @@ def test_tags_and_unsafe_links_stay_text(text):
 
 def test_an_image_becomes_a_link():
     assert set(re.findall(r"</?(\w+)", note_html("![x](https://example.com/a.png)"))) == {"p", "a"}
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        ("**注意：**撤单", "<strong>注意：</strong>撤单"),
+        ("这是*“大单”*吗", "这是<em>“大单”</em>吗"),
+        ("跌了**3.7%**以后**（约）**回升", "跌了<strong>3.7%</strong>以后<strong>（约）</strong>回升"),
+        ("~~错了。~~对的", "<s>错了。</s>对的"),
+        ("价格 * 数量 * 2，买_一_价", "价格 * 数量 * 2，买_一_价"),
+        ("one\ntwo", "one<br>\ntwo"),
+    ],
+)
+def test_emphasis_works_in_chinese_and_lines_stay_apart(text, html):
+    assert note_html(text) == f"<p>{html}</p>\n"

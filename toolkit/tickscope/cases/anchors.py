@@ -1,31 +1,15 @@
 """Name a moment by what the exchange published, since a position depends on the layout and on repairs."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 
 from tickscope.analysis.spans import starts_stamp
+from tickscope.cases.schema import Anchor
 from tickscope.engine import Replay
 from tickscope.engine.moments import Moment, time_of
 from tickscope.model import MISSING, Array, Kind, flag
 
 NONE = "none"
-
-
-class Anchor(NamedTuple):
-    """A time and, within its stamp, the last event applied. A time alone follows all that is stamped up to it."""
-
-    time: str
-    event: str = ""
-    """That event's kind, or NONE for the moment just before the stamp."""
-    orders: tuple[int, ...] = ()
-    """Its order, or a trade's buy and sell order."""
-    seq: int | None = None
-    nth: int = 0
-    """How many events of the stamp with that kind and those orders come before it."""
-    snapshots: int = 0
-    """How many snapshots of the stamp were applied after it; without an event, from the stamp's start."""
 
 
 def anchor_of(replay: Replay, moment: Moment) -> Anchor:

@@ -1,79 +1,42 @@
 """A case study: notes pinned to one day, saved to their file at every change."""
 
-import secrets
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from os import PathLike
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
-from filelock import FileLock
-
-from tickscope.analysis.common import counted, price_text, time_text
-from tickscope.cases import file
-from tickscope.cases.anchors import find
-from tickscope.cases.file import Document, Record
-from tickscope.cases.fingerprint import fingerprint
-from tickscope.cases.markup import note_html
-from tickscope.cases.pins import KEEP, checked_text, revise
+from tickscope.analysis.common import counted
+from tickscope.cases import changes
+from tickscope.cases.file import CaseFile
+from tickscope.cases.fingerprint import difference, fingerprint
+from tickscope.cases.note import Note, placed
+from tickscope.cases.pins import KEEP, Keep, checked_text, new_note, revised
+from tickscope.cases.schema import Document, StoredNote
 from tickscope.engine import Replay
 from tickscope.engine.moments import When
-from tickscope.files import write_atomically
-
-LOCK_SECONDS = 30
+from tickscope.files import AnyPath
 
 
 class DifferentDataWarning(UserWarning):
     """A case was opened on other data than it was written on."""
 
 
-@dataclass(frozen=True)
-class Note:
-    """A note, placed in the loaded day. Like a table's row, it can be passed to `day.book` or `player.seek`."""
-
-    id: str
-    text: str
-    """Markdown."""
-    tags: tuple[str, ...]
-    time: pd.Timestamp
-    position: int
-    end: pd.Timestamp | None
-    """The end of a span."""
-    end_position: int | None
-    price: float | None
-    order_id: int | None
-    exact: bool
-    """False if this data lacks the event that the note was pinned to, so that it stands by its time alone."""
-    label: str
-    """What it is pinned to, in words."""
-
-    @property
-    def html(self) -> str:
-        """The text as HTML that runs nothing and fetches nothing."""
-        return note_html(self.text)
-
-    def __repr__(self) -> str:
-        tags = f" [{', '.join(self.tags)}]" if self.tags else ""
-        return f"{self.label}{tags}: {' '.join(self.text.split())}"
-
-
 class Case:
     """Notes on one day, kept in a YAML file. Every change is saved at once, and others' changes are picked up."""
 
-    def __init__(self, replay: Replay, path: str | PathLike[str], title: str | None = None, create: bool = True):
+    def __init__(self, replay: Replay, path: AnyPath, title: str | None = None, create: bool = True) -> None:
         self.replay, self.path = replay, Path(path).expanduser().resolve()
-        self._document = Document("", (), fingerprint(replay))
-        self._content: bytes | None = None
-        self._placed: dict[Record, Note] = {}
-        self._listeners: list[Callable[[], None]] = []
-        self._load()
-        if self._content is None:
-            if not create:
-                raise FileNotFoundError(f"There is no case file at {path}.")
+        self.file = CaseFile(self.path, Document(fingerprint(replay), notes=()))
+        self._placed: dict[StoredNote, Note] = {}
+        self._own_texts: dict[str, str] = {}
+        """The text that `edit` last gave each note, by its id. It is no news to a caller who holds an older `Note`."""
+        if self.path.exists():
+            self.refresh()
+        elif create:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._change(lambda document: document)
+            self.file.change(lambda document: document)
+        else:
+            raise FileNotFoundError(f"There is no case file at {path}.")
         if title is not None and title != self.title:
             self.title = title
         if self.mismatch:
@@ -83,30 +46,33 @@ class Case:
     @property
     def title(self) -> str:
         """The heading of the export. Setting it saves it."""
-        return self._document.title
+        return self.file.document.title
 
     @title.setter
     def title(self, title: str) -> None:
-        self._change(lambda document: document._replace(title=checked_text(title, "title")))
+        self.file.change(lambda document: replace(document, title=checked_text(title, "title")))
 
     @property
     def mismatch(self) -> str | None:
         """How the loaded data differs from what the case was written on; None if it is the same."""
-        return self._document.data.difference(fingerprint(self.replay))
+        return difference(self.file.document.data, fingerprint(self.replay))
 
     @property
     def notes(self) -> list[Note]:
         """The notes that the file holds now, in order of time."""
-        self.refresh()
-        self._placed = {record: self._placed.get(record) or self._place(record) for record in self._document.notes}
+        return self.notes_in(self.file.refresh())
+
+    def notes_in(self, document: Document) -> list[Note]:
+        """The notes of one version of the file, in order of time."""
+        self._placed = {each: self._placed.get(each) or placed(self.replay, each) for each in document.notes}
         return sorted(self._placed.values(), key=lambda note: (note.time, note.position))
 
     def note(
         self,
-        at: When = None,
+        at: When | None = None,
         text: str = "",
         *,
-        until: When = None,
+        until: When | None = None,
         price: float | None = None,
         order: int | None = None,
         tags: str | Iterable[str] = (),
@@ -114,129 +80,95 @@ class Case:
         """Add a note in Markdown at a moment: a time such as "09:34:53", or any table's row, exact to the event.
 
         `until` makes it a span, as a dive's row does by itself. `price` and `order` pin it to a price or an order id;
-        without `at`, it then stands where that price first traded or that order arrived. A note that is already
-        there is not added again, so a cell can be rerun.
+        without `at`, it then stands where that price first traded or that order arrived. A cell can be rerun: a note
+        that was added before is returned as it is now, even if it has since been edited, or deleted in a player.
         """
-        record = revise(self.replay, secrets.token_hex(4), None, at, text, until, price, order, tags)
-
-        def same(document: Document) -> Record | None:
-            return next((each for each in document.notes if each[1:] == record[1:]), None)
-
-        self._change(
-            lambda document: document if same(document) else document._replace(notes=(*document.notes, record))
-        )
-        return self._place(same(self._document) or record)
+        new = new_note(self.replay, at, text, until, price, order, tags)
+        document = self.file.change(lambda old: old if changes.id_of_earlier(old, new) else changes.added(old, new))
+        note_id = changes.id_of_earlier(document, new) or new.id
+        if stored := document.note(note_id):
+            return placed(self.replay, stored)
+        return replace(placed(self.replay, replace(new, id=note_id)), deleted=True)
 
     def edit(
         self,
         note: Note | str,
-        text: str = KEEP,
+        text: str | Keep = KEEP,
         *,
-        at: When = KEEP,
-        until: When = KEEP,
-        price: float | None = KEEP,
-        order: int | None = KEEP,
-        tags: str | Iterable[str] = KEEP,
+        at: When | Keep | None = KEEP,
+        until: When | Keep | None = KEEP,
+        price: float | Keep | None = KEEP,
+        order: int | Keep | None = KEEP,
+        tags: str | Iterable[str] | Keep = KEEP,
     ) -> Note:
-        """Change the given parts of a note, named by itself or its id. None removes `until`, `price` or `order`."""
-        revised = []
+        """Change the given parts of a note, named by itself or its id. None removes `until`, `price` or `order`.
+
+        If someone else has changed the text since you read it, theirs is kept too, as a note tagged "conflict".
+        """
+        if isinstance(note, Note) and note.deleted:
+            return note
+        read = self._as_read(note)
 
         def change(document: Document) -> Document:
-            old = self._record(note)
-            revised.append(revise(self.replay, old.id, old, at, text, until, price, order, tags))
-            return document._replace(notes=tuple(revised[0] if each is old else each for each in document.notes))
+            current = self._stored(document, read.id)
+            wanted = revised(self.replay, current, at, text, until, price, order, tags)
+            return changes.edited(document, current, self._text_seen(read, current), wanted)
 
-        self._change(change)
-        return self._place(revised[0])
+        document = self.file.change(change)
+        if text is not KEEP:
+            self._own_texts[read.id] = text
+        return placed(self.replay, self._stored(document, read.id))
 
     def delete(self, note: Note | str) -> None:
-        """Remove a note, named by itself or its id."""
+        """Remove a note, named by itself or its id. It is refused if someone else has just changed the text."""
+        if isinstance(note, Note) and note.deleted:
+            return
+        read = self._as_read(note)
 
         def change(document: Document) -> Document:
-            gone = self._record(note)
-            return document._replace(notes=tuple(each for each in document.notes if each is not gone))
+            current = self._stored(document, read.id)
+            return changes.deleted(document, current, self._text_seen(read, current), remember=False)
 
-        self._change(change)
+        self.file.change(change)
+
+    def restore(self, note: Note) -> Note:
+        """Bring back a note that was deleted."""
+        document = self.file.change(lambda document: changes.added(document, note.stored))
+        return placed(self.replay, self._stored(document, note.id))
 
     def adopt_data(self) -> None:
         """Record the loaded data as what this case is about, as after a vendor's correction."""
-        self._change(lambda document: document._replace(data=fingerprint(self.replay)))
+        self.file.change(lambda document: replace(document, data=fingerprint(self.replay)))
 
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:
         """Call `listener()` after every change, until the function that this returns is called."""
-        self._listeners.append(listener)
-        return lambda: self._listeners.remove(listener) if listener in self._listeners else None
+        listeners = self.file.listeners
+        listeners.append(listener)
+        return lambda: listeners.remove(listener) if listener in listeners else None
 
     def refresh(self) -> None:
         """Pick up what another notebook or an editor has saved."""
-        if self._load():
-            self._notify()
+        self.file.refresh()
 
-    def _load(self) -> bool:
-        """Read the file, and say whether it had changed. If it has gone, the next change writes it again."""
-        try:
-            with self.path.open("rb") as stream:
-                content = stream.read(file.MOST_BYTES + 1)
-        except FileNotFoundError:
-            return False
-        if content == self._content:
-            return False
-        self._document, self._content = file.read(content, self.path.name), content
-        return True
+    def _stored(self, document: Document, note_id: str) -> StoredNote:
+        if stored := document.note(note_id):
+            return stored
+        raise KeyError(f"{self.path.name} has no note with the id {note_id}. It may have been deleted elsewhere.")
 
-    def _change(self, change: Callable[[Document], Document]) -> None:
-        """Apply a change to what the file holds now, under a lock, so that no one else's note is lost."""
-        with FileLock(self.path.with_name(f".{self.path.name}.lock"), timeout=LOCK_SECONDS):
-            self._load()
-            document = change(self._document)
-            if document != self._document or not self.path.exists():
-                self._save(document)
-        self._notify()
+    def _as_read(self, note: Note | str) -> StoredNote:
+        """The version that the caller holds. For an id, it is the one that this case last read."""
+        if isinstance(note, Note):
+            return note.stored
+        return self.file.document.note(note) or self._stored(self.file.refresh(), note)
 
-    def _save(self, document: Document) -> None:
-        text = file.write(document)
-        content = text.encode("utf-8")
-        if len(content) > file.MOST_BYTES:
-            raise ValueError(f"A case file holds at most {file.MOST_BYTES:,} bytes, so this was not saved.")
-        write_atomically(self.path, text)
-        self._document, self._content = document, content
-
-    def _notify(self) -> None:
-        for listener in list(self._listeners):
-            listener()
-
-    def _record(self, note: Any) -> Record:
-        wanted = note.id if isinstance(note, Note) else note
-        for record in self._document.notes:
-            if record.id == wanted:
-                return record
-        raise KeyError(f"{self.path.name} has no note with the id {wanted}. It may have been deleted elsewhere.")
-
-    def _place(self, record: Record) -> Note:
-        replay, timestamp = self.replay, self.replay.instrument.timestamp
-        start, exact = find(replay, record.at)
-        end, end_exact = find(replay, record.until) if record.until else (None, True)
-        label = [" to ".join(time_text(timestamp(moment.time)) for moment in (start, end) if moment)]
-        label += [f"at {price_text(replay, record.price)}"] if record.price is not None else []
-        label += [f"order {record.order}"] if record.order is not None else []
-        return Note(
-            id=record.id,
-            text=record.text,
-            tags=record.tags,
-            time=timestamp(start.time),
-            position=start.position,
-            end=timestamp(end.time) if end else None,
-            end_position=end.position if end else None,
-            price=record.price,
-            order_id=record.order,
-            exact=exact and end_exact,
-            label=", ".join(label),
-        )
+    def _text_seen(self, read: StoredNote, current: StoredNote) -> str:
+        """The latest text that the caller knows of: the one that they read, or one that they wrote since."""
+        return current.text if current.text == self._own_texts.get(read.id) else read.text
 
     def __iter__(self) -> Iterator[Note]:
         return iter(self.notes)
 
     def __repr__(self) -> str:
         notes = self.notes
-        heading = f"{self.title or self.path.name}: {counted(len(notes), 'note')} on {self._document.data.symbol}"
+        heading = f"{self.title or self.path.name}: {counted(len(notes), 'note')} on {self.file.document.data.symbol}"
         return "\n".join([heading, *filter(None, [self.mismatch]), *(f"  {note!r}" for note in notes)])

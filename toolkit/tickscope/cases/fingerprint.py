@@ -1,39 +1,29 @@
 """A fingerprint of a day's data. It is stored in case files, so what is hashed here may never change."""
 
 import hashlib
-from typing import NamedTuple
 
 import numpy as np
 
 from tickscope.analysis.common import per_day
+from tickscope.cases.schema import Fingerprint
 from tickscope.engine import Replay
 from tickscope.model import DAY, Array, Kind, flag
 
 STREAMS = ("orders", "trades", "snapshots")
 
 
-class Fingerprint(NamedTuple):
-    """What a case is about. Each stream is its number of rows and a hash of them, such as "27135:9f86d081884c7d65"."""
-
-    symbol: str
-    date: str
-    """Empty for a day without one."""
-    orders: str
-    trades: str
-    snapshots: str
-
-    def difference(self, loaded: "Fingerprint") -> str | None:
-        """A sentence on how the loaded data differs from this; None if it does not."""
-        if self.symbol != loaded.symbol or (self.date and loaded.date and self.date != loaded.date):
-            written, opened = (f"{each.symbol} {each.date}".strip() for each in (self, loaded))
-            return f"This case was written on different data: {written}, not {opened}."
-        parts = []
-        for name in STREAMS:
-            then, now = getattr(self, name), getattr(loaded, name)
-            if then != now:
-                rows, rows_now = (int(text.partition(":")[0]) for text in (then, now))
-                parts.append(f"other {name}" if rows == rows_now else f"{rows:,} {name}, not {rows_now:,}")
-        return f"This case was written on different data: it had {'; '.join(parts)}." if parts else None
+def difference(written: Fingerprint, loaded: Fingerprint) -> str | None:
+    """A sentence on how the loaded data differs from what a case was written on; None if it does not."""
+    if written.symbol != loaded.symbol or (written.date and loaded.date and written.date != loaded.date):
+        then, now = (f"{each.symbol} {each.date}".strip() for each in (written, loaded))
+        return f"This case was written on different data: {then}, not {now}."
+    parts = []
+    for name in STREAMS:
+        then, now = getattr(written, name), getattr(loaded, name)
+        if then != now:
+            rows, rows_now = (int(text.partition(":")[0]) for text in (then, now))
+            parts.append(f"other {name}" if rows == rows_now else f"{rows:,} {name}, not {rows_now:,}")
+    return f"This case was written on different data: it had {'; '.join(parts)}." if parts else None
 
 
 @per_day

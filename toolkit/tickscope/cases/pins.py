@@ -1,18 +1,19 @@
-"""From what a user passes to a checked record of a note."""
+"""From the arguments of `case.note` and `case.edit` to a checked note."""
 
 import datetime as dt
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import replace
+from enum import Enum
 
 import numpy as np
 
 from tickscope.analysis.common import positive_number, step_end
 from tickscope.analysis.spans import end_of
 from tickscope.analysis.story import OrderStory, order
-from tickscope.cases.anchors import Anchor, anchor_of, find
-from tickscope.cases.file import Record
+from tickscope.cases.anchors import anchor_of, find
+from tickscope.cases.schema import Anchor, StoredNote
 from tickscope.engine import Replay
-from tickscope.engine.moments import Moment, When, moment_at, moment_of
+from tickscope.engine.moments import When, moment_at, moment_of
 from tickscope.model import SECOND
 from tickscope.model.instrument import clock_text
 
@@ -20,73 +21,92 @@ MARGIN = 3600 * SECOND
 """How far outside the data a note may stand before it is taken for a slip."""
 
 
-class _Keep:
+class Keep(Enum):
+    """The default of an argument to `case.edit`, for which None means "remove it"."""
+
+    UNCHANGED = "unchanged"
+
     def __repr__(self) -> str:
-        return "unchanged"
+        return self.value
 
 
-KEEP: Any = _Keep()
+KEEP = Keep.UNCHANGED
 
 
-def revise(
+def new_note(
     replay: Replay,
-    note_id: str,
-    old: Record | None,
-    at: When,
+    at: When | None,
     text: str,
-    until: When,
-    price: float | None,
-    order_id: int | None,
-    tags: str | Iterable[str],
-) -> Record:
-    """A new record, or `old` with each part that is not KEEP replaced."""
-    parts: dict[str, Any] = old._asdict() if old else {"id": note_id}
+    until: When | None = None,
+    price: float | None = None,
+    order_id: int | None = None,
+    tags: str | Iterable[str] = (),
+) -> StoredNote:
+    """A note whose id is its digest, so that it is the same each time that a cell makes it."""
+    blank = StoredNote("", Anchor(""))
+    note = revised(replay, blank, at, text, KEEP if until is None else until, price, order_id, tags)
+    return replace(note, id=note.digest)
+
+
+def revised(
+    replay: Replay,
+    note: StoredNote,
+    at: When | Keep | None = KEEP,
+    text: str | Keep = KEEP,
+    until: When | Keep | None = KEEP,
+    price: float | Keep | None = KEEP,
+    order_id: int | Keep | None = KEEP,
+    tags: str | Iterable[str] | Keep = KEEP,
+) -> StoredNote:
+    """`note`, with each part that is not KEEP replaced. An order's story gives its id, and a dive's row its end."""
     if isinstance(at, OrderStory) and order_id in (None, KEEP):
         order_id = at.order_id
-    if at is not KEEP and at is not None and (until is KEEP or (until is None and old is None)):
-        until = end_of(replay, at) or until
+    if at is not KEEP and at is not None and until is KEEP:
+        until = end_of(replay, at) or KEEP
     if text is not KEEP:
-        parts["text"] = checked_text(text, "text")
+        if checked_text(text, "text").isspace():
+            raise ValueError("A note's text cannot be only spaces.")
+        note = replace(note, text=str(text))
     if tags is not KEEP:
         names = (checked_text(tag, "a tag").strip() for tag in ([tags] if isinstance(tags, str) else tags or ()))
-        parts["tags"] = tuple(dict.fromkeys(filter(None, names)))
+        note = replace(note, tags=tuple(dict.fromkeys(filter(None, names))))
     if price is not KEEP:
-        parts["price"] = None if price is None else positive_number(price, "price")
+        note = replace(note, price=None if price is None else positive_number(price, "price"))
     if order_id is not KEEP:
-        parts["order"] = None if order_id is None else order(replay, order_id).order_id
+        note = replace(note, order=None if order_id is None else int(order(replay, order_id).order_id))
     if at is not KEEP:
-        parts["at"] = _anchor(replay, _implied(replay, parts["order"], parts["price"]) if at is None else at)
+        note = replace(note, at=_anchor(replay, _implied_moment(replay, note) if at is None else at))
     if until is not KEEP:
-        parts["until"] = None if until is None else _anchor(replay, until)
-    record = Record(**parts)
+        note = replace(note, until=None if until is None else _anchor(replay, until))
     moved = at is not KEEP or until is not KEEP
-    if moved and record.until and find(replay, record.until)[0] < find(replay, record.at)[0]:
-        raise ValueError(f"This note would end at {record.until.time}, before it starts at {record.at.time}.")
-    return record
+    if moved and note.until and find(replay, note.until)[0] < find(replay, note.at)[0]:
+        raise ValueError(f"This note would end at {note.until.time}, before it starts at {note.at.time}.")
+    return note
 
 
-def checked_text(text: Any, name: str) -> str:
+def checked_text(text: object, name: str) -> str:
     """Check the argument `name`."""
     if not isinstance(text, str):
         raise TypeError(f"{name} must be text, not {type(text).__name__}.")
     return str(text)
 
 
-def _implied(replay: Replay, order_id: int | None, price: float | None) -> When:
-    """When an order arrived, or when the trade nearest to a price first happened."""
-    if order_id is not None:
-        return order(replay, order_id)
-    if price is None:
+def _implied_moment(replay: Replay, note: StoredNote) -> When:
+    """When the note's order arrived, or when the trade nearest to its price first happened."""
+    if note.order is not None:
+        return order(replay, note.order)
+    if note.price is None:
         raise ValueError('A note needs a moment, a price or an order, as in case.note("09:34:53", "text").')
     tape = replay.tape
     if not len(tape.price):
         return replay.instrument.timestamp(replay.span[0])
-    nearest = np.argmin(np.abs(replay.instrument.to_currency(tape.price) - price))
+    nearest = np.argmin(np.abs(replay.instrument.to_currency(tape.price) - note.price))
     return moment_at(replay, int(step_end(replay, tape.position[nearest])))
 
 
 def _anchor(replay: Replay, when: When) -> Anchor:
-    moment: Moment = moment_of(replay, when)
+    """A row is pinned to its event, and a time to the time alone."""
+    moment = moment_of(replay, when)
     first, last = replay.span
     if not first - MARGIN <= moment.time <= last + MARGIN:
         covered = f"{clock_text(first)} to {clock_text(last)} on {replay.instrument.date or 'its day'}"

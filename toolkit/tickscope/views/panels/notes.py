@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from tickscope.cases import Note
 from tickscope.engine import Replay
 from tickscope.engine.moments import Moment, time_of
 from tickscope.model.instrument import clock_text
@@ -14,14 +15,14 @@ from tickscope.views.panels.stretch import Stretch, Trace, keyed
 
 class Chapter(NamedTuple):
     number: int
-    note: Any
+    note: Note
     at: Moment
     end: int | None
     """The time at which a span ends."""
     price: int | None
 
 
-def chapters(replay: Replay, notes: Iterable[Any]) -> tuple[Chapter, ...]:
+def chapters(replay: Replay, notes: Iterable[Note]) -> tuple[Chapter, ...]:
     """`cases.Note`s in the model's units, numbered in order of time."""
     return tuple(
         Chapter(
@@ -42,7 +43,7 @@ def card(look: Look, chapter: Chapter) -> dict[str, Any]:
     label += [] if chapter.price is None else [f"@ {look.price(chapter.price)}"]
     label += [] if note.order_id is None else [f"{look.say('order')} {note.order_id}"]
     at = {"t": chapter.at.time - look.origin, "p": chapter.at.position}
-    content = {"text": note.text, "html": note.html, "tags": note.tags}
+    content = {"text": note.text, "html": note.html, "tags": note.tags, "digest": note.stored.digest}
     return {"id": note.id, "number": chapter.number, "label": " · ".join(label), **at, **content}
 
 
