@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 import tickscope
 from tests.browser.screen import show
 
-HOSTILE = '<img src=x onerror="window.hacked = 1"> <script>window.hacked = 1</script> $x$ %{y}'
+HOSTILE = '<img src=x onerror="window.hacked=1"><script>window.hacked=1</script> [a](javascript:window.hacked=1)'
 
 
 @pytest.fixture(autouse=True)

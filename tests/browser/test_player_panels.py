@@ -1,4 +1,4 @@
-"""The panels, teaching mode, looks and notes, in real JupyterLab."""
+"""The panels, teaching mode and looks, in real JupyterLab."""
 
 import pytest
 from playwright.sync_api import expect
@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 import tickscope
 from tests.browser.screen import clock, number, show
 
-HOSTILE = '<img src=x onerror="window.hacked=1"><script>window.hacked=1</script> [a](javascript:window.hacked=1)'
 _OVERFLOWING = """root => [...root.querySelectorAll(".ts-header, .ts-row, .ts-line, .ts-touch, .ts-caption")]
   .filter((node) => node.scrollWidth > node.clientWidth + 1 || node.scrollHeight > node.clientHeight + 1)
   .map((node) => node.textContent)"""

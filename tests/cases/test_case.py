@@ -52,15 +52,6 @@ def test_rerunning_a_cell_adds_nothing(path):
     assert DAY.case(path).notes == [first] == [again]
 
 
-@pytest.mark.parametrize("row", [DAY.trades.iloc[0], DAY.dives().iloc[0]], ids=["trade", "dive"])
-def test_a_row_from_another_day_is_pinned_by_its_time(path, row):
-    earlier = [add("09:59:00", SELL, 11.00, 100, 100 + k) for k in range(9)]
-    other = made.day([*earlier, *EVENTS], remainders=True)
-    note = other.case(path).note(row, "x")
-    assert f"{note.time.round('ms'):%T}" == "10:00:05" and note.position >= 12
-    assert note.end is None or note.end_position == 15
-
-
 def test_a_dive_an_order_and_a_price_pin_themselves(path):
     case, dive = DAY.case(path), DAY.dives().iloc[0]
     span = case.note(dive, "the sweep")

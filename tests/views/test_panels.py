@@ -207,7 +207,7 @@ def test_both_languages_fill_the_same_blanks():
     assert [key for key, text in WORDS["en"].items() if blanks(text) != blanks(WORDS["zh"][key])] == []
 
 
-@pytest.mark.parametrize("entry", ["widget.js", "page.js"])
+@pytest.mark.parametrize("entry", ["widget.js", "export/page.js"])
 def test_the_joined_modules_define_no_name_twice(entry):
     script = assets.script(entry)
     names = re.findall(r"^(?:async )?(?:function|class|const) (\w+)", script, flags=re.M)
