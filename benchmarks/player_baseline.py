@@ -9,9 +9,7 @@ import itertools
 import ipywidgets
 import plotly.graph_objects as go
 
-from tickscope.engine.clock import PlayClock
-from tickscope.engine.moments import Moment, moment_of
-from tickscope.model.instrument import clock_text
+from tickscope.engine import Moment, PlayClock, moment_of
 from tickscope.views import theme
 from tickscope.views.columns import rows
 from tickscope.views.look import Look
@@ -72,7 +70,7 @@ def baseline(day, panels, at, speed):
         for name, chart in charts.items():
             with chart.batch_update():
                 update(name, chart, now)
-        label.value = clock_text(time)
+        label.value = replay.instrument.clock_text(time)
 
     play, label = ipywidgets.Play(max=100_000), ipywidgets.Label("00:00:00.000")
     play.observe(show, "value")

@@ -18,10 +18,8 @@ import pandas as pd
 import tickscope
 from benchmarks.common import ROOT, median, real_folder, show, simulated_feed, timings
 from tickscope.day import Day
-from tickscope.engine import rebuild
-from tickscope.engine.depth import fold_depth
-from tickscope.engine.ladder import OFF_BOOK, Ladder
-from tickscope.engine.resolver import Resolver
+from tickscope.engine import OFF_BOOK, Ladder, fold_depth, rebuild
+from tickscope.engine.resolve.resolver import Resolver
 from tickscope.model import ASK, BID, Kind, Snapshots, flag
 
 PEERS = ROOT / ".venv-peers"
@@ -41,20 +39,20 @@ def install_peers():
 def peer_input(replay):
     """The exchange's rows, and the same day as changes to single orders."""
     events = replay.events.take(~replay.events.of(Kind.STATUS))
-    effects = replay.effects[replay.levels["side"][replay.effects["level"]] != OFF_BOOK]
-    levels = replay.levels.take(effects["level"])
+    effects = replay.log.effects[replay.log.levels["side"][replay.log.effects["level"]] != OFF_BOOK]
+    levels = replay.log.levels.take(effects["level"])
     return {
         "kind": np.select([events.of(Kind.ADD), events.of(Kind.CANCEL)], [0, 1], 2).astype(np.int8),
         "side": np.array([2, 0, 1], np.int8)[events.side],
-        "price": events.price // replay.tick,
+        "price": events.price // replay.market.tick,
         "order_type": (events.has(flag.MARKET) + 2 * events.has(flag.OWN_BEST)).astype(np.int8),
         **{name: getattr(events, name) for name in ("qty", "id", "buy_id", "sell_id")},
         "shanghai": replay.feed.remainders,
         "action": (1 - effects["count"]).astype(np.int8),
         "buy": levels["side"] == BID,
-        "tick": levels["price"] // replay.tick,
+        "tick": levels["price"] // replay.market.tick,
         "left": pd.Series(effects["change"]).groupby(effects["order"]).cumsum().to_numpy(),
-        "order": replay.events.id[replay.order_event][effects["order"]],
+        "order": replay.events.id[replay.log.order_event][effects["order"]],
     }
 
 
@@ -68,7 +66,7 @@ def resolved(feed, phases):
 def with_ten_levels(feed, phases):
     resolver = resolved(feed, phases)
     ladder, stops = Ladder.empty(resolver.grid.prices), resolver.effect_end[1:]
-    return fold_depth(ladder, resolver.live.effects, 0, stops, 10, feed.instrument.scale, False)
+    return fold_depth(ladder, resolver.live.effects, 0, stops, 10, feed.instrument.price_scale, False)
 
 
 def compare(feed):
@@ -80,9 +78,12 @@ def compare(feed):
         np.savez(path := Path(folder) / "events.npz", **peer_input(replay))
         command = [PYTHON, ROOT / "benchmarks" / "peers.py", path, str(repeats), str(int(ten_levels))]
         peers = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    ticks = replace(replay.feed, snapshots=Snapshots.build()), replay.phases  # the peers get no snapshots either
+    ticks = replace(replay.feed, snapshots=Snapshots.build()), replay.market.phases  # the peers get no snapshots either
     ladder = resolved(*ticks).live.ladder
-    ours = [[[price // replay.tick, qty] for price, qty, *_ in ladder.side(side)[:10].tolist()] for side in (BID, ASK)]
+    ours = [
+        [[price // replay.market.tick, qty] for price, qty, *_ in ladder.side(side)[:10].tolist()]
+        for side in (BID, ASK)
+    ]
     for name, (_, book) in peers.items():
         assert book == ours, f"{name} ends on {book}, and tickscope on {ours}"
     seconds = {name: times for name, (times, _) in peers.items()}

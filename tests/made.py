@@ -56,7 +56,7 @@ def feed(events=(), snapshots=(), symbol="DEMO", venue="", date=DATE, prev_close
         last_price=[instrument.to_units(row["last_price"]) for row in snapshots],
         volume=[row["volume"] for row in snapshots],
         trades=[row["trades"] for row in snapshots],
-        price=np.rint(levels[..., 0] * instrument.scale),
+        price=np.rint(levels[..., 0] * instrument.price_scale),
         qty=levels[..., 1],
     )
     return Feed(instrument, Events.build(**columns), shown, **options)

@@ -72,7 +72,7 @@ def test_any_seed_keeps_to_its_scenario(scenario, dives, seed):
 def test_simulated_day_has_the_size_asked_for_and_no_error(options):
     day = tickscope.simulate("limit-down", 6_000, **options)
     assert len(day.events) == pytest.approx(6_000, rel=0.02)
-    assert day.trades["price"].min() == day.replay.limits[0] / 10_000
+    assert day.trades["price"].min() == day.replay.market.limits[0] / 10_000
     assert errors(day) == []
 
 

@@ -86,7 +86,7 @@ def test_a_bid_under_the_dive_fills_at_every_precision(precision):
     assert ghost.status == "filled"
     assert abs(ghost.end - simulated().what_if("buy", price, 1000, at="10:25").end).total_seconds() < 30
     assert ghost.degraded == ("degraded" in repr(ghost)) == (precision == "damaged")
-    assert ghost.exact == day.replay.has_orders or len(day.replay.anonymous.start)
+    assert ghost.exact == day.replay.has_orders or len(day.replay.trust.anonymous.start)
 
 
 def check_identity(day, count):
@@ -122,7 +122,7 @@ def test_the_identity_holds_for_a_thousand_real_orders(moutai):
 
 def test_in_an_auction_it_waits_and_fills_at_the_auction_price():
     day = simulated()
-    ghost = day.what_if("buy", day.replay.limits[1] / 10_000, 100, at="09:20")
+    ghost = day.what_if("buy", day.replay.market.limits[1] / 10_000, 100, at="09:20")
     assert (ghost.swept, ghost.average_price) == (0, day.trades["price"][0])
     with pytest.raises(ValueError, match="continuous trading"):
         day.what_if("buy", None, 100, at="09:20")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import tickscope
 from tests.browser.screen import Screen
-from tickscope.engine.moments import moment_at
+from tickscope.engine import moment_at
 from tickscope.views import assets
 from tickscope.views.columns import Records, rows
 from tickscope.views.export.packing import pack

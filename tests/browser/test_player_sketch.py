@@ -3,7 +3,7 @@
 import json
 
 from tests.views import days
-from tickscope.engine.moments import moment_of
+from tickscope.engine import moment_of
 from tickscope.views import assets
 from tickscope.views.columns import rows
 from tickscope.views.look import Look

@@ -157,7 +157,7 @@ def test_the_price_scale_is_no_difference(path):
     feed = DAY.replay.feed
     finer = replace(
         feed,
-        instrument=replace(feed.instrument, scale=10**9),
+        instrument=replace(feed.instrument, price_scale=10**9),
         events=feed.events.replace(price=feed.events.price * 10**5),
     )
     DAY.case(path)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.cases.test_case import DAY
 from tests.cases.test_file import VERSION_1
-from tickscope.engine.moments import moment_of
+from tickscope.engine import moment_of
 from tickscope.views.player.notes import PlayerNotes
 
 

@@ -9,7 +9,7 @@ import tickscope
 from benchmarks import faults as planted
 from tickscope import faults
 from tickscope.day import Day
-from tickscope.engine.moments import time_of
+from tickscope.engine import time_of
 from tickscope.model import Events, Kind, Ordering, Snapshots, flag
 
 
@@ -144,7 +144,7 @@ def test_one_lost_trade_is_one_finding_without_snapshots(moutai):
 
 
 def test_missing_auction_orders_are_one_pattern(shanghai):
-    events, closing = shanghai.replay.events, shanghai.replay.phases.start[-2]
+    events, closing = shanghai.replay.events, shanghai.replay.market.phases.start[-2]
     broken = changed(shanghai, events.take((events.time < closing) | events.of(Kind.TRADE)))
     assert errors(broken)["cause"].tolist() == ["anomalies in an auction"]
 

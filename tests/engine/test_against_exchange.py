@@ -28,8 +28,8 @@ def assert_rebuilds(flow, style):
     day = flow.exchange.day(style)
     for time, state in flow.states.items():
         assert state_of_book(day.book(time)) == state, time
-    assert not day.replay.mismatched.any()
-    assert not day.replay.outcome.any()
+    assert not day.replay.alignment.mismatched.any()
+    assert not day.replay.log.outcome.any()
     assert errors(day) == []
 
 

@@ -10,7 +10,7 @@ from tests import made
 from tests.made import BUY, SELL, add, cancel, levels, queue, snapshot, trade
 from tickscope import faults
 from tickscope.day import Day
-from tickscope.engine.moments import time_of
+from tickscope.engine import time_of
 from tickscope.model import SECOND, Events, Kind, Ordering
 
 SSE = {"symbol": "600000", "venue": "SSE", "from_open": True}

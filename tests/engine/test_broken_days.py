@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 import tickscope
 from tickscope.day import Day
-from tickscope.engine import rebuild, resolver
-from tickscope.engine.rows import Rows
+from tickscope.engine import rebuild
+from tickscope.engine.resolve import resolver
+from tickscope.engine.resolve.event_columns import Rows
 from tickscope.model import Ordering
 
 COLUMNS = ["time", "seq", "kind", "side", "flags", "price", "qty", "id", "buy_id", "sell_id"]
@@ -60,7 +61,7 @@ def test_no_negative_size_and_no_falling_volume(
     snapshots = wreck(feed.snapshots.take(slice(None, None, 4)), sorted(in_snapshots), random, share)
     day = Day(replace(feed, events=events, snapshots=snapshots, ordering=ordering, from_open=from_open), on_fault)
 
-    effects = day.replay.effects
+    effects = day.replay.log.effects
     order = np.lexsort((effects["order"], effects["level"]))
     assert (np.cumsum(effects["change"][order]) >= 0).all()
     cursor, volume = day.cursor(), 0
@@ -92,8 +93,8 @@ def test_the_plain_loop_does_what_the_rules_would(style, seed, share, columns):
         # A cage that is never shut holds no order, and sends every event to the rules.
         patch.setattr(resolver, "Rows", lambda *parts: (rows := Rows(*parts))._replace(caged=rows.kind < 0))
         ruled = rebuild(feed)
-    assert quick.effects.tobytes() == ruled.effects.tobytes()
-    assert quick.outcome.tolist() == ruled.outcome.tolist()
+    assert quick.log.effects.tobytes() == ruled.log.effects.tobytes()
+    assert quick.log.outcome.tolist() == ruled.log.outcome.tolist()
     assert quick.timeline.effect_end.tolist() == ruled.timeline.effect_end.tolist()
 
 

@@ -124,7 +124,7 @@ def test_shenzhen_arrival_and_its_fills_are_one_step_that_can_be_opened():
     inside = cursor.back(by="event")
     assert (levels(inside.bids), levels(inside.asks)) == ([(10.02, 300)], [(10, 100)])
     depth = day.depth(1, every=None)
-    assert len(depth) == 3
+    assert len(depth) == 2
     assert not (depth["bid_price_1"] >= depth["ask_price_1"]).any()
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import tickscope
 from tickscope.model import SECOND
-from tickscope.model.instrument import clock_text
+from tickscope.model.clock import wall_text
 
 KINDS = ("ioc", "fok", "best_five", "opposite_best", "own_best")
 # Where a stretch of arrivals starts, and what happens first.
@@ -98,9 +98,9 @@ def random_flow(seed, symbol="009999", date="2024-03-01", prev_close=10.0, aroun
     for start, opening in DAY:
         now = sum(int(part) * unit for part, unit in zip(start.split(":"), (3600, 60, 1), strict=True)) * SECOND
         if opening:
-            note(getattr(exchange, opening)(start), clock_text(now))
+            note(getattr(exchange, opening)(start), wall_text(now))
         for _ in range(each):
-            at, side, action = clock_text(now), chance.choice(("buy", "sell")), chance.random()
+            at, side, action = wall_text(now), chance.choice(("buy", "sell")), chance.random()
             qty = chance.choice((100, 100, 200, 300, 500, 1500)) + chance.choice((0, 0, 37)) * (side == "sell")
             if action < 0.2 and placed:
                 note(exchange.cancel(placed.pop(chance.randrange(-min(len(placed), 8), 0)), at), at)

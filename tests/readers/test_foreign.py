@@ -66,7 +66,7 @@ def test_lobster_keeps_hidden_trades_and_halts(tmp_path):
     assert day.trades[["price", "qty"]].to_numpy().tolist() == [[10.0, 40], [10.005, 70]]
     assert day.trades["side"].iloc[0] == "sell" and day.trades["side"].isna().iloc[1]
     assert made.levels(day.book("09:30:00.7").asks) == [(10.01, 30), (10.03, 400)]
-    assert day.replay.phases.phase[-1] == Phase.HALT
+    assert day.replay.market.phases.phase[-1] == Phase.HALT
     assert day.events["time"].iloc[-2].isoformat() == "2024-03-01T09:30:00.600000001-05:00"
     assert (day.check().summary.loc["book", "checked"], errors(day)) == (7, [])
 

@@ -9,6 +9,7 @@ from tests.readers.files import NATIVE, SAMPLES, differences, write
 from tests.readers.test_foreign import LOBSTER, MBO, MBP
 from tickscope import DataError, Layout
 from tickscope.model import DAY
+from tickscope.model.clock import to_wall
 from tickscope.readers import read_feed, save_native, text
 from tickscope.readers.writing import VENDORS, write_vendor
 
@@ -126,7 +127,7 @@ def one_trade(tmp_path, time="2024-03-13 14:30:05.120", price="10.5", volume="10
 )
 def test_spellings_of_one_moment(tmp_path, time):
     feed = one_trade(tmp_path, time)
-    assert (str(feed.instrument.date), feed.events.time[0]) == (
+    assert (str(feed.instrument.date), feed.instrument.wall(feed.events.time)[0]) == (
         "2024-03-13",
         pd.Timestamp("2024-03-13 14:30:05.120").value,
     )
@@ -147,7 +148,10 @@ def test_times_without_a_date(tmp_path, time, clock):
 )
 def test_a_layout_can_state_its_time_format(tmp_path, form, time):
     layout = Layout("ours", {"time": "ex_time", "price": "price", "qty": "volume"}, kind="trade", time_format=form)
-    assert one_trade(tmp_path, time, layout=layout).events.time[0] % DAY == pd.Timedelta("14:30:05.12").value
+    assert (
+        to_wall(one_trade(tmp_path, time, layout=layout).events.time, "Asia/Shanghai")[0] % DAY
+        == pd.Timedelta("14:30:05.12").value
+    )
 
 
 @pytest.mark.parametrize(

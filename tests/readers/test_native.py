@@ -87,7 +87,7 @@ def without_numbers(folder):
 def odd(folder):
     events = [made.add("09:30:00.000000001", made.BUY, 0.0001, 5, 2**62), made.status("09:31:00", 8)]
     feed = made.feed(events, symbol='=cmd|"a,b"', date=None, from_open=False, gaps=(Gap(3, 4, 5, 6),), prev_close=1.5)
-    return Day(replace(feed, instrument=replace(feed.instrument, scale=10**6, zone="Europe/London")))
+    return Day(replace(feed, instrument=replace(feed.instrument, price_scale=10**6, zone="Europe/London")))
 
 
 DAYS = {

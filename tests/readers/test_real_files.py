@@ -120,7 +120,7 @@ def test_databento_orders_match_the_reference_book(real_data):
 def test_databento_dbn_starts_from_its_snapshot(real_data):
     day = tickscope.load(real_data / "databento" / "esh4-glbx-mdp3-20231225.mbo.dbn.zst")
     assert (day.symbol, str(day.date), errors(day)) == ("ESH4", "2023-12-25", [])
-    assert not day.replay.outcome.any()
+    assert not day.replay.log.outcome.any()
     assert str(day.events["time"].iloc[0].tz_convert("UTC")) == "2023-12-25 00:00:00+00:00"
     before_open, later = day.book("2023-12-25 16:59:59"), day.book("2023-12-25 17:30")
     assert before_open.bids["price"].iloc[0] >= before_open.asks["price"].iloc[0]
@@ -175,7 +175,7 @@ def test_in_house_auction(real_data):
     ]
     kinds = np.concatenate([day.replay.events.kind for day in days])
     assert (len(days), (kinds == 1).sum(), (kinds == 3).sum()) == (10, 9_303, 696)
-    assert not any(day.replay.outcome.any() for day in days)
+    assert not any(day.replay.log.outcome.any() for day in days)
 
 
 @pytest.mark.parametrize(("symbol", "trades", "cancels"), [(1, 133_815, 32_996), (600000, 14_872, 0)])

@@ -6,8 +6,7 @@ import tickscope
 from tests import made
 from tests.made import BUY, NONE, SELL, add, cancel, modify, snapshot, status, trade
 from tests.views import days
-from tickscope.engine.cursor import moved
-from tickscope.engine.moments import moment_at
+from tickscope.engine import moment_at, moved
 from tickscope.model import Phase
 from tickscope.views.look import Look
 from tickscope.views.panels import caption

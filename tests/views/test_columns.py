@@ -40,9 +40,9 @@ def test_ranges_may_overlap_or_be_empty():
 @pytest.mark.parametrize("scenario", ["dive", "limit-down"])
 def test_an_outline_is_the_engines_queue_with_its_middle_summed(scenario):
     replay, random = tickscope.sample(scenario).replay, np.random.default_rng(0)
-    index = replay.queues
+    index = replay.log.queues
     levels = np.sort(np.argsort(np.diff(index.bounds))[-3:]).repeat(40)
-    applied = np.tile(np.sort(random.integers(0, len(replay.effects), 40)), 3)
+    applied = np.tile(np.sort(random.integers(0, len(replay.log.effects), 40)), 3)
     marks = random.choice([MISSING, 0, 5000, 40_000], (len(levels), 1))
     pieces = index.outlines(levels, index.counts(levels, applied), 3, marks)
     assert pieces["orders"].max() > 1

@@ -13,7 +13,7 @@ import tickscope
 from tests import made
 from tests.made import BUY, SELL, add, cancel
 from tests.views import days
-from tickscope.engine.moments import Moment, moment_at, moment_of
+from tickscope.engine import Moment, moment_at, moment_of
 from tickscope.views import assets
 from tickscope.views.look import Look
 from tickscope.views.panels.notes import chapters

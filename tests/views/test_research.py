@@ -66,7 +66,7 @@ def test_orders_and_ghosts_show_their_marks():
 @pytest.mark.parametrize("precision", ["snapshots", "trades"])
 def test_a_ghost_without_orders_is_marked_as_an_estimate(precision):
     day = simulated(precision)
-    ghost = day.what_if("buy", day.replay.limits[0] / 10_000, 100, at="10:00")
+    ghost = day.what_if("buy", day.replay.market.limits[0] / 10_000, 100, at="10:00")
     assert words(ghost._repr_html_()).startswith("Ghost order simulated estimate")
     assert "an unknown number of shares" in repr(ghost)
     assert len(ghost.figure().data[0].x) < 2100

@@ -13,6 +13,7 @@ _HOMES = {
     "Day": "day",
     "Exchange": "simulation",
     "Layout": "readers",
+    "Venue": "markets",
     "convert": "scanning",
     "load": "loading",
     "sample": "samples",

@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from tickscope.engine import Book, Cursor, OnFault, Replay, rebuild, tables
-from tickscope.engine.moments import When, moment_of
-from tickscope.engine.orders import orders_table
+from tickscope.engine import Book, Cursor, OnFault, Replay, When, moment_of, orders_table, rebuild, tables
 from tickscope.model import Feed
 
 if TYPE_CHECKING:

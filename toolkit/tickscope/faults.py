@@ -17,9 +17,8 @@ import numpy as np
 import pandas as pd
 
 from tickscope.day import Day
-from tickscope.engine.moments import When, moment_of, time_of
+from tickscope.engine import When, moment_of, time_of
 from tickscope.model import Array, Events, Kind, Source
-from tickscope.model.instrument import clock_text
 
 __all__ = ["lose", "reorder", "repeat", "rescale", "shift"]
 
@@ -30,14 +29,14 @@ _KINDS = {"add": [Kind.ADD], "cancel": [Kind.CANCEL], "trade": [Kind.TRADE], "or
 def lose(day: Day, kind: Rows = None, *, at: When = None, share: float | None = None, seed: int = 0) -> Day:
     """Drop rows, as a vendor's file does. See this module's description for how they are chosen."""
     events, rows = day.replay.events, _chosen(day, kind, at, share, seed)
-    return _broken(day, events.take(~np.isin(np.arange(events.size), rows)), f"lost {_described(events, rows)}")
+    return _broken(day, events.take(~np.isin(np.arange(events.size), rows)), f"lost {_described(day, rows)}")
 
 
 def repeat(day: Day, kind: Rows = None, *, at: When = None, share: float | None = None, seed: int = 0) -> Day:
     """Send rows twice. See this module's description for how they are chosen."""
     events, rows = day.replay.events, _chosen(day, kind, at, share, seed)
     doubled = events.take(np.sort(np.append(np.arange(events.size), rows)))
-    return _broken(day, doubled, f"repeated {_described(events, rows)}")
+    return _broken(day, doubled, f"repeated {_described(day, rows)}")
 
 
 def reorder(
@@ -58,14 +57,14 @@ def reorder(
     lines = np.empty_like(late.line)
     lines[np.argsort(late.source, kind="stable")] = late.line[np.lexsort((late.line, late.source))]
     late = late.replace(line=lines, **({"seq": events.seq, "time": events.time} if renumber else {}))
-    return _broken(day, late, f"delayed {_described(events, rows)} by {by} rows")
+    return _broken(day, late, f"delayed {_described(day, rows)} by {by} rows")
 
 
 def shift(day: Day, by: str | dt.timedelta, kind: Rows = None, *, start: When = None, end: When = None) -> Day:
     """Move the stamps of events by a length of time such as "2s" or "-500ms": all day, or from `start` to `end`."""
     events, rows = day.replay.events, _between(day, kind, start, end)
     moved = events.replace(time=events.time + rows * pd.Timedelta(by).value)
-    return _broken(day, moved, f"shifted {_described(events, np.flatnonzero(rows))} by {by}")
+    return _broken(day, moved, f"shifted {_described(day, np.flatnonzero(rows))} by {by}")
 
 
 def rescale(
@@ -77,7 +76,7 @@ def rescale(
     events, rows = day.replay.events, _between(day, kind, start, end)
     values = getattr(events, field)
     scaled = events.replace(**{field: np.where(rows, np.rint(values * factor).astype(np.int64), values)})
-    return _broken(day, scaled, f"multiplied the {field} of {_described(events, np.flatnonzero(rows))} by {factor:g}")
+    return _broken(day, scaled, f"multiplied the {field} of {_described(day, np.flatnonzero(rows))} by {factor:g}")
 
 
 def _of_kind(events: Events, kind: Rows) -> Array:
@@ -115,10 +114,11 @@ def _between(day: Day, kind: Rows, start: When, end: When) -> Array:
     return rows
 
 
-def _described(events: Events, rows: Array) -> str:
-    first = clock_text(events.time[rows[0]])
+def _described(day: Day, rows: Array) -> str:
+    events = day.replay.events
+    first = day.replay.instrument.clock_text(events.time[rows[0]])
     if len(rows) > 1:
-        return f"{len(rows):,} rows from {first} to {clock_text(events.time[rows[-1]])}"
+        return f"{len(rows):,} rows from {first} to {day.replay.instrument.clock_text(events.time[rows[-1]])}"
     return f"the {Kind(events.kind[rows[0]]).name.lower()} of {events.qty[rows[0]]:,} at {first}"
 
 
@@ -133,4 +133,4 @@ def _broken(day: Day, events: Events, what: str) -> Day:
     broken = replace(
         feed, events=events, snapshots=snapshots, sources=sources, notes=(*feed.notes, f"Fault injected: {what}.")
     )
-    return Day(broken, "repair" if day.replay.repairs else "mark")
+    return Day(broken, "repair" if day.replay.alignment.repairs else "mark")

@@ -4,12 +4,19 @@ Compiled code works on arrays that Python allocated, so Numba's reference counti
 more than the work itself whenever a tuple of arrays is handed to a helper.
 """
 
+import hashlib
+import re
+import sys
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -19,11 +26,59 @@ _INNER = {**_OPTIONS, "no_cpython_wrapper": True}
 
 Int = Any
 """A whole number of whatever width compiled code gives it."""
+Record = Any
+"""One row of a structured array. Writing to its fields writes to the array."""
+
+
+class _SourceCache(FunctionCache):
+    """Numba's disk cache, under a name that changes with every source file that a kernel could draw on.
+
+    By itself Numba notices a change only in the kernel's own file, though helpers and constants from other files are
+    compiled into it too.
+    """
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        super().__init__(function)
+        self._kernel_name = f"{function.__module__}.{function.__name__}.py{sys.version_info.minor}"
+        self._current_name = f"{self._kernel_name}.{_fingerprint(function.__module__)}"
+        self._cache_file = IndexDataCacheFile(self.cache_path, self._current_name, source_stamp=0)
+
+    def save_overload(self, sig: object, data: object) -> None:
+        for path in Path(self.cache_path).glob(f"{self._kernel_name}.*"):
+            if not path.name.startswith(self._current_name):
+                with suppress(OSError):  # another process may be using it, or have removed it
+                    path.unlink()
+        super().save_overload(sig, data)
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """A hash of a module's source, and of all of this package that it imports, directly or not."""
+    sources, waiting = {}, [module]
+    while waiting:
+        if (name := waiting.pop()) not in sources:
+            sources[name], imported = _source_and_imports(name)
+            waiting += imported
+    return hashlib.sha256(b"".join(sources[name] for name in sorted(sources))).hexdigest()[:16]
+
+
+@cache
+def _source_and_imports(module: str) -> tuple[bytes, list[str]]:
+    """A hash of a module's file, and the names that it imports from this package. Not every name is a module."""
+    path = Path(__file__).parents[1].joinpath(*module.split("."))
+    file = next(filter(Path.is_file, (path / "__init__.py", path.with_suffix(".py"))), None)
+    source = file.read_text(encoding="utf-8") if file else ""
+    imported = []
+    for package, names in re.findall(r"^from (tickscope[\w.]*) import (\([^)]*|.*)", source, re.MULTILINE):
+        imported += [package, *(f"{package}.{name}" for name in re.findall(r"\b[a-z_]+\b", names))]
+    return hashlib.sha256(source.encode()).digest(), imported
 
 
 def kernel(function: F) -> F:
     """A loop that Python calls. It compiles on first use, is cached on disk, and may not allocate."""
-    return cast(F, numba.jit(cache=True, nogil=True, **_OPTIONS)(function))
+    compiled = numba.jit(nogil=True, **_OPTIONS)(function)
+    compiled._cache = _SourceCache(function)
+    return cast(F, compiled)
 
 
 def helper(function: F) -> F:

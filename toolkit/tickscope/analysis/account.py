@@ -7,8 +7,7 @@ import pandas as pd
 from tickscope.analysis.common import counted, length_text, price_text, time_text
 from tickscope.analysis.signs import Move
 from tickscope.analysis.sweeps import has_aggressors, has_trades
-from tickscope.engine import Replay
-from tickscope.engine.start import Start
+from tickscope.engine import Replay, Start
 
 
 class Parts(NamedTuple):
@@ -125,14 +124,14 @@ def _recovery(replay: Replay, move: Move, parts: Parts, words: Words) -> str:
 
 def _unknown(replay: Replay, move: Move, words: Words) -> list[str]:
     said, start, end = [], move.start.position, move.end.position
-    if not len(replay.effects):
+    if not len(replay.log.effects):
         said.append(f"This data has no book, so it cannot show depth, spread or where the {words.bid}s went.")
     elif not replay.has_orders:
         said.append(
             f"This data has no orders, so it cannot tell added {words.bid}s from cancelled ones, and its depth stops "
             f"at the snapshots' {counted(replay.snapshots.depth, 'level')}."
         )
-    elif replay.start is not Start.OPEN:
+    elif replay.alignment.start is not Start.OPEN:
         said.append(f"This data starts late, so {words.bid}s from before its start may be missing.")
     if not has_aggressors(replay):
         lack = "does not say who started each trade" if has_trades(replay) else "has no trades"
@@ -141,9 +140,9 @@ def _unknown(replay: Replay, move: Move, words: Words) -> list[str]:
             f"{words.sell.title()}ing here is the volume of the intervals in which the price {words.fell}, "
             "so its timing is an estimate."
         )
-    if replay.has_orders and replay.anonymous.overlaps(start, end):
+    if replay.has_orders and replay.trust.anonymous.overlaps(start, end):
         said.append("Some levels are known only as totals here, without their orders.")
-    if replay.degraded.overlaps(start, end):
+    if replay.trust.degraded.overlaps(start, end):
         said.append("Part of this span is degraded: a snapshot disagreed with the rebuild there.")
     return said
 

@@ -1,31 +1,13 @@
 """What the analyses share: checked arguments, continuous trading, and words for prices and times."""
 
-from collections.abc import Callable
-from functools import wraps
 from numbers import Integral, Real
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tickscope.engine import Replay
 from tickscope.model import SECOND, Array, Phase
-
-T = TypeVar("T")
-
-
-def per_day(build: Callable[[Replay], T]) -> Callable[[Replay], T]:
-    """Keep a result for as long as its day lives. The result may not refer to the replay."""
-    kept: WeakKeyDictionary[Replay, T] = WeakKeyDictionary()
-
-    @wraps(build)
-    def cached(replay: Replay) -> T:
-        if replay not in kept:
-            kept[replay] = build(replay)
-        return kept[replay]
-
-    return cached
 
 
 def whole_number(value: Any, name: str, least: int = 1) -> int:
@@ -45,13 +27,13 @@ def positive_number(value: Any, name: str) -> float:
 
 def continuous(replay: Replay, time: Any) -> Any:
     """Whether a time, or each of an array of times, falls in continuous trading."""
-    return replay.phases.at(time) == Phase.CONTINUOUS
+    return replay.market.phases.at(time) == Phase.CONTINUOUS
 
 
 def stretch_around(replay: Replay, time: Any) -> tuple[Any, Any]:
     """The first and last nanosecond of the phase around a time, or each of an array of times, as far as data goes."""
     first, last = replay.span
-    starts, index = replay.phases.start[1:], replay.phases.index_at(time)
+    starts, index = replay.market.phases.start[1:], replay.market.phases.index_at(time)
     return np.maximum(np.append(first, starts)[index], first), np.minimum(np.append(starts - 1, last)[index], last)
 
 
@@ -78,7 +60,7 @@ def explained(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 def price_text(replay: Replay, price: float, extra: int = 0) -> str:
     """A price in currency, with the day's decimals and `extra` more."""
-    return f"{price:.{replay.decimals + extra}f}"
+    return f"{price:.{replay.market.decimals + extra}f}"
 
 
 def time_text(time: pd.Timestamp) -> str:

@@ -14,10 +14,7 @@ from tickscope.analysis.flow import Term, terms
 from tickscope.analysis.signs import Move, recovery_table, sample, series_table, signs_table, usual_spacing
 from tickscope.analysis.spans import end_of, field, starts_stamp
 from tickscope.analysis.sweeps import find_sweeps, has_aggressors
-from tickscope.engine import Replay
-from tickscope.engine.ladder import level_number
-from tickscope.engine.moments import Moment, duration_of, moment_of
-from tickscope.engine.tables import frame, optional
+from tickscope.engine import Moment, Replay, duration_of, frame, level_number, moment_of, optional
 from tickscope.model import ASK, BID, Kind
 
 LEDGER = ["starting", "added", "executed", "cancelled", "repaired", "unexplained", "ending"]
@@ -99,7 +96,7 @@ def anatomy(
         trough_position=move.end.position,
         start_price=replay.instrument.to_currency(move.start_price),
         trough_price=replay.instrument.to_currency(move.end_price),
-        degraded=bool(replay.degraded.overlaps(move.start.position, move.end.position)),
+        degraded=bool(replay.trust.degraded.overlaps(move.start.position, move.end.position)),
         **parts._asdict(),
         sentences=tuple(sentences),
         unknown=tuple(unknown),
@@ -144,25 +141,25 @@ def _start_price(replay: Replay, dive: Any, start: Moment) -> int:
 def _unknown_terms(replay: Replay) -> np.ndarray:
     """Which terms of the ledger this data cannot give."""
     lacking = [] if replay.has_orders else ["added", "cancelled", *([] if has_aggressors(replay) else ["executed"])]
-    return np.isin(LEDGER, lacking if len(replay.effects) else LEDGER)
+    return np.isin(LEDGER, lacking if len(replay.log.effects) else LEDGER)
 
 
 def _ledger(replay: Replay, move: Move) -> pd.DataFrame:
     """Both ends are read from the book, and the terms between them from the effects."""
-    levels, tape, start, end = replay.levels, replay.tape, move.start.position, move.end.position
+    levels, tape, start, end = replay.log.levels, replay.tape, move.start.position, move.end.position
     first, stop = replay.timeline.effect_end[[start, end]]
-    effects, prints = replay.effects[first:stop], slice(*tape.count_at([start, end]))
+    effects, prints = replay.log.effects[first:stop], slice(*tape.count_at([start, end]))
     sums = np.zeros((len(Term), len(levels)), np.int64)
     np.add.at(
         sums.ravel(), terms(replay)[first:stop].astype(np.int64) * len(levels) + effects["level"], effects["change"]
     )
-    if not replay.has_orders and len(replay.effects):
+    if not replay.has_orders and len(replay.log.effects):
         # The snapshots' changes are net of everything, but trades say how much of that was executed.
         taken, rank = (
             tape.qty[prints] * (tape.side[prints] == -move.sign),
-            np.searchsorted(replay.prices, tape.price[prints]),
+            np.searchsorted(replay.log.prices, tape.price[prints]),
         )
-        level = level_number(len(replay.prices), BID if move.sign > 0 else ASK, rank)
+        level = level_number(len(replay.log.prices), BID if move.sign > 0 else ASK, rank)
         np.add.at(sums[Term.EXECUTED], level, -taken)
         sums[Term.UNEXPLAINED] -= sums[Term.EXECUTED]
     sums[[Term.EXECUTED, Term.CANCELLED]] *= -1

@@ -16,9 +16,7 @@ from tickscope.analysis.common import (
     stretch_around,
     whole_number,
 )
-from tickscope.engine import Replay
-from tickscope.engine.moments import duration_of
-from tickscope.engine.tables import optional
+from tickscope.engine import Replay, duration_of, optional
 from tickscope.jit import kernel
 from tickscope.model import MISSING, Array
 
@@ -98,7 +96,11 @@ def continuous_prices(replay: Replay) -> Prices:
         position = timeline.snapshot_position[timeline.snapshot_position >= position[0]]
         latest = tape.count_at(position) - 1
         time, price, printed = timeline.time_at(position), price[latest], time[latest]
-    keep = continuous(replay, time) & (replay.phases.index_at(time) == replay.phases.index_at(printed)) & (price > 0)
+    keep = (
+        continuous(replay, time)
+        & (replay.market.phases.index_at(time) == replay.market.phases.index_at(printed))
+        & (price > 0)
+    )
     return Prices(time[keep], position[keep], price[keep])
 
 
@@ -205,6 +207,6 @@ def _table(replay: Replay, prices: Prices, height: Array, peak: Array, trough: A
         "recovered": instrument.timestamps(time[np.minimum(back, len(time) - 1)]).where(back < len(time)),
         "position": position,
         "trough_position": end,
-        "degraded": replay.degraded.overlaps(position, end),
+        "degraded": replay.trust.degraded.overlaps(position, end),
     }
     return pd.DataFrame(columns)

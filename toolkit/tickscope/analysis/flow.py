@@ -4,9 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from tickscope.analysis.common import per_day
-from tickscope.engine import Replay
-from tickscope.engine.effects import ANONYMOUS, Cause
+from tickscope.engine import ANONYMOUS, Cause, Replay, per_day
 from tickscope.jit import kernel
 from tickscope.model import Array, flag
 
@@ -24,8 +22,8 @@ class Term(IntEnum):
 @per_day
 def terms(replay: Replay) -> Array:
     """The `Term` of each effect."""
-    found, timeline = np.empty(len(replay.effects), np.int8), replay.timeline
-    _classify(replay.effects, timeline.effect_end[replay.steps], len(replay.levels) - 1, found)
+    found, timeline = np.empty(len(replay.log.effects), np.int8), replay.timeline
+    _classify(replay.log.effects, timeline.effect_end[replay.steps], len(replay.log.levels) - 1, found)
     after = timeline.position_after(np.flatnonzero(replay.events.has(flag.RESTING)))
     written = timeline.effect_end[after] > timeline.effect_end[after - 1]
     found[timeline.effect_end[after[written] - 1]] = Term.UNEXPLAINED
@@ -64,12 +62,12 @@ def executions(replay: Replay) -> Array:
 def traded_at(replay: Replay, effects: Array) -> Array:
     """The price at which each of these fills traded: its trade's, which in an auction is not the order's own."""
     event = replay.timeline.events_at(replay.timeline.position_of_effect(effects)) - 1
-    own = replay.levels["price"][replay.effects["level"][effects]]
+    own = replay.log.levels["price"][replay.log.effects["level"][effects]]
     return np.where(replay.events.flags[event] & flag.EXECUTED, own, replay.events.price[event])
 
 
 def ids_of(replay: Replay, orders: Array) -> Array:
     """The exchange's id for each order number; 0 for anonymous volume."""
     ids, named = np.zeros(len(orders), np.int64), orders != ANONYMOUS
-    ids[named] = replay.events.id[replay.order_event[orders[named]]]
+    ids[named] = replay.events.id[replay.log.order_event[orders[named]]]
     return ids

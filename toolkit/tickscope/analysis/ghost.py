@@ -22,9 +22,7 @@ from tickscope.analysis.flow import ids_of
 from tickscope.analysis.ghost_queue import UNKNOWN, Fills, Ghost, Path, follow
 from tickscope.analysis.quotes import mid, mid_after
 from tickscope.analysis.sweeps import has_trades
-from tickscope.engine import Replay
-from tickscope.engine.moments import Moment, When, duration_of, moment_of
-from tickscope.engine.tables import frame, optional
+from tickscope.engine import Moment, Replay, When, duration_of, frame, moment_of, optional
 from tickscope.model import ASK, BID, MISSING, Kind, Phase
 
 HORIZONS = ("1s", "10s", "1min", "5min")
@@ -94,7 +92,7 @@ def what_if(
         raise ValueError("`until` comes before `at`.")
     end = Moment(end.time, max(end.position, arrival.position))
     trading = continuous(replay, arrival.time)
-    if limit is None and not (trading and len(replay.effects)):
+    if limit is None and not (trading and len(replay.log.effects)):
         raise ValueError("A market order needs continuous trading and a book to sweep. Give it a price.")
     swept = _sweep(replay, sign, limit, qty, arrival.position) if trading else Fills.none()
     left = qty - int(swept.qty.sum())
@@ -129,7 +127,7 @@ def what_if(
         end=replay.instrument.timestamp(end.time),
         end_position=end.position,
         exact=path.exact,
-        degraded=bool(replay.degraded.overlaps(arrival.position, end.position)),
+        degraded=bool(replay.trust.degraded.overlaps(arrival.position, end.position)),
         queue=_queue_table(replay, path, waited, left, currency(limit or 0), arrival, end, by_step=True),
         queue_by_event=_queue_table(replay, path, waited, left, currency(limit or 0), arrival, end, by_step=False),
         fills=frame(replay, time, fills.position, columns),
@@ -142,10 +140,10 @@ def _limit(replay: Replay, price: float | None) -> int | None:
     if price is None:
         return None
     limit, currency = replay.instrument.to_units(positive_number(price, "price")), replay.instrument.to_currency
-    if replay.rules.tick and limit % replay.tick:
-        raise ValueError(f"The exchange would refuse {price}: prices move in steps of {replay.rules.tick}.")
-    if replay.limits and not replay.limits[0] <= limit <= replay.limits[1]:
-        low, high = (price_text(replay, currency(each)) for each in replay.limits)
+    if replay.market.rules.tick and limit % replay.market.tick:
+        raise ValueError(f"The exchange would refuse {price}: prices move in steps of {replay.market.rules.tick}.")
+    if replay.market.limits and not replay.market.limits[0] <= limit <= replay.market.limits[1]:
+        low, high = (price_text(replay, currency(each)) for each in replay.market.limits)
         raise ValueError(f"The exchange would refuse {price}: today's limits are {low} and {high}.")
     if not 0 < limit < 2**62:
         raise ValueError(f"{price} is beyond the prices that this data can hold.")
@@ -168,7 +166,7 @@ def _sweep(replay: Replay, sign: int, limit: int | None, qty: int, position: int
     levels = levels if limit is None else levels[sign * (limit - levels["price"]) >= 0]
     parts = [Fills.none()]
     for price in levels["price"][: np.searchsorted(np.cumsum(levels["qty"]), qty) + 1]:
-        orders, sizes = replay.queues.queue(replay.level_at(other, price), replay.timeline.effect_end[position])
+        orders, sizes = replay.log.queues.queue(replay.log.level_at(other, price), replay.timeline.effect_end[position])
         parts.append(Fills(np.full(len(sizes), position), np.full(len(sizes), price), sizes, ids_of(replay, orders)))
     return Fills(*map(np.concatenate, zip(*parts, strict=True))).up_to(qty)
 
@@ -205,7 +203,7 @@ def _markout(
         columns = {"per_share": total / shares, "bps": 1e4 * total / (weight * price).sum(axis=1), "qty": shares}
     later = time.max(initial=0) + lengths
     table = frame(replay, later, replay.position_at(later), columns)
-    table["degraded"] = replay.degraded.overlaps(replay.position_at(time[:1]), table["position"].to_numpy())
+    table["degraded"] = replay.trust.degraded.overlaps(replay.position_at(time[:1]), table["position"].to_numpy())
     return table.set_axis(pd.Index([str(horizon) for horizon in horizons][: len(table)], name="horizon"))
 
 
@@ -237,7 +235,7 @@ def _sentences(replay: Replay, ghost: WhatIf, arrival: Moment) -> list[str]:
 
 def _caveats(replay: Replay, ghost: WhatIf, arrival: Moment) -> list[str]:
     said = []
-    if not len(replay.effects):
+    if not len(replay.log.effects):
         said.append("This data has no book, so the ghost fills only from trades through its price.")
     elif not replay.has_orders and has_trades(replay):
         said.append(
@@ -251,9 +249,9 @@ def _caveats(replay: Replay, ghost: WhatIf, arrival: Moment) -> list[str]:
         )
     elif not ghost.exact:
         said.append("Its level is known only as a total, so cancels there are taken to come from behind it.")
-    if replay.has_orders and (replay.base != MISSING or replay.start != "open"):
+    if replay.has_orders and (replay.alignment.base != MISSING or replay.alignment.start != "open"):
         said.append("This data starts late, so orders from before its start may be missing from the book.")
-    phase = Phase(replay.phases.at(arrival.time))
+    phase = Phase(replay.market.phases.at(arrival.time))
     if phase is not Phase.CONTINUOUS:
         said.append(f"It arrives outside continuous trading ({phase.label}), so it waits and sweeps nothing.")
     if ghost.degraded:

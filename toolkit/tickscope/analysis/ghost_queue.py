@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tickscope.analysis.flow import Term, executions, ids_of, terms, traded_at
-from tickscope.engine import Replay
-from tickscope.engine.effects import ANONYMOUS
+from tickscope.engine import ANONYMOUS, Replay
 from tickscope.jit import kernel
 from tickscope.model import ASK, BID, MISSING, Array
 
@@ -66,12 +65,12 @@ def follow(replay: Replay, ghost: Ghost, size: int) -> tuple[Path, Fills]:
 
 
 def _among_orders(replay: Replay, ghost: Ghost, size: int) -> tuple[Path, Fills]:
-    timeline, level = replay.timeline, replay.level_at(ghost.side, ghost.price)
+    timeline, level = replay.timeline, replay.log.level_at(ghost.side, ghost.price)
     first, stop = timeline.effect_end[[ghost.start, ghost.stop]]
-    numbers = replay.queues.of_level(level) if level != MISSING else np.empty(0, np.int32)
+    numbers = replay.log.queues.of_level(level) if level != MISSING else np.empty(0, np.int32)
     since, until = np.searchsorted(numbers, np.array([first, stop], numbers.dtype))
-    before, numbers = replay.effects.take(numbers[:since]), numbers[since:until]
-    effects, term = replay.effects.take(numbers), terms(replay)[numbers]
+    before, numbers = replay.log.effects.take(numbers[:since]), numbers[since:until]
+    effects, term = replay.log.effects.take(numbers), terms(replay)[numbers]
     in_front = effects["order"] <= before["order"].max(initial=ANONYMOUS)
     anonymous, executed, change = effects["order"] == ANONYMOUS, term == Term.EXECUTED, effects["change"]
     # Anonymous volume that is added joins behind the ghost, and what is cancelled is taken to be behind it too.
@@ -83,11 +82,11 @@ def _among_orders(replay: Replay, ghost: Ghost, size: int) -> tuple[Path, Fills]
 
     worse = _fills_at_worse_prices(replay, ghost, int(first), int(stop), size)
     hits = np.append(numbers[reached > 0], worse)
-    qty, in_order = np.append(reached[reached > 0], -replay.effects["change"][worse]), np.argsort(hits)
+    qty, in_order = np.append(reached[reached > 0], -replay.log.effects["change"][worse]), np.argsort(hits)
     hits, qty = hits[in_order], qty[in_order]
     needed = np.searchsorted(np.cumsum(qty), size) + 1
     hits, qty = hits[:needed], qty[:needed]
-    against = ids_of(replay, replay.effects["order"][hits])
+    against = ids_of(replay, replay.log.effects["order"][hits])
     fills = Fills(timeline.position_of_effect(hits), traded_at(replay, hits), qty, against)
     ahead = np.append(at_start, ahead)
     moved = np.flatnonzero(np.diff(ahead))
@@ -100,13 +99,13 @@ def _fills_at_worse_prices(replay: Replay, ghost: Ghost, first: int, stop: int, 
     """Executions of same-side orders with a worse limit, at least until they add up to `size`."""
     every = executions(replay)
     every = every[slice(*np.searchsorted(every, [first, stop]))]
-    levels = replay.levels
+    levels = replay.log.levels
     is_worse = (levels["side"] == ghost.side) & (ghost.sign * (ghost.price - levels["price"]) > 0)
     found = [every[:0]]
     for start in range(0, len(every), 1 << 15):
         part = every[start : start + (1 << 15)]
-        found.append(part[is_worse[replay.effects["level"][part]]])
-        size += int(replay.effects["change"][found[-1]].sum())
+        found.append(part[is_worse[replay.log.effects["level"][part]]])
+        size += int(replay.log.effects["change"][found[-1]].sum())
         if size <= 0:
             break
     return np.concatenate(found)

@@ -6,8 +6,7 @@ import numpy as np
 
 from tickscope.analysis.common import continuous
 from tickscope.analysis.flow import Term, terms
-from tickscope.engine import Replay
-from tickscope.engine.ladder import Ladder, apply, best_level
+from tickscope.engine import Ladder, Replay, apply, best_level
 from tickscope.jit import kernel
 from tickscope.model import ASK, BID, Array, Phase
 
@@ -29,7 +28,7 @@ class Intervals(NamedTuple):
     @classmethod
     def of(cls, replay: Replay, time: Array, position: Array, length: int) -> "Intervals":
         """Rows that each last `length` nanoseconds."""
-        phases = replay.phases
+        phases = replay.market.phases
         cuts = np.union1d(position, replay.position_at(phases.start[1:] - 1))
         cuts = cuts[cuts <= position.max(initial=-1)]
         counts = continuous(replay, replay.timeline.time_at(cuts)) & (cuts > 0)
@@ -55,8 +54,8 @@ class Intervals(NamedTuple):
 def book_flow(replay: Replay, cuts: Array) -> Array:
     """A `BOOK_FLOW` for the steps up to each cut. The order-flow imbalance is NaN if one of them lacked a side."""
     flow, effect_end = np.zeros(len(cuts), BOOK_FLOW), replay.timeline.effect_end
-    ladder, last_step = Ladder.empty(replay.prices), np.searchsorted(replay.steps, cuts)
-    _book_flow(ladder, replay.effects, terms(replay), effect_end[replay.steps], last_step, replay.has_orders, flow)
+    ladder, last_step = Ladder.empty(replay.log.prices), np.searchsorted(replay.steps, cuts)
+    _book_flow(ladder, replay.log.effects, terms(replay), effect_end[replay.steps], last_step, replay.has_orders, flow)
     return flow
 
 

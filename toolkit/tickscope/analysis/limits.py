@@ -7,16 +7,14 @@ import pandas as pd
 
 from tickscope.analysis.common import explained, last_of_each, positive_number, step_end
 from tickscope.analysis.flow import Term, terms
-from tickscope.engine import Replay
-from tickscope.engine.start import Start
-from tickscope.engine.tables import optional
+from tickscope.engine import Replay, Start, optional
 from tickscope.model import ASK, BID, MISSING, Array, Phase
 
 
 def limits_of(replay: Replay, limits: Any) -> tuple[int, int]:
     """The argument `limits` in price units, or else the day's own; MISSING for one that is unknown."""
     if limits is None:
-        return replay.limits or _limits_reached(replay)
+        return replay.market.limits or _limits_reached(replay)
     prices = [replay.instrument.to_units(positive_number(each, "A limit")) for each in np.atleast_1d(limits).tolist()]
     if len(prices) != 2 or prices[0] >= prices[1]:
         raise ValueError(f"limits must be the lowest and the highest price allowed, not {limits!r}.")
@@ -25,9 +23,13 @@ def limits_of(replay: Replay, limits: Any) -> tuple[int, int]:
 
 def _limits_reached(replay: Replay) -> tuple[int, int]:
     """Where a venue has limits and the data does not give them: a price that traded with nothing ever beyond it."""
-    prices = replay.levels["price"][np.diff(replay.queues.bounds) > 0] if replay.rules.limits else replay.prices[:0]
+    prices = (
+        replay.log.levels["price"][np.diff(replay.log.queues.bounds) > 0]
+        if replay.market.rules.limits
+        else replay.log.prices[:0]
+    )
     prices, traded = prices[prices > 0], replay.tape.price
-    if not len(prices) or not len(traded) or (replay.has_orders and replay.start is Start.PARTIAL):
+    if not len(prices) or not len(traded) or (replay.has_orders and replay.alignment.start is Start.PARTIAL):
         return MISSING, MISSING
     low, high = int(traded.min()), int(traded.max())
     return (low if low <= prices.min() else MISSING), (high if high >= prices.max() else MISSING)
@@ -35,7 +37,7 @@ def _limits_reached(replay: Replay) -> tuple[int, int]:
 
 def limit_notes(replay: Replay, limits: Any) -> list[str]:
     """A sentence, if the limits had to be guessed."""
-    if limits is not None or replay.limits or not replay.rules.limits or not len(replay.effects):
+    if limits is not None or replay.market.limits or not replay.market.rules.limits or not len(replay.log.effects):
         return []
     return [
         "This data does not give its price limits, so a price that traded with no order beyond it all day is taken "
@@ -51,11 +53,11 @@ def limit_queues(replay: Replay, limits: tuple[float, float] | None = None) -> p
     highest price allowed, for data that does not give them.
     """
     low, high = limits_of(replay, limits)
-    if not len(replay.effects):
+    if not len(replay.log.effects):
         raise ValueError("This data has no book, so it cannot show a queue at a price limit.")
     table = pd.concat([_spells(replay, BID, high), _spells(replay, ASK, low)])
     notes = limit_notes(replay, limits)
-    if limits is None and not replay.limits and not replay.rules.limits:
+    if limits is None and not replay.market.limits and not replay.market.rules.limits:
         notes.append("No price limits are known for this instrument. If it has any, pass limits=(low, high).")
     if not replay.has_orders:
         notes.append("This data has no orders, so a break between two snapshots is unseen, as is what left a queue.")
@@ -63,9 +65,9 @@ def limit_queues(replay: Replay, limits: tuple[float, float] | None = None) -> p
 
 
 def _spells(replay: Replay, side: int, price: int) -> pd.DataFrame:
-    timeline, level, last = replay.timeline, replay.level_at(side, price), replay.timeline.size
-    numbers = replay.queues.of_level(level) if level != MISSING else np.empty(0, np.int32)
-    change, after = replay.effects["change"][numbers], step_end(replay, timeline.position_of_effect(numbers))
+    timeline, level, last = replay.timeline, replay.log.level_at(side, price), replay.timeline.size
+    numbers = replay.log.queues.of_level(level) if level != MISSING else np.empty(0, np.int32)
+    change, after = replay.log.effects["change"][numbers], step_end(replay, timeline.position_of_effect(numbers))
     position, size = after[last_of_each(after)], np.cumsum(change)[last_of_each(after)]
     flips = np.diff((size > 0).astype(np.int8), prepend=0, append=0)
     formed, gone = np.flatnonzero(flips > 0), np.flatnonzero(flips < 0)
@@ -94,7 +96,7 @@ def _spells(replay: Replay, side: int, price: int) -> pd.DataFrame:
         "cancelled": left_by(Term.CANCELLED),
         "position": first,
         "end_position": optional(stop, ~broke),
-        "degraded": replay.degraded.overlaps(first, stop),
+        "degraded": replay.trust.degraded.overlaps(first, stop),
     }
     return pd.DataFrame(columns)
 
@@ -105,7 +107,7 @@ def _counts_from(replay: Replay, time: Array) -> Array:
     In a call anyone may bid the limit just to go first, so those count only if they outlast it: into continuous
     trading, or past the close's last trade.
     """
-    phases, never = replay.phases, np.iinfo(np.int64).max
+    phases, never = replay.market.phases, np.iinfo(np.int64).max
     closed = replay.tape.time[-1:][phases.at(replay.tape.time[-1:]) == Phase.CLOSED]
     opens = np.concatenate([phases.start[phases.phase == Phase.CONTINUOUS], closed, [never]])
     following = opens[np.searchsorted(opens, time)]

@@ -12,10 +12,7 @@ from tickscope.analysis.intervals import Intervals, book_flow
 from tickscope.analysis.limits import limit_notes, limits_of
 from tickscope.analysis.quotes import mid, mid_after, spread_of
 from tickscope.analysis.sweeps import find_sweeps, has_aggressors, has_trades
-from tickscope.engine import Replay
-from tickscope.engine.clock import PlayClock
-from tickscope.engine.moments import duration_of
-from tickscope.engine.tables import frame
+from tickscope.engine import PlayClock, Replay, duration_of, frame
 from tickscope.model import ASK, BID, MISSING, Array
 
 SIZES = ("small", "medium", "large", "xlarge")
@@ -57,7 +54,7 @@ def metrics(
         columns = _book(replay, rows, levels, known_limits)
         columns |= _order_flow(replay, rows) | _trading(replay, rows) | _aggressors(replay, rows, bounds, ahead)
     table = frame(replay, time, position, columns)
-    table["degraded"] = replay.degraded.overlaps(np.minimum(np.append(0, position[:-1]) + 1, position), position)
+    table["degraded"] = replay.trust.degraded.overlaps(np.minimum(np.append(0, position[:-1]) + 1, position), position)
     return explained(table, _notes(replay) + limit_notes(replay, limits))
 
 
@@ -65,7 +62,7 @@ def _book(replay: Replay, rows: Intervals, levels: int, limits: tuple[int, int])
     price, best, depth = np.full((3, len(rows.time), 2), np.nan)
     # The instant at which trading stops still shows its last book.
     trading = np.flatnonzero(continuous(replay, rows.time) | (continuous(replay, rows.time - 1) & rows.trading))
-    levels = max(min(levels, len(replay.prices)), 1)
+    levels = max(min(levels, len(replay.log.prices)), 1)
     for part in np.array_split(trading, 1 + len(trading) * levels // 1_000_000):
         found = replay.depth(rows.position[part], levels)
         price[part], best[part], depth[part] = found.price[:, :, 0], found.qty[:, :, 0], found.qty.sum(axis=2)
@@ -93,7 +90,7 @@ def _order_flow(replay: Replay, rows: Intervals) -> Columns:
     one_sided = (replay.depth(rows.position, 1).qty[:, :, 0] == 0).any(axis=1)
     ofi[one_sided & continuous(replay, rows.time)] = np.nan
     return {
-        "ofi": ofi if len(replay.effects) else ofi * np.nan,
+        "ofi": ofi if len(replay.log.effects) else ofi * np.nan,
         "added": added,
         "cancelled": cancelled,
         "cancel_ratio": np.where(added > 0, cancelled / added, np.nan),
@@ -134,7 +131,7 @@ def _aggressors(replay: Replay, rows: Intervals, bounds: list[float], horizon: i
 
 def _notes(replay: Replay) -> list[str]:
     notes = []
-    if not len(replay.effects):
+    if not len(replay.log.effects):
         notes.append("This data has no book, so only the columns about trades have values.")
     elif not replay.has_orders:
         notes.append(

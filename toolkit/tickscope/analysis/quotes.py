@@ -29,5 +29,5 @@ def mid_after(replay: Replay, time: Array, horizon: int) -> Array:
 
 def spread_of(replay: Replay, bid: Array, ask: Array) -> Array:
     """Ask less bid in currency, without the noise of subtracting floats."""
-    scale = replay.instrument.scale
+    scale = replay.instrument.price_scale
     return np.rint((ask - bid) * scale) / scale

@@ -9,9 +9,7 @@ from tickscope.analysis.common import step_end, stretch_around
 from tickscope.analysis.flow import Term, terms
 from tickscope.analysis.quotes import spread_of
 from tickscope.analysis.sweeps import has_aggressors
-from tickscope.engine import Replay
-from tickscope.engine.moments import Moment
-from tickscope.engine.tables import frame, optional
+from tickscope.engine import Moment, Replay, frame, optional
 from tickscope.model import ASK, BID, SECOND, Array
 
 SURROUNDINGS = 15 * 60 * SECOND
@@ -80,7 +78,7 @@ def states(replay: Replay, move: Move, time: Array, position: Array, levels: int
     if not sided:
         traded *= move.sign * np.diff(price, prepend=price[0]) < 0 if tape.qty.any() else np.nan
     spread = np.where(best[:, BID] < best[:, ASK], spread_of(replay, best[:, BID], best[:, ASK]), np.nan)
-    shares = depth.qty.sum(axis=2) * (1.0 if len(replay.effects) else np.nan)
+    shares = depth.qty.sum(axis=2) * (1.0 if len(replay.log.effects) else np.nan)
     return Samples(time, position, price, spread, shares, traded, _pulled(replay, move, position, best[:, move.side]))
 
 
@@ -89,9 +87,9 @@ def _pulled(replay: Replay, move: Move, position: Array, best: Array) -> Array:
         return np.full(len(position), np.nan)
     ends = replay.timeline.effect_end[position]
     cancels = ends[0] + np.flatnonzero(terms(replay)[ends[0] : ends[-1]] == Term.CANCELLED)
-    effects, row = replay.effects.take(cancels), np.searchsorted(ends, cancels, "right")
-    levels = replay.levels.take(effects["level"])
-    distance = move.sign * (np.rint(best[row - 1] * replay.instrument.scale) - levels["price"])
+    effects, row = replay.log.effects.take(cancels), np.searchsorted(ends, cancels, "right")
+    levels = replay.log.levels.take(effects["level"])
+    distance = move.sign * (np.rint(best[row - 1] * replay.instrument.price_scale) - levels["price"])
     near = (levels["side"] == move.side) & ~(distance > move.height)
     return np.bincount(row, -effects["change"] * near, len(position)).astype(float)
 
@@ -148,7 +146,7 @@ def signs_table(replay: Replay, move: Move, samples: Samples, lead: int, surge: 
         "times_usual": times_usual,
         "position": optional(position[begins], ~shown),
         "end_position": optional(position[ends], ~shown),
-        "degraded": shown & replay.degraded.overlaps(position[begins], position[ends]),
+        "degraded": shown & replay.trust.degraded.overlaps(position[begins], position[ends]),
     }
     return pd.DataFrame(columns, pd.Index(list(named), name="sign")).sort_values("time", kind="stable")
 
@@ -162,7 +160,7 @@ def _strongest_run(excess: Array) -> tuple[int, int]:
 
 def recovery_table(replay: Replay, move: Move, samples: Samples, lead: int, horizon: int, levels: int) -> pd.DataFrame:
     """Price, spread and depth before the move, at its end and after it, and when each was first back."""
-    scale = replay.instrument.scale
+    scale = replay.instrument.price_scale
     time, position = _aftermath(replay, move, samples, horizon)
     after = states(replay, move, time, position, levels)
     earlier = (samples.time >= move.start.time - lead) & (samples.position < move.start.position)

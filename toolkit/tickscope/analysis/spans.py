@@ -4,8 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from tickscope.engine import Replay
-from tickscope.engine.moments import Moment, moment_of
+from tickscope.engine import Moment, Replay, moment_of
 
 
 def field(row: Any, name: str) -> Any:

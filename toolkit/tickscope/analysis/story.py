@@ -17,11 +17,7 @@ from tickscope.analysis.common import (
 )
 from tickscope.analysis.flow import traded_at
 from tickscope.analysis.spans import field
-from tickscope.engine import Replay
-from tickscope.engine.effects import ANONYMOUS, Cause
-from tickscope.engine.ladder import OFF_BOOK
-from tickscope.engine.moments import moment_of
-from tickscope.engine.tables import frame, optional
+from tickscope.engine import ANONYMOUS, OFF_BOOK, Cause, Replay, frame, moment_of, optional
 from tickscope.model import Array, Kind, flag
 
 _WHAT = {
@@ -96,7 +92,7 @@ def order(replay: Replay, order_id: Any) -> OrderStory:
     sign = 1 if buys else -1
     table, (queue, queue_by_event) = _events(replay, life, sign), _queues(replay, life)
     own = np.concatenate([np.empty(0, np.int32), *(effects for _, effects in life.places)])
-    remaining = int(replay.effects["change"][own].sum())
+    remaining = int(replay.log.effects["change"][own].sum())
     qty = {name: int(table["qty"][table["event"] == name].sum()) for name in ("add", "fill", "cancel", "lost")}
     added = table["position"][table["event"] == "add"].min()
     size = qty["add"] + int(table["qty"][table["position"] < added].sum())
@@ -121,7 +117,7 @@ def order(replay: Replay, order_id: Any) -> OrderStory:
         inferred=inferred,
         time=table["time"].iloc[0],
         position=start,
-        degraded=bool(replay.degraded.overlaps(start, stop)) or qty["lost"] > 0,
+        degraded=bool(replay.trust.degraded.overlaps(start, stop)) or qty["lost"] > 0,
         events=table,
         queue=queue,
         queue_by_event=queue_by_event,
@@ -138,17 +134,17 @@ def _life(replay: Replay, order_id: int, near: int | None) -> _Life:
     if not len(mentions):
         named = events.buy_id.any() or events.sell_id.any() or events.id[~events.of(Kind.TRADE)].any()
         raise KeyError(f"This day has no order {order_id}." if named else "This data names no orders at all.")
-    numbers = np.flatnonzero(np.isin(replay.order_event, own_id, kind="table"))
-    arrivals = np.unique(replay.order_event[numbers])
+    numbers = np.flatnonzero(np.isin(replay.log.order_event, own_id, kind="table"))
+    arrivals = np.unique(replay.log.order_event[numbers])
     if len(arrivals) > 1:
         arrived = replay.timeline.events_at(step_end(replay, near or 0))
         which = max(int(np.searchsorted(arrivals, arrived)) - 1, 0)
         mentions = mentions[np.searchsorted(arrivals[1:], mentions, "right") == which]
-        numbers = numbers[replay.order_event[numbers] == arrivals[which]]
+        numbers = numbers[replay.log.order_event[numbers] == arrivals[which]]
     places = []
     for number in numbers.tolist():
-        on_level = replay.queues.of_level(replay.order_level[number])
-        places.append((number, on_level[replay.effects["order"][on_level] == number]))
+        on_level = replay.log.queues.of_level(replay.log.order_level[number])
+        places.append((number, on_level[replay.log.effects["order"][on_level] == number]))
     return _Life(mentions, places, len(arrivals))
 
 
@@ -157,13 +153,13 @@ def _events(replay: Replay, life: _Life, sign: int) -> pd.DataFrame:
     events, timeline = replay.events, replay.timeline
     own = np.concatenate([np.empty(0, np.int32), *(effects for _, effects in life.places)])
     # A move is two effects, out and in; it is told once, with the size that it leaves.
-    position, left = timeline.position_of_effect(own), np.cumsum(replay.effects["change"][own])
-    moves = np.isin(replay.effects["cause"][own], (Cause.MODIFY, Cause.RELEASE))
+    position, left = timeline.position_of_effect(own), np.cumsum(replay.log.effects["change"][own])
+    moves = np.isin(replay.log.effects["cause"][own], (Cause.MODIFY, Cause.RELEASE))
     told = ~moves | np.append((position[1:] != position[:-1]) | ~moves[1:], True)[: len(own)]
     own, position, left, moves = own[told], position[told], left[told], moves[told]
-    effects = replay.effects[own]
+    effects = replay.log.effects[own]
     filled = effects["cause"] == Cause.FILL
-    price = replay.levels["price"][effects["level"]]
+    price = replay.log.levels["price"][effects["level"]]
     price[filled] = traded_at(replay, own[filled])
 
     at, kind = timeline.position_after(life.mentions), events.kind[life.mentions]
@@ -194,18 +190,18 @@ def _queues(replay: Replay, life: _Life) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The order's place in its queue after each step, and after each event."""
     parts = [np.empty((7, 0), np.int64)]
     for number, own in life.places:
-        level = replay.order_level[number]
-        if replay.levels["side"][level] == OFF_BOOK:
+        level = replay.log.order_level[number]
+        if replay.log.levels["side"][level] == OFF_BOOK:
             continue
-        numbers = replay.queues.of_level(level)
-        if replay.effects["change"][own].sum() == 0:
+        numbers = replay.log.queues.of_level(level)
+        if replay.log.effects["change"][own].sum() == 0:
             numbers = numbers[: np.searchsorted(numbers, own[-1], "right")]
-        effects, since = replay.effects.take(numbers), np.searchsorted(numbers, own[0])
+        effects, since = replay.log.effects.take(numbers), np.searchsorted(numbers, own[0])
         orders, change = effects["order"], effects["change"]
         counts = [change * (orders == number), change * (orders < number), effects["count"] * (orders < number)]
         counts += [change * (orders > number), change * (orders == ANONYMOUS)]
         position = replay.timeline.position_of_effect(numbers[since:])
-        price = np.full(len(position), replay.levels["price"][level])
+        price = np.full(len(position), replay.log.levels["price"][level])
         parts.append(np.vstack([position, price, *(np.cumsum(each)[since:] for each in counts)]))
     by_event = np.hstack(parts)
     by_step = np.vstack([step_end(replay, by_event[0]), by_event[1:]])

@@ -56,10 +56,10 @@ def entry_of(day: SymbolDay, feed: Feed) -> dict[str, Any]:
     return {
         **{"symbol": day.symbol, "name": instrument.symbol, "venue": instrument.venue, "zone": instrument.zone},
         **{"events": feed.events.size, "snapshots": snapshots.size, "gaps": len(feed.gaps), "error": None},
-        **{name: (price := getattr(instrument, name)) and price / instrument.scale for name in _STATED},
+        **{name: (price := getattr(instrument, name)) and price / instrument.price_scale for name in _STATED},
         **{name: None if (on := getattr(feed, name)) is None else bool(on) for name in _SWITCHES},
         **{"layout": feed.layout, "ordering": feed.ordering.value, "notes": list(feed.notes)},
-        **{"scale": instrument.scale, "depth": snapshots.depth, "queue_length": snapshots.queue.shape[2]},
+        **{"scale": instrument.price_scale, "depth": snapshots.depth, "queue_length": snapshots.queue.shape[2]},
         "files": [source.name for source in feed.sources],
         "file_checksums": [source.checksum for source in feed.sources],
         "checksum": _checksum(feed),
@@ -70,19 +70,21 @@ def _checksum(feed: Feed) -> str:
     """Of what was published, whichever files and lines it came from."""
     facts = [*astuple(feed.instrument), feed.ordering, *(getattr(feed, name) for name in _SWITCHES)]
     digest = hashlib.sha256(" ".join(map(str, facts)).encode())
+    feed = feed.with_times(feed.instrument.wall)
     for rows in (feed.events, feed.snapshots):
         for name, values in rows._asdict().items():
             if name not in ("source", "line") and values.size:
-                digest.update(values[:])
+                digest.update(values[:].astype(np.int32) if name == "queue" else values)
     return digest.hexdigest()[:32]
 
 
 def tables_of(day: SymbolDay, feed: Feed) -> dict[str, pa.Table]:
     """Those of `TABLES` that have rows."""
+    feed = feed.with_times(feed.instrument.wall)
     first, last, start, end = np.array(feed.gaps, np.int64).reshape(-1, 4).T
     tables = {
-        "events": _event_columns(feed.events, feed.instrument.scale),
-        "snapshots": _snapshot_columns(feed.snapshots, feed.instrument.scale),
+        "events": _event_columns(feed.events, feed.instrument.price_scale),
+        "snapshots": _snapshot_columns(feed.snapshots, feed.instrument.price_scale),
         "gaps": {"first": first, "last": last, "start": pa.array(start, _TIME), "end": pa.array(end, _TIME)},
     }
     return {
@@ -164,7 +166,7 @@ def _queues(sizes: Array) -> pa.Array:
     given = (sizes[:, :1] != MISSING).any(axis=1)
     kept = np.logical_or.accumulate(sizes[:, ::-1] != 0, axis=1)[:, ::-1] & given[:, None]
     offsets = np.append(0, np.cumsum(kept.sum(axis=1))).astype(np.int32)
-    return pa.ListArray.from_arrays(offsets, sizes[kept], mask=pa.array(~given))
+    return pa.ListArray.from_arrays(offsets, sizes[kept].astype(np.int32), mask=pa.array(~given))
 
 
 def feed_of(day: SymbolDay, entry: Mapping[str, Any], tables: Mapping[str, pa.Table]) -> Feed:
@@ -172,8 +174,9 @@ def feed_of(day: SymbolDay, entry: Mapping[str, Any], tables: Mapping[str, pa.Ta
     scale = entry["scale"]
     stated = {name: entry[name] and round(entry[name] * scale) for name in _STATED}
     gaps = [_numbers(tables["gaps"][name]).tolist() for name in Gap._fields] if "gaps" in tables else []
+    instrument = Instrument(entry["name"], entry["venue"], day.date, entry["zone"], scale, **stated)
     return Feed(
-        Instrument(entry["name"], entry["venue"], day.date, entry["zone"], scale, **stated),
+        instrument,
         _events(tables["events"], scale) if "events" in tables else Events.build(),
         _snapshots(tables["snapshots"], entry) if "snapshots" in tables else Snapshots.build(),
         Ordering(entry["ordering"]),
@@ -182,7 +185,7 @@ def feed_of(day: SymbolDay, entry: Mapping[str, Any], tables: Mapping[str, pa.Ta
         gaps=tuple(map(Gap._make, zip(*gaps, strict=True))),
         notes=tuple(entry["notes"]),
         **{name: entry[name] for name in _SWITCHES},
-    )
+    ).with_times(instrument.instant)
 
 
 def _events(table: pa.Table, scale: int) -> Events:

@@ -5,8 +5,7 @@ import pandas as pd
 
 from tickscope.analysis.spans import starts_stamp
 from tickscope.cases.schema import Anchor
-from tickscope.engine import Replay
-from tickscope.engine.moments import Moment, time_of
+from tickscope.engine import Moment, Replay, time_of
 from tickscope.model import MISSING, Array, Kind, flag
 
 NONE = "none"
@@ -15,7 +14,7 @@ NONE = "none"
 def anchor_of(replay: Replay, moment: Moment) -> Anchor:
     """The anchor that `find` turns back into this moment."""
     before = starts_stamp(replay, moment)
-    stamp = pd.Timestamp(moment.time + before)
+    stamp = replay.instrument.timestamp(moment.time + before)
     digits = f"{stamp.microsecond:06}{stamp.nanosecond:03}"
     text = f"{stamp:%H:%M:%S}.{digits.rstrip('0').ljust(3, '0')}"
     if time_of(replay, text) != stamp.value:

@@ -12,8 +12,7 @@ from tickscope.cases.fingerprint import difference, fingerprint
 from tickscope.cases.note import Note, placed
 from tickscope.cases.pins import KEEP, Keep, checked_text, new_note, revised
 from tickscope.cases.schema import Document, StoredNote
-from tickscope.engine import Replay
-from tickscope.engine.moments import When
+from tickscope.engine import Replay, When
 from tickscope.files import AnyPath
 
 

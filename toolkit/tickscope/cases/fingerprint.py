@@ -4,9 +4,8 @@ import hashlib
 
 import numpy as np
 
-from tickscope.analysis.common import per_day
 from tickscope.cases.schema import Fingerprint
-from tickscope.engine import Replay
+from tickscope.engine import Replay, per_day
 from tickscope.model import DAY, Array, Kind, flag
 
 STREAMS = ("orders", "trades", "snapshots")
@@ -32,15 +31,26 @@ def fingerprint(replay: Replay) -> Fingerprint:
     events, snapshots, instrument = replay.events, replay.snapshots, replay.instrument
 
     def bits(price: Array) -> Array:
-        return (price / instrument.scale).view(np.int64)
+        return (price / instrument.price_scale).view(np.int64)
 
     trade, published = events.of(Kind.TRADE), ~events.has(flag.INFERRED) & ~events.of(Kind.STATUS)
     sized = ~events.of(Kind.CANCEL)
     priced = sized & ~events.has(flag.MARKET | flag.OWN_BEST)
-    rows = _mix(events.time % DAY, events.kind, events.id * ~trade, bits(events.price * priced), events.qty * sized)
+    rows = _mix(
+        instrument.wall(events.time) % DAY,
+        events.kind,
+        events.id * ~trade,
+        bits(events.price * priced),
+        events.qty * sized,
+    )
     best_qty = snapshots.qty[:, :, :1]
     best = [*(snapshots.price[:, :, :1] * (best_qty > 0)).sum(axis=2).T, np.maximum(snapshots.last_price, 0)]
-    shown = _mix(snapshots.time % DAY, *map(bits, best), *best_qty.sum(axis=2).T, np.maximum(snapshots.volume, 0))
+    shown = _mix(
+        instrument.wall(snapshots.time) % DAY,
+        *map(bits, best),
+        *best_qty.sum(axis=2).T,
+        np.maximum(snapshots.volume, 0),
+    )
     streams = map(_summary, (rows[published & ~trade], rows[published & trade], shown))
     return Fingerprint(instrument.symbol, str(instrument.date or ""), *streams)
 

@@ -12,10 +12,8 @@ from tickscope.analysis.spans import end_of
 from tickscope.analysis.story import OrderStory, order
 from tickscope.cases.anchors import anchor_of, find
 from tickscope.cases.schema import Anchor, StoredNote
-from tickscope.engine import Replay
-from tickscope.engine.moments import When, moment_at, moment_of
+from tickscope.engine import Replay, When, moment_at, moment_of
 from tickscope.model import SECOND
-from tickscope.model.instrument import clock_text
 
 MARGIN = 3600 * SECOND
 """How far outside the data a note may stand before it is taken for a slip."""
@@ -109,6 +107,7 @@ def _anchor(replay: Replay, when: When) -> Anchor:
     moment = moment_of(replay, when)
     first, last = replay.span
     if not first - MARGIN <= moment.time <= last + MARGIN:
+        clock_text = replay.instrument.clock_text
         covered = f"{clock_text(first)} to {clock_text(last)} on {replay.instrument.date or 'its day'}"
         given = replay.instrument.timestamp(moment.time)
         raise ValueError(f"{given:%Y-%m-%d %H:%M:%S} is outside this data, which runs from {covered}.")

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tickscope.checks.result import Result, Symptom, price_text, some
-from tickscope.engine import Replay
-from tickscope.engine.start import Start
+from tickscope.engine import Replay, Start
 from tickscope.model import MISSING, SECOND, Phase, flag
 
 _FIELDS = ("auction price", "auction volume", "auction surplus")
@@ -15,11 +14,11 @@ _FIELDS = ("auction price", "auction volume", "auction surplus")
 def auction(replay: Replay) -> Result:
     if not replay.has_orders:
         return Result(note="the data has no orders to run an auction on")
-    if not replay.rules.window:
+    if not replay.market.rules.window:
         return Result(note="this venue's auction rules are not known")
-    if replay.start is not Start.OPEN:
+    if replay.alignment.start is not Start.OPEN:
         return Result(note="after a late start, not all the orders in an auction are known")
-    indicated = replay.indicated
+    indicated = replay.auctions.indicated
     shown, rebuilt = (indicated[name][:, : 3 if replay.snapshots.depth > 1 else 2] for name in ("shown", "rebuilt"))
     wrong = (shown != rebuilt).any(axis=1)
     symptoms = [
@@ -30,7 +29,7 @@ def auction(replay: Replay) -> Result:
     ]
     ran = list(_auctions(replay))
     for position, real in ran:
-        ours = replay.indication(position)[:2]
+        ours = replay.auctions.indication(position)[:2]
         if ours != real:
             symptoms.append(_symptom(replay, "The auction traded", np.array(real), np.array(ours), position, MISSING))
     if not len(indicated) + len(ran):
@@ -44,10 +43,10 @@ def auction(replay: Replay) -> Result:
 
 def _auctions(replay: Replay) -> Iterator[tuple[int, tuple[int, int]]]:
     """For each call that ended within the data: the position just before it cleared, and its price and volume."""
-    tape, phases = replay.tape, replay.phases
+    tape, phases = replay.tape, replay.market.phases
     unsided = np.flatnonzero((tape.side == 0) & ~replay.events.has(flag.TAPE_ONLY)[tape.event])
     last_time = max(replay.span[1], replay.snapshots.time.max(initial=0))
-    shown_after = replay.snapshots.time[replay.compared].max(initial=0)
+    shown_after = replay.snapshots.time[replay.alignment.compared].max(initial=0)
     for start, end in phases.spans(Phase.OPENING_AUCTION, Phase.CLOSING_AUCTION, Phase.HALT):
         if end > last_time:
             continue

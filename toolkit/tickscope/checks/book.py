@@ -12,7 +12,7 @@ def book(replay: Replay, tolerance: int = 0) -> Result:
         return Result(note="the data has no orders to rebuild a book from")
     if not replay.snapshots.depth:
         return Result(note="the snapshots give no levels" if replay.snapshots.size else "the data has no snapshots")
-    found = replay.differences
+    found = replay.alignment.differences
     if tolerance:
         found = found[np.abs(found["expected"] - found["actual"]) > tolerance]
     differing = np.zeros(replay.snapshots.size, bool)
@@ -32,4 +32,4 @@ def book(replay: Replay, tolerance: int = 0) -> Result:
         if replay.feed.depth_limited
         else "snapshots"
     )
-    return Result.of_snapshots(replay.compared, differing, note, symptoms)
+    return Result.of_snapshots(replay.alignment.compared, differing, note, symptoms)

@@ -7,7 +7,7 @@ import numpy as np
 from tickscope.checks.evidence import Diagnosis, Evidence
 from tickscope.checks.result import level_text, plural
 from tickscope.checks.units import wrong_price_unit, wrong_size_unit
-from tickscope.engine.effects import Cause
+from tickscope.engine import Cause
 from tickscope.model import MISSING, SECOND, Kind, flag
 
 UNKNOWN = "unknown"
@@ -28,9 +28,9 @@ def _cancel_gives_remainder(e: Evidence) -> Diagnosis | None:
     cancels = e.rows[(events.kind[e.rows] == Kind.CANCEL) & (events.flags[e.rows] & (flag.WHOLE | flag.REMAINS) == 0)]
     for row in cancels[:200] if e.net and not any(e.uncounted) else ():
         stop = replay.timeline.effect_end[replay.timeline.position_after(row)]
-        effect = replay.effects[stop - 1]
+        effect = replay.log.effects[stop - 1]
         if effect["level"] in e.net and effect["cause"] == Cause.CANCEL and effect["count"] == 0:
-            orders, qty = replay.queues.queue(effect["level"], stop)
+            orders, qty = replay.log.queues.queue(effect["level"], stop)
             if events.qty[row] - qty[orders == effect["order"]].sum() == e.net[effect["level"]]:
                 return Diagnosis("cancel size means what remains", sentence, int(row))
     return None
@@ -106,14 +106,14 @@ def _lost_order_row(e: Evidence) -> Diagnosis | None:
             "lost add", f"An order for {change:,} at {level_text(replay, level)} is missing from the data."
         )
     orders, qty = e.queue_before(next(symptom for symptom in e.incident.of("book") if symptom.level == level))
-    added = replay.order_event[orders[qty == -change]]
+    added = replay.log.order_event[orders[qty == -change]]
     skipped = [symptom.order_id for symptom in e.incident.of("priority")]
     if len(added) > 1:
         # The orders that the data goes on to mention were still there.
         later = slice(int(added.max()) + 1, None)
         ids = replay.events.id[added]
         cancelled = np.isin(ids, replay.events.id[later][replay.events.kind[later] == Kind.CANCEL])
-        after = slice(int(replay.placements["after"][e.failed[0]]), None)
+        after = slice(int(replay.alignment.placements["after"][e.failed[0]]), None)
         filled = np.isin(ids, replay.events.buy_id[after]) | np.isin(ids, replay.events.sell_id[after])
         added = added[np.isin(ids, skipped)] if np.isin(ids, skipped).any() else added[~cancelled & ~filled]
     if len(added) == 1:

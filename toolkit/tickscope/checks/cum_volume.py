@@ -8,7 +8,7 @@ from tickscope.model import MISSING
 
 
 def cum_volume(replay: Replay) -> Result:
-    snapshots, placed = replay.snapshots, replay.placements
+    snapshots, placed = replay.snapshots, replay.alignment.placements
     given = snapshots.volume != MISSING
     if not given.any():
         return Result(note="the snapshots give no volume" if snapshots.size else "the data has no snapshots")
@@ -17,7 +17,7 @@ def cum_volume(replay: Replay) -> Result:
     before[rows[1:]] = snapshots.volume[rows[:-1]]
     differs = (placed["volume_change"] != 0) | (placed["trades_change"] != 0)
     # After one snapshot that overstates the volume, the next falls back to what the trades say, and is right.
-    fell = given & (snapshots.volume < before) & ~(replay.compared & ~differs)
+    fell = given & (snapshots.volume < before) & ~(replay.alignment.compared & ~differs)
 
     symptoms = []
     for k in some(differs | fell):
@@ -36,8 +36,8 @@ def cum_volume(replay: Replay) -> Result:
             field, shown, ours = "volume", int(before[k]), int(snapshots.volume[k])
             message = f"The snapshots' volume falls from {shown:,} to {ours:,}."
         symptoms.append(Symptom("cum_volume", field, message, replay.snapshot_position[k], shown, ours, snapshot=k))
-    if replay.compared.any():
-        return Result.of_snapshots((given & replay.compared) | fell, differs | fell, "snapshots", symptoms)
+    if replay.alignment.compared.any():
+        return Result.of_snapshots((given & replay.alignment.compared) | fell, differs | fell, "snapshots", symptoms)
     return Result.of_snapshots(
         given, fell, "snapshots; only that it never falls: there is nothing to compare it with", symptoms
     )

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tickscope.engine import Replay
-from tickscope.engine.tables import events_table
+from tickscope.engine import Replay, events_table
 from tickscope.model import ASK, BID, MISSING, Shape
 
 _AROUND = 10
@@ -30,7 +29,7 @@ class Explanation:
 def explain(replay: Replay, finding: pd.Series) -> dict[str, Any]:
     """The fields of an `Explanation`. A finding that spoils no snapshot is shown with the next one, if there is one."""
     snapshots, timeline = replay.snapshots, replay.timeline
-    books = np.flatnonzero(replay.compared & (snapshots.shapes() != Shape.INDICATION))
+    books = np.flatnonzero(replay.alignment.compared & (snapshots.shapes() != Shape.INDICATION))
     position = finding["position"] if pd.isna(finding["snapshot"]) else replay.snapshot_position[finding["snapshot"]]
     rank = np.searchsorted(replay.snapshot_position[books], position)
     if pd.notna(finding["snapshot"]):
@@ -40,7 +39,7 @@ def explain(replay: Replay, finding: pd.Series) -> dict[str, Any]:
         stop = int(timeline.events_at(position))
         rows = slice(max(stop - _AROUND, 0), stop + _AROUND)
     else:
-        after = replay.placements["after"]
+        after = replay.alignment.placements["after"]
         rows = slice(int(after[books[rank - 1]]) if rank else 0, int(after[k]))
         changed = np.searchsorted(timeline.snapshot, k)
         position = replay.snapshot_position[k] - (k in timeline.snapshot[changed : changed + 1])

@@ -21,7 +21,6 @@ from tickscope.checks.patterns import (
 from tickscope.checks.result import Symptom, plural
 from tickscope.engine import Replay
 from tickscope.model import MISSING, SECOND, Kind
-from tickscope.model.instrument import clock_text
 
 _LEADING = ("cum_volume", "book", "last_price", "auction", "queue", "integrity", "sequence", "priority")
 """Of the checks that a fault tripped, the first of these speaks for it."""
@@ -67,7 +66,7 @@ def find_faults(replay: Replay, symptoms: list[Symptom]) -> list[Finding]:
     if linked:
         diagnosed = _diagnose_all(replay, [incident for incident in incidents if incident.symptoms])
         # A lag between the streams is a finding already, and the stamps that it turns backwards are part of it.
-        lagging = "shifted clock" if replay.lag.seconds else None
+        lagging = "shifted clock" if replay.alignment.lag.seconds else None
         findings += [_finding(replay, *each) for each in diagnosed if each[1].cause != lagging]
     if not any(finding.systematic for finding in findings):
         findings += _out_of_sight(replay, [incident for incident in incidents if not incident.symptoms])
@@ -87,7 +86,10 @@ def _diagnose_all(replay: Replay, incidents: list[Incident]) -> list[tuple[Incid
     def diagnosis(incident: Incident) -> Diagnosis:
         return diagnose(Evidence(replay, incident, first_add))
 
-    pattern, ruined = growing_difference(replay), replay.mismatched.sum() > replay.compared.sum() / 2
+    pattern, ruined = (
+        growing_difference(replay),
+        replay.alignment.mismatched.sum() > replay.alignment.compared.sum() / 2,
+    )
     diagnosed: list[tuple[Incident, Diagnosis, bool]] = []
     if apart := streams_apart(replay) or (ruined and clocks_apart(replay)):
         return [(_joined(incidents), apart, True)]
@@ -139,7 +141,7 @@ def _follows(
     if clock(first.position) <= over:
         return True
     if first.check == "book" and not incident.of("cum_volume"):
-        since = np.flatnonzero((replay.compared & (replay.snapshots.time > over))[: first.snapshot])
+        since = np.flatnonzero((replay.alignment.compared & (replay.snapshots.time > over))[: first.snapshot])
         repaired = any(symptom.level == first.level for each in earlier for symptom in each.symptoms)
         still_anonymous = replay.ladder(first.position - 1).levels[first.level]["anonymous"] > 0
         return (repaired and still_anonymous) or not in_view(replay, first.level, since)
@@ -210,7 +212,9 @@ def _finding(replay: Replay, incident: Incident, diagnosis: Diagnosis, systemati
     clues = gaps or (incident.of("integrity") if diagnosis.cause == UNKNOWN else [])
     sentences = [lead.message, *(clue.message for clue in clues[:1] if clue is not lead), diagnosis.sentence]
     if time < traces[0][1] - _QUIET:
-        sentences.append(f"It was out of sight until {clock_text(traces[0][1])[:8]}; the side totals date it.")
+        sentences.append(
+            f"It was out of sight until {replay.instrument.clock_text(traces[0][1])[:8]}; the side totals date it."
+        )
     return Finding(
         check=lead.check,
         severity="error" if errors else "info",

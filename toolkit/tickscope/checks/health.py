@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tickscope.checks.result import Result
-from tickscope.engine import Replay
-from tickscope.engine.clock import PlayClock
+from tickscope.engine import PlayClock, Replay
 from tickscope.model import SECOND, Array, Phase
 
 STATES = ["matched", "mismatched", "repaired", "missing", "unchecked"]
@@ -25,7 +24,7 @@ class Health(NamedTuple):
 
 
 def health(replay: Replay, anomalous: Array, compared: Array, failed: Array) -> Health:
-    phases = replay.phases.at(replay.events.time[anomalous])
+    phases = replay.market.phases.at(replay.events.time[anomalous])
     anomalies = {
         Phase(phase).label: int(count) for phase, count in zip(*np.unique(phases, return_counts=True), strict=True)
     }
@@ -36,7 +35,7 @@ def health(replay: Replay, anomalous: Array, compared: Array, failed: Array) -> 
 
 
 def _degraded_times(replay: Replay) -> tuple[Array, Array]:
-    timeline, spans = replay.timeline, replay.degraded
+    timeline, spans = replay.timeline, replay.trust.degraded
     stop = np.where(spans.stop > timeline.size, replay.span[1], timeline.time_at(np.minimum(spans.stop, timeline.size)))
     return timeline.time_at(spans.start), stop
 
@@ -53,7 +52,7 @@ def timeline(replay: Replay, results: dict[str, Result], compared: Array, failed
     start, end = edges[:-1], edges[1:]
 
     next_row = np.searchsorted(stamps, end)
-    repaired = np.append(False, replay.mismatched[rows] & replay.repairs & replay.has_orders)
+    repaired = np.append(False, replay.alignment.mismatched[rows] & replay.alignment.repairs & replay.has_orders)
     clock = PlayClock.of(replay)
     waits = np.diff(clock.played(np.concatenate([[first], stamps, [last]])))
     busy = np.diff(replay.position_at(np.concatenate([[first], stamps, [last]]))) > 0

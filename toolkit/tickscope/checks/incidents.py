@@ -60,7 +60,7 @@ def gather(replay: Replay, symptoms: list[Symptom]) -> list[Incident]:
 
 def in_view(replay: Replay, level: int, rows: Array) -> bool:
     """Whether any of these snapshots reaches as deep as a level."""
-    side, price = replay.levels["side"][level], replay.levels["price"][level]
+    side, price = replay.log.levels["side"][level], replay.log.levels["price"][level]
     deepest, full = replay.snapshots.price[rows, side, -1], replay.snapshots.qty[rows, side, -1] > 0
     return bool((~full | (deepest <= price if side == BID else deepest >= price)).any())
 
@@ -73,7 +73,7 @@ class _Links:
 
     def __init__(self, replay: Replay, symptoms: list[Symptom], shifts: list[Shift]) -> None:
         self.replay, self.symptoms, self.shifts = replay, symptoms, shifts
-        self.compared = np.flatnonzero(replay.compared)
+        self.compared = np.flatnonzero(replay.alignment.compared)
         # An interval is numbered by the compared snapshot that ends it.
         by_event = np.searchsorted(replay.snapshot_position[self.compared], [s.position for s in symptoms])
         by_snapshot = np.searchsorted(self.compared, [s.snapshot for s in symptoms])
@@ -90,7 +90,7 @@ class _Links:
     def _unrepaired(self) -> Iterator[Link]:
         """A level or a queue that nothing repaired stays wrong, and fails again whenever it is in view."""
         for i, symptom in enumerate(self.symptoms):
-            unrepaired = not self.replay.repairs and symptom.check in ("book", "priority")
+            unrepaired = not self.replay.alignment.repairs and symptom.check in ("book", "priority")
             if symptom.check == "queue" or unrepaired:
                 yield i, ("level", symptom.level)
 
@@ -118,7 +118,7 @@ class _Links:
         """Symptoms that concern one order, and those of an unknown order with the snapshot that showed it."""
         more: dict[Hashable, list[tuple[int, Symptom]]] = defaultdict(list)
         for i, symptom in self.levels:
-            side = int(self.replay.levels["side"][symptom.level])
+            side = int(self.replay.log.levels["side"][symptom.level])
             more[symptom.level, symptom.expected > symptom.actual].append((i, symptom))
             more[side, "size", symptom.expected - symptom.actual].append((i, symptom))
         gaps = [(i, s) for i, s in enumerate(self.symptoms) if s.field == "gap"]
@@ -144,7 +144,7 @@ class _Links:
     def _comes_of(self, symptom: Symptom, crossed: Symptom) -> bool:
         """A crossed book makes trades skip the queue while it lasts, and spoils the call if it lasts until one."""
         if symptom.check == "auction":
-            return self.replay.phases.at(self.replay.timeline.time_at(crossed.until)) != Phase.CONTINUOUS
+            return self.replay.market.phases.at(self.replay.timeline.time_at(crossed.until)) != Phase.CONTINUOUS
         return symptom.check == "priority" and symptom.position <= crossed.until
 
     def _resurfaced(self) -> Iterator[Link]:

@@ -5,9 +5,7 @@ import pandas as pd
 
 from tickscope.checks.crossed import crossed_books
 from tickscope.checks.result import Result, Symptom, plural, price_text, some
-from tickscope.engine import Replay
-from tickscope.engine.effects import Outcome
-from tickscope.engine.start import Start
+from tickscope.engine import Outcome, Replay, Start
 from tickscope.markets.rules import percent_of
 from tickscope.model import ASK, BID, MISSING, Array, Kind, Ordering, flag
 
@@ -21,8 +19,8 @@ def integrity(replay: Replay) -> Result:
     symptoms = [_describe(replay, field, i) for field, which in faults.items() for i in some(which)]
     crossed = list(crossed_books(replay))
     symptoms += crossed
-    unknown = np.isin(replay.outcome, UNKNOWN_IDS) & ~faults["unknown order id"]
-    if unknown.any() and replay.start is not Start.OPEN:
+    unknown = np.isin(replay.log.outcome, UNKNOWN_IDS) & ~faults["unknown order id"]
+    if unknown.any() and replay.alignment.start is not Start.OPEN:
         count, first = int(unknown.sum()), int(np.argmax(unknown))
         message = f"{plural(count, 'event')} named an order from before the start."
         position = int(replay.timeline.position_after(first))
@@ -36,13 +34,13 @@ def integrity(replay: Replay) -> Result:
 
 
 def _faults(replay: Replay) -> dict[str, Array]:
-    events, outcome = replay.events, replay.outcome
+    events, outcome = replay.events, replay.log.outcome
     trade = events.of(Kind.TRADE)
     priced = (events.of(Kind.ADD) & ~events.has(flag.MARKET | flag.OWN_BEST)) | trade
     unknown = (outcome >= int(min(UNKNOWN_IDS))) & (outcome <= int(max(UNKNOWN_IDS)))
     if unknown.any():
         unknown[unknown] = _should_be_known(replay, np.flatnonzero(unknown))
-    nothing, off_tick = np.zeros(events.size, bool), replay.prices[replay.prices % replay.tick != 0]
+    nothing, off_tick = np.zeros(events.size, bool), replay.log.prices[replay.log.prices % replay.market.tick != 0]
     return {
         "unknown order id": unknown,
         "repeated order id": outcome == int(Outcome.REPEATED_ID),
@@ -51,9 +49,9 @@ def _faults(replay: Replay) -> dict[str, Array]:
         "size": (outcome == int(Outcome.BAD_SIZE)) | (trade & (events.qty <= 0)),
         "fill price": _mispriced(replay),
         "price off the tick": priced & np.isin(events.price, off_tick)
-        if replay.rules.tick and len(off_tick)
+        if replay.market.rules.tick and len(off_tick)
         else nothing,
-        "price past the limit": priced & _past_limit(replay, priced) if replay.rules.tick else nothing,
+        "price past the limit": priced & _past_limit(replay, priced) if replay.market.rules.tick else nothing,
     }
 
 
@@ -61,16 +59,16 @@ def _should_be_known(replay: Replay, rows: Array) -> Array:
     """Which events on unknown ids are faults: all from the open; after a late start, those on an ended order."""
     events, some_events = replay.events, replay.events.take(rows)
     ids = np.where(some_events.of(Kind.TRADE), some_events.passive_id(), some_events.id)
-    added = pd.Series(replay.order_event, events.id[replay.order_event]).groupby(level=0).min()
+    added = pd.Series(replay.log.order_event, events.id[replay.log.order_event]).groupby(level=0).min()
     met = added.reindex(ids).to_numpy() < rows
     # A repair merges orders into anonymous volume, where a cancel that gives no price or size cannot always be placed.
-    merged = met & (replay.outcome[rows] == Outcome.UNPLACED) & (len(replay.anonymous.start) > 0)
-    if replay.start is Start.OPEN:
+    merged = met & (replay.log.outcome[rows] == Outcome.UNPLACED) & (len(replay.trust.anonymous.start) > 0)
+    if replay.alignment.start is Start.OPEN:
         return ~merged
     return (
         met
         & ~merged
-        & (replay.outcome[rows] != Outcome.UNKNOWN_AGGRESSOR)
+        & (replay.log.outcome[rows] != Outcome.UNKNOWN_AGGRESSOR)
         & (replay.feed.ordering is not Ordering.FILE)
     )
 
@@ -83,8 +81,8 @@ def _mispriced(replay: Replay) -> Array:
     prints, orders, premium = replay.resting_fills
     tape, wrong = replay.tape, np.zeros(replay.events.size, bool)
     differs = np.flatnonzero((premium < 0) | ((premium > 0) & replay.feed.remainders))
-    guessed = flag.OWN_BEST * (replay.start is not Start.OPEN)
-    wrong[tape.event[prints[differs]]] = replay.events.flags[replay.order_event[orders[differs]]] & guessed == 0
+    guessed = flag.OWN_BEST * (replay.alignment.start is not Start.OPEN)
+    wrong[tape.event[prints[differs]]] = replay.events.flags[replay.log.order_event[orders[differs]]] & guessed == 0
     return wrong
 
 
@@ -93,10 +91,10 @@ def _past_limit(replay: Replay, priced: Array) -> Array:
     instrument, price = replay.instrument, replay.events.price
     if instrument.limit_up and instrument.limit_down:
         return (price < instrument.limit_down) | (price > instrument.limit_up)
-    if not (instrument.prev_close and replay.limits):
+    if not (instrument.prev_close and replay.market.limits):
         return price <= 0
-    widest = max(replay.rules.limits)
-    low, high = (percent_of(instrument.prev_close, 100 + sign * widest, replay.tick) for sign in (-1, 1))
+    widest = max(replay.market.rules.limits)
+    low, high = (percent_of(instrument.prev_close, 100 + sign * widest, replay.market.tick) for sign in (-1, 1))
     past = priced & ((price < low) | (price > high))
     nearby = past & (price > low // 2) & (price < 2 * high)
     return price <= 0 if nearby.sum() > 3 else past
@@ -106,9 +104,9 @@ def _describe(replay: Replay, field: str, i: int) -> Symptom:
     events, timeline = replay.events, replay.timeline
     kind, qty, price = Kind(events.kind[i]).name.lower(), int(events.qty[i]), int(events.price[i])
     position = int(timeline.position_after(i))
-    effects = replay.effects[timeline.effect_end[position - 1] : timeline.effect_end[position]]
+    effects = replay.log.effects[timeline.effect_end[position - 1] : timeline.effect_end[position]]
     order_id, side = _order_named(replay, i, effects, field == "unknown order id")
-    level = replay.level_at(BID if side > 0 else ASK, price) if price else MISSING
+    level = replay.log.level_at(BID if side > 0 else ASK, price) if price else MISSING
     expected: object = None
     actual: object = qty
     if field == "unknown order id":
@@ -123,7 +121,7 @@ def _describe(replay: Replay, field: str, i: int) -> Symptom:
         expected = int(-effects["change"].max()) if len(effects) else None
         message = f"A {kind} of {qty:,} meets an order that has {'less' if expected is None else f'{expected:,}'} left."
     elif field == "fill price":
-        rests = int(replay.levels["price"][effects["level"][-1]])
+        rests = int(replay.log.levels["price"][effects["level"][-1]])
         expected, actual = (replay.instrument.to_currency(each) for each in (rests, price))
         message = f"A trade at {price_text(replay, price)} fills an order that rests at {price_text(replay, rests)}."
     elif field == "size":
@@ -143,7 +141,7 @@ def _order_named(replay: Replay, i: int, effects: Array, unknown: bool) -> tuple
         return int(events.id[i]), int(events.side[i])
     side = -int(events.side[i]) or 1
     if unknown:
-        filled = events.id[replay.order_event[effects["order"][effects["order"] >= 0]]]
-        aggressor = replay.outcome[i] == Outcome.UNKNOWN_AGGRESSOR
+        filled = events.id[replay.log.order_event[effects["order"][effects["order"] >= 0]]]
+        aggressor = replay.log.outcome[i] == Outcome.UNKNOWN_AGGRESSOR
         side = -side if aggressor or (events.buy_id[i] if side > 0 else events.sell_id[i]) in filled else side
     return int(events.buy_id[i] if side > 0 else events.sell_id[i]), side

@@ -6,7 +6,7 @@ from tickscope.model import MISSING
 
 
 def last_price(replay: Replay) -> Result:
-    snapshots, placed = replay.snapshots, replay.placements
+    snapshots, placed = replay.snapshots, replay.alignment.placements
     if not replay.events.size:
         return Result(note="the data has no trades")
     if (snapshots.last_price == MISSING).all():
@@ -18,5 +18,5 @@ def last_price(replay: Replay) -> Result:
         message = f"The snapshot's last price is {shown}, and the last trade's is {ours}."
         expected, actual = (replay.instrument.to_currency(price) if price else None for price in prices)
         symptoms.append(Symptom("last_price", "last price", message, replay.snapshot_position[k], expected, actual, k))
-    compared = replay.compared & (snapshots.last_price != MISSING)
+    compared = replay.alignment.compared & (snapshots.last_price != MISSING)
     return Result.of_snapshots(compared, placed["last_differs"], "snapshots", symptoms)

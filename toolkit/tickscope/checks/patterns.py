@@ -6,11 +6,8 @@ import pandas as pd
 from tickscope.checks.evidence import Diagnosis
 from tickscope.checks.integrity import UNKNOWN_IDS
 from tickscope.checks.result import Symptom
-from tickscope.engine import Replay
-from tickscope.engine.effects import Outcome
-from tickscope.engine.windows import MOST_LAG
+from tickscope.engine import MOST_LAG, Outcome, Replay
 from tickscope.model import SECOND, Kind, Phase, flag
-from tickscope.model.instrument import clock_text
 
 _LEAST = 10
 _CALLS = (Phase.OPENING_AUCTION, Phase.PAUSE, Phase.CLOSING_AUCTION, Phase.CLOSED)
@@ -47,18 +44,23 @@ def clocks_apart(replay: Replay) -> Diagnosis | None:
 def early_end(replay: Replay) -> tuple[Diagnosis, int] | None:
     """One stream stops, and most snapshots of the trading that follows fail. Also gives the position of its end."""
     events, snapshots = replay.events, replay.snapshots
-    trading = replay.compared & (replay.phases.at(snapshots.time) == Phase.CONTINUOUS)
+    trading = replay.alignment.compared & (replay.market.phases.at(snapshots.time) == Phase.CONTINUOUS)
     ends = {}
     for name, kind in (("orders", Kind.ADD), ("trades", Kind.TRADE)):
         for last in np.flatnonzero(events.of(kind))[-1:].tolist():
             after = snapshots.time > events.time[last]
-            failed, earlier = replay.mismatched[trading & after], replay.mismatched[trading & ~after]
+            failed, earlier = (
+                replay.alignment.mismatched[trading & after],
+                replay.alignment.mismatched[trading & ~after],
+            )
             if failed.sum() >= _LEAST and failed.mean() > 1 / 4 and earlier.sum() <= len(earlier) / 8:
                 ends[name] = last
     if not ends:
         return None
     last = min(ends.values())
-    sentence = f"The {' and '.join(ends)} end at {clock_text(events.time[last])}, and the snapshots go on."
+    sentence = (
+        f"The {' and '.join(ends)} end at {replay.instrument.clock_text(events.time[last])}, and the snapshots go on."
+    )
     return Diagnosis("rows end early", sentence, last), int(replay.timeline.position_after(last))
 
 
@@ -67,7 +69,7 @@ def swapped_sides(replay: Replay) -> Diagnosis | None:
     events, snapshots = replay.events, replay.snapshots
     rows = np.flatnonzero(events.of(Kind.ADD) & ~events.has(flag.MARKET | flag.OWN_BEST))
     last = snapshots.last_price[np.maximum(np.searchsorted(snapshots.time, events.time[rows]) - 1, 0)]
-    through = ((events.price[rows] - last) * events.side[rows])[last > 0] / replay.tick
+    through = ((events.price[rows] - last) * events.side[rows])[last > 0] / replay.market.tick
     if (through > 3).sum() <= 3 * (through < -3).sum() + _LEAST:
         return None
     return Diagnosis("sides swapped", "Buys are priced as sells would be: check the layout's side codes.")
@@ -75,26 +77,26 @@ def swapped_sides(replay: Replay) -> Diagnosis | None:
 
 def growing_difference(replay: Replay) -> Diagnosis | None:
     """Many snapshots fail, nearly always the same way, so that without repairs the book would drift ever further."""
-    found, events = replay.differences, replay.events
+    found, events = replay.alignment.differences, replay.events
     change = found["expected"] - found["actual"]
-    if not replay.repairs:
+    if not replay.alignment.repairs:
         # A difference that nothing repairs shows again in every snapshot, without growing.
         new = ~pd.DataFrame({"level": found["level"], "change": change}).duplicated().to_numpy()
         found, change = found[new], change[new]
-    failed = np.unique(np.cumsum(replay.compared)[found["snapshot"]])
-    unknown = np.isin(replay.outcome, UNKNOWN_IDS)
-    if len(failed) < max(_LEAST, replay.compared.sum() / 20) or abs(change.sum()) <= np.abs(change).sum() / 2:
+    failed = np.unique(np.cumsum(replay.alignment.compared)[found["snapshot"]])
+    unknown = np.isin(replay.log.outcome, UNKNOWN_IDS)
+    if len(failed) < max(_LEAST, replay.alignment.compared.sum() / 20) or abs(change.sum()) <= np.abs(change).sum() / 2:
         return None
-    if failed[-1] - failed[0] < replay.compared.sum() / 2:
+    if failed[-1] - failed[0] < replay.alignment.compared.sum() / 2:
         return None
     drift = "falling short" if change.sum() > 0 else "growing"
-    lead = f"{replay.mismatched.sum():,} snapshots fail, and the rebuilt book keeps {drift}."
+    lead = f"{replay.alignment.mismatched.sum():,} snapshots fail, and the rebuilt book keeps {drift}."
     add, cancel, trade = events.of(Kind.ADD), events.of(Kind.CANCEL), events.of(Kind.TRADE)
 
     def key(rows: np.ndarray, *columns: np.ndarray) -> pd.MultiIndex:
         return pd.MultiIndex.from_arrays([events.time[rows], *(values[rows] for values in columns)])
 
-    aggressor = replay.outcome == Outcome.UNKNOWN_AGGRESSOR
+    aggressor = replay.log.outcome == Outcome.UNKNOWN_AGGRESSOR
     named = np.select([aggressor, trade], [events.aggressor_id(), events.passive_id()], events.id)
     if unknown.sum() >= _LEAST and key(unknown, named).isin(key(add, events.id)).mean() > 0.5:
         advice = "Orders are filled or cancelled just before their own adds: check what orders rows within a stamp."
@@ -120,12 +122,14 @@ def growing_difference(replay: Replay) -> Diagnosis | None:
 def auction_cluster(replay: Replay, symptoms: list[Symptom]) -> tuple[Diagnosis, list[Symptom]] | None:
     """Events go wrong with many different orders in the calls, and hardly elsewhere."""
     flagged = [symptom for symptom in symptoms if symptom.check == "integrity"]
-    phase = replay.phases.at(replay.timeline.time_at(np.array([symptom.position for symptom in flagged], np.int64)))
+    phase = replay.market.phases.at(
+        replay.timeline.time_at(np.array([symptom.position for symptom in flagged], np.int64))
+    )
     inside = [symptom for symptom, call in zip(flagged, np.isin(phase, _CALLS), strict=True) if call]
     orders = {symptom.order_id for symptom in inside}
     if len(orders) < _LEAST or len(inside) < len(flagged) / 2:
         return None
-    if np.isin(replay.phases.at(replay.events.time), _CALLS).mean() > 0.25:
+    if np.isin(replay.market.phases.at(replay.events.time), _CALLS).mean() > 0.25:
         return None
     sentence = (
         f"{len(inside):,} of {len(flagged):,} anomalous events fall in the auctions. Check that the files hold the "

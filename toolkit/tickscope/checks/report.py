@@ -14,10 +14,8 @@ from tickscope.checks.explain import Explanation, explain
 from tickscope.checks.findings import Finding, find_faults
 from tickscope.checks.health import Health, health, timeline
 from tickscope.checks.result import Result, plural
-from tickscope.engine import Replay
-from tickscope.engine.tables import frame
+from tickscope.engine import Replay, frame
 from tickscope.model import Array, DataError
-from tickscope.model.instrument import clock_text
 
 METHOD_VERSION = 2
 """Goes up whenever the same replay could give a different report."""
@@ -154,9 +152,8 @@ class Report:
     def raise_first_error(self) -> None:
         """Raise a `DataError` for the first finding that is an error, if there is one."""
         for finding in self._findings[:1] if not self.ok else ():
-            message = (
-                f'{clock_text(finding.time)}: {finding.message} Pass on_fault="repair" or "mark" to load it anyway.'
-            )
+            message = f"{self.replay.instrument.clock_text(finding.time)}: {finding.message} "
+            message += 'Pass on_fault="repair" or "mark" to load it anyway.'
             raise DataError(message, finding.file, finding.line)
 
     def to_dict(self) -> dict[str, Any]:
@@ -202,7 +199,7 @@ class Report:
         for f in self._findings[:most]:
             where = f" [{f.file}, line {f.line}]" if f.file and f.line else ""
             lines += [""] * (f is self._findings[0]) + [
-                f"  {f.severity:<6}{clock_text(f.time)} {f.check}: {f.message}{where}"
+                f"  {f.severity:<6}{self.replay.instrument.clock_text(f.time)} {f.check}: {f.message}{where}"
             ]
         if most is not None and len(self._findings) > most:
             lines.append(f"  and {len(self._findings) - most:,} more in .findings")

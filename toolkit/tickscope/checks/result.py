@@ -68,13 +68,15 @@ def some(which: Array) -> list[int]:
 
 def price_text(replay: Replay, price: float) -> str:
     """A price as users write it, with more decimals than the tick has only where it needs them."""
-    decimals = replay.decimals if price % replay.tick == 0 else len(str(replay.instrument.scale)) - 1
+    decimals = (
+        replay.market.decimals if price % replay.market.tick == 0 else len(str(replay.instrument.price_scale)) - 1
+    )
     return f"{replay.instrument.to_currency(price):.{decimals}f}"
 
 
 def level_text(replay: Replay, level: int) -> str:
     """Such as "bid 10.01"."""
-    row = replay.levels[level]
+    row = replay.log.levels[level]
     return f"{'ask' if row['side'] else 'bid'} {price_text(replay, row['price'])}"
 
 

@@ -4,9 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tickscope.checks.result import Result, Symptom
-from tickscope.engine import Replay
-from tickscope.engine.tables import frame
-from tickscope.engine.windows import LEAST_CHANGES
+from tickscope.engine import LEAST_CHANGES, Replay, frame
 from tickscope.model import ASK, Array, Phase, Shape, Side
 
 LABELS = ["pressure first", "same interval", "pressure after", "no surge"]
@@ -14,7 +12,7 @@ LABELS = ["pressure first", "same interval", "pressure after", "no surge"]
 
 def sell_pressure(replay: Replay) -> Result:
     """Only the order of the streams can fail. The labels of `episodes` vary on clean data too."""
-    lag = replay.lag
+    lag = replay.alignment.lag
     if not replay.snapshots.size or not replay.events.size:
         return Result(note="it needs both trades and snapshots")
     if replay.snapshots.tied:
@@ -53,7 +51,7 @@ def episodes(
     episode, and the earliest surge as near to its start labels it.
     """
     snapshots, tape = replay.snapshots, replay.tape
-    trading = (snapshots.shapes() == Shape.BOOK) & (replay.phases.at(snapshots.time) == Phase.CONTINUOUS)
+    trading = (snapshots.shapes() == Shape.BOOK) & (replay.market.phases.at(snapshots.time) == Phase.CONTINUOUS)
     rows = np.flatnonzero(trading & (snapshots.depth > 0))
     offered = pd.Series(snapshots.qty[rows, ASK, :1].sum(axis=1))
     earlier = offered.shift()

@@ -6,10 +6,8 @@ import numpy as np
 import pandas as pd
 
 from tickscope.checks.result import Result, Symptom, plural, some
-from tickscope.engine import Replay
-from tickscope.engine.tables import labels
+from tickscope.engine import Replay, labels
 from tickscope.model import MISSING, SECOND, Array, Kind, Ordering, Phase, Shape, flag
-from tickscope.model.instrument import clock_text
 
 
 def sequence(replay: Replay) -> Result:
@@ -28,7 +26,7 @@ def latency(replay: Replay) -> pd.DataFrame:
     events = replay.events
     given = events.received != 0
     seconds = pd.Series((events.received[given] - events.time[given]) / SECOND)
-    by_phase = seconds.groupby(labels(replay.phases.at(events.time[given]), Phase), observed=True)
+    by_phase = seconds.groupby(labels(replay.market.phases.at(events.time[given]), Phase), observed=True)
     columns = {
         "events": by_phase.size(),
         "median": by_phase.median(),
@@ -74,7 +72,7 @@ def _channel_gaps(replay: Replay) -> Iterator[Symptom]:
     """A gap in the channel may have held only other symbols' rows. Where there are snapshots, they tell."""
     for gap in replay.feed.gaps:
         start, until = replay.position_at(np.array([gap.start, gap.end])).tolist()
-        severity = "info" if replay.compared[replay.snapshots.time >= gap.end].any() else "error"
+        severity = "info" if replay.alignment.compared[replay.snapshots.time >= gap.end].any() else "error"
         message = f"{_missing_text(gap.first, gap.last)[:-1]} from this symbol's channel."
         yield Symptom("sequence", "gap", message, start, gap.first, gap.last + 1, until=until, severity=severity)
 
@@ -95,7 +93,11 @@ def _backwards(replay: Replay) -> Iterator[Symptom]:
     back = some(time[1:] < time[:-1])
     harmless = replay.feed.ordering is Ordering.FILE
     for i in back[:1] if harmless else back:
-        before, now, event = clock_text(time[i]), clock_text(time[i + 1]), int(rows[i + 1])
+        before, now, event = (
+            replay.instrument.clock_text(time[i]),
+            replay.instrument.clock_text(time[i + 1]),
+            int(rows[i + 1]),
+        )
         message = f"Time runs backwards, from {before} to {now}{f' ({len(back):,} times in all)' * harmless}."
         symptom = Symptom("sequence", "time", message, replay.timeline.position_after(event), before, now, event=event)
         yield symptom._replace(severity="info", alone=True) if harmless else symptom
@@ -126,9 +128,15 @@ def _repeats(replay: Replay) -> Iterator[Symptom]:
 def _blanks(replay: Replay) -> Iterator[Symptom]:
     """Snapshots that show nothing in the middle of trading, once there has been a book, as in an unannounced halt."""
     snapshots, shapes = replay.snapshots, replay.snapshots.shapes()
-    trading = [replay.phases.at(snapshots.time + seconds * SECOND) == Phase.CONTINUOUS for seconds in (-5, 5)]
-    blank = (shapes == Shape.EMPTY) & trading[0] & trading[1] & ~replay.compared & (np.cumsum(shapes == Shape.BOOK) > 0)
-    if blank.any() and replay.rules.window:
+    trading = [replay.market.phases.at(snapshots.time + seconds * SECOND) == Phase.CONTINUOUS for seconds in (-5, 5)]
+    blank = (
+        (shapes == Shape.EMPTY)
+        & trading[0]
+        & trading[1]
+        & ~replay.alignment.compared
+        & (np.cumsum(shapes == Shape.BOOK) > 0)
+    )
+    if blank.any() and replay.market.rules.window:
         message = f"Did not compare {plural(int(blank.sum()), 'empty snapshot')} in continuous trading."
         yield _info(replay, "empty snapshot", message, int(blank.sum()), "", snapshot=int(blank.argmax()))
 

@@ -84,11 +84,11 @@ def _scaled_cancel(e: Evidence) -> tuple[float, int] | None:
 
 def _scaled_order(e: Evidence) -> tuple[float, int] | None:
     """A level has the right number of orders, and would have the right size if its newest ones were rescaled."""
-    differences, symptoms = e.replay.differences, e.incident.of("book")
+    differences, symptoms = e.replay.alignment.differences, e.incident.of("book")
     for symptom in symptoms[:8] if len(symptoms) <= 20 and not any(e.uncounted) else ():
         row = differences[(differences["snapshot"] == symptom.snapshot) & (differences["level"] == symptom.level)][0]
         orders, qty = (values[::-1] for values in e.queue_before(symptom))
-        change, added = row["expected"] - row["actual"], e.replay.order_event[orders]
+        change, added = row["expected"] - row["actual"], e.replay.log.order_event[orders]
         if row["expected_orders"] in (row["actual_orders"], MISSING) and abs(change) not in qty:
             for scaled in (e.events.qty[added], np.cumsum(qty)):
                 if found := _first(_unit(_ratio(scaled, scaled + change)), added):

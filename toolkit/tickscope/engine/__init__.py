@@ -1,8 +1,76 @@
-"""Feed -> effects -> the book at any moment."""
+"""Feed -> effects -> the book at any moment.
 
-from tickscope.engine.book import Book
-from tickscope.engine.cursor import Cursor
-from tickscope.engine.rebuild import OnFault, rebuild
-from tickscope.engine.replay import Replay
+The stages are `ordering/`, `resolve/` and `align/`, which `rebuild` runs; then `folds/` and `query/`, which read the
+result. Other packages import what they need from here.
+"""
 
-__all__ = ["Book", "Cursor", "OnFault", "Replay", "rebuild"]
+from tickscope.engine.align.placement import Verdict
+from tickscope.engine.align.start import Start
+from tickscope.engine.align.windows import LEAST_CHANGES, MOST_LAG
+from tickscope.engine.effects import ANONYMOUS, EFFECT, Cause, Outcome
+from tickscope.engine.folds.depth import Depth, fold_depth
+from tickscope.engine.folds.precision import Crossing, Precision, Spans
+from tickscope.engine.folds.queues import PIECE, QueueIndex
+from tickscope.engine.ladder import OFF_BOOK, Ladder, apply, best_level, end_mark, fold, level_number, next_occupied
+from tickscope.engine.query import tables
+from tickscope.engine.query.book import Book
+from tickscope.engine.query.cursor import By, Cursor, moved
+from tickscope.engine.query.moments import Length, Moment, When, duration_of, moment_at, moment_of, time_of
+from tickscope.engine.query.orders import orders_table
+from tickscope.engine.query.play_clock import PlayClock, sample_moments
+from tickscope.engine.query.tables import events_table, frame, labels, optional
+from tickscope.engine.rebuild import RULE_VERSION, OnFault, rebuild
+from tickscope.engine.replay import Replay, per_day
+from tickscope.engine.resolve.live_book import NONE, QUEUE
+
+__all__ = [
+    "ANONYMOUS",
+    "EFFECT",
+    "LEAST_CHANGES",
+    "MOST_LAG",
+    "NONE",
+    "OFF_BOOK",
+    "PIECE",
+    "QUEUE",
+    "RULE_VERSION",
+    "Book",
+    "By",
+    "Cause",
+    "Crossing",
+    "Cursor",
+    "Depth",
+    "Ladder",
+    "Length",
+    "Moment",
+    "OnFault",
+    "Outcome",
+    "PlayClock",
+    "Precision",
+    "QueueIndex",
+    "Replay",
+    "Spans",
+    "Start",
+    "Verdict",
+    "When",
+    "apply",
+    "best_level",
+    "duration_of",
+    "end_mark",
+    "events_table",
+    "fold",
+    "fold_depth",
+    "frame",
+    "labels",
+    "level_number",
+    "moment_at",
+    "moment_of",
+    "moved",
+    "next_occupied",
+    "optional",
+    "orders_table",
+    "per_day",
+    "rebuild",
+    "sample_moments",
+    "tables",
+    "time_of",
+]

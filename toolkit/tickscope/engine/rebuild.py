@@ -5,17 +5,26 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from tickscope.engine import align as al
-from tickscope.engine.arrange import arrange, steady_clock
+from tickscope.engine.align import search as al
+from tickscope.engine.align.placement import DIFFERENCE, PLACEMENT, Alignment, Verdict
+from tickscope.engine.align.snapshot_levels import (
+    LAST_PRICE,
+    TOTALS,
+    Shown,
+    replace_books,
+    shown_of,
+    traded_last_prices,
+)
+from tickscope.engine.align.start import Start, find_start
+from tickscope.engine.align.windows import find_lag, windows
+from tickscope.engine.folds.effect_log import EffectLog
 from tickscope.engine.ladder import Ladder
-from tickscope.engine.placement import DIFFERENCE, PLACEMENT, Verdict
-from tickscope.engine.prices import Grid
+from tickscope.engine.market_day import MarketDay
+from tickscope.engine.ordering.sort import arrange, steady_clock
 from tickscope.engine.replay import Replay
-from tickscope.engine.resolver import Resolver
-from tickscope.engine.shown import LAST_PRICE, TOTALS, Shown, replace_books, shown_of, traded_last_prices
-from tickscope.engine.start import Start, find_start
+from tickscope.engine.resolve.price_levels import Grid
+from tickscope.engine.resolve.resolver import Resolver
 from tickscope.engine.timeline import Timeline
-from tickscope.engine.windows import find_lag, windows
 from tickscope.markets import phases_of, rules_for
 from tickscope.model import MISSING, SECOND, Array, Events, Feed, Kind, Phase, Shape, Snapshots, flag
 
@@ -93,25 +102,21 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
         ]
     )
     live, placed = resolver.live, int(resolver.live.counts["orders"])
-    return Replay(
-        feed=replace(feed, snapshots=snapshots.compact()),
-        repeats=repeats,
-        repairs=aligner.repairs,
-        phases=phases,
-        start=start,
-        base=base,
-        lag=lag,
-        has_orders=has_orders,
-        prices=resolver.grid.prices,
-        effects=_trimmed(live.effects, resolver.written),
-        timeline=Timeline.build(clock, effect_end, snapshots.time, *entries.T),
-        outcome=resolver.outcome,
-        order_event=_trimmed(live.order_event, placed),
-        order_level=live.orders["level"][:placed].copy(),
-        placements=placements,
-        window=np.column_stack([first, last]),
-        differences=differences,
+    timeline = Timeline.build(clock, effect_end, snapshots.time, *entries.T)
+    position = timeline.position_after(placements["after"] - 1)
+    position[timeline.snapshot] = timeline.snapshot_position
+    feed = replace(feed, snapshots=snapshots.compact())
+    window, position = np.column_stack([first, last]), np.maximum.accumulate(position)
+    log = EffectLog(
+        _trimmed(live.effects, resolver.written),
+        resolver.outcome,
+        resolver.grid.prices,
+        _trimmed(live.order_event, placed),
+        live.orders["level"][:placed].copy(),
     )
+    alignment = Alignment(start, base, lag, aligner.repairs, window, placements, differences, position)
+    market = MarketDay(feed, log.prices, rules, phases)
+    return Replay(feed, repeats, has_orders, has_orders, market, log, timeline, alignment)
 
 
 def _trimmed(array: Array, size: int) -> Array:

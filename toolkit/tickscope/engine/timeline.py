@@ -3,11 +3,12 @@
 A *position* is a number of entries applied. It names a moment exactly, even within one time stamp.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from tickscope.model import MISSING, Array
+from tickscope.model import MISSING, Array, Ints
+from tickscope.model.columns import count_up_to
 
 
 class Timeline(NamedTuple):
@@ -40,27 +41,27 @@ class Timeline(NamedTuple):
         """The last position."""
         return len(self.clock)
 
-    def position_at(self, time: Any) -> Any:
+    def position_at(self, time: Ints) -> Ints:
         """The position after the last entry stamped at or before a time, or each of an array of times."""
-        return np.searchsorted(self.clock, time, "right")
+        return count_up_to(self.clock, time)
 
-    def time_at(self, position: Any) -> Any:
+    def time_at(self, position: Ints) -> Ints:
         """The time of the last entry applied; at position 0, a millisecond before the first."""
         if not self.size:
-            return np.zeros_like(position)
+            return position * 0
         return self.clock[np.maximum(position, 1) - 1] - np.equal(position, 0) * 1_000_000
 
-    def position_after(self, event: Any) -> Any:
+    def position_after(self, event: Ints) -> Ints:
         """The position just after an event, or each of an array of events."""
-        return np.searchsorted(self.snapshot_after, event, "right") + 1 + event
+        return count_up_to(self.snapshot_after, event) + 1 + event
 
-    def events_at(self, position: Any) -> Any:
+    def events_at(self, position: Ints) -> Ints:
         """How many events have been applied at a position."""
-        return position - np.searchsorted(self.snapshot_position, position, "right")
+        return position - count_up_to(self.snapshot_position, position)
 
-    def position_of_effect(self, effect: Any) -> Any:
+    def position_of_effect(self, effect: Ints) -> Ints:
         """The position just after the entry that wrote an effect."""
-        return np.searchsorted(self.effect_end, np.asarray(effect, self.effect_end.dtype), "right")
+        return count_up_to(self.effect_end, cast(Ints, np.asarray(effect, self.effect_end.dtype)))
 
     def event_at(self, position: int) -> int:
         """The event that led to a position, or MISSING where a snapshot did, or nothing."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from tickscope.exchange.book import BUY
 from tickscope.exchange.journal import CANCEL, ROW, TRADE, UNFILLED, rows_of
 from tickscope.exchange.session import Session
-from tickscope.model.instrument import clock_text
 
 
 class Fill(NamedTuple):
@@ -48,7 +47,7 @@ class Clerk:
     def heading(self, text: str) -> None:
         """Tell what has happened so far, then start on the instruction itself."""
         self._catch_up(0, headed=False)
-        self._lines.append(f"{clock_text(self._matcher.now)}  {text}")
+        self._lines.append(f"{self._matcher.instrument.clock_text(self._matcher.now)}  {text}")
 
     def reject(self, reason: str) -> Account:
         return Account("\n".join([*self._lines, f"  rejected: {reason}"]), trades=tuple(self._trades), rejected=reason)
@@ -84,7 +83,10 @@ class Clerk:
                     verb, other = ("buys", "from") if side == BUY else ("sells", "to")
                     lines.append(f"  {who}{verb} {amount} {other} order {against}")
                 else:
-                    if not headed and (title := f"{clock_text(time)}  the auction ends") not in lines:
+                    if (
+                        not headed
+                        and (title := f"{self._matcher.instrument.clock_text(time)}  the auction ends") not in lines
+                    ):
                         lines.append(title)
                     lines.append(f"  order {buyer} buys {amount} from order {seller}")
             elif kind == CANCEL:

@@ -4,7 +4,7 @@ import datetime as dt
 
 from tickscope.exchange.book import BUY
 from tickscope.exchange.session import Session
-from tickscope.model import DAY, SECOND, Phase
+from tickscope.model import SECOND, Phase
 
 LARGEST_ORDER = 1_000_000
 _NO_CANCELS_FROM = (9 * 60 + 20) * 60 * SECOND
@@ -43,7 +43,7 @@ def refuse_unpriced(session: Session, side: int, qty: int) -> str:
 def refuse_cancel(session: Session, order: int) -> str:
     if reason := _CLOSED.get(session.phase):
         return reason
-    if session.scheduled.is_call and session.matcher.now % DAY >= _NO_CANCELS_FROM:
+    if session.scheduled.is_call and session.matcher.now - session.instrument.midnight >= _NO_CANCELS_FROM:
         return "no cancels are taken from 09:20 to 09:25, or in the closing auction"
     if order not in session.matcher.resting and order not in session.matcher.held:
         return "no such order is waiting; it may have been filled or cancelled"

@@ -16,7 +16,6 @@ from tickscope.exchange.matching import MarketKind
 from tickscope.exchange.publish import Style, publish
 from tickscope.exchange.session import DATE, SYMBOLS, Session, listing
 from tickscope.model import DAY, SECOND, Feed, Phase
-from tickscope.model.instrument import clock_text
 
 SideName = Literal["buy", "sell"]
 TimeOfDay = str | dt.time | None
@@ -96,7 +95,7 @@ class Desk:
         """End a call or a halt with its auction. For the opening or closing call, the clock runs to its end."""
         session = self._session
         if session.scheduled.is_call and at is None:
-            return self.wait(clock_text(session.next_change))
+            return self.wait(self._matcher.instrument.clock_text(session.next_change))
         clerk = self._move(at)
         clerk.heading("the auction ends")
         if not session.interruption or session.scheduled != Phase.CONTINUOUS:
@@ -149,7 +148,9 @@ class Desk:
 
     def __repr__(self) -> str:
         price = self._session.price_text
-        lines = [f"{self._instrument.symbol} at {clock_text(self._matcher.now)} ({self.phase}, simulated)"]
+        lines = [
+            f"{self._instrument.symbol} at {self._instrument.clock_text(self._matcher.now)} ({self.phase}, simulated)"
+        ]
         for name, side in (("ask", SELL), ("bid", BUY)):
             for rank, level in list(enumerate(islice(self._matcher.sides[side], 5), 1))[::side]:
                 queue = " ".join(f"#{order}:{qty}" for order, qty in islice(level.queue.items(), 6))
@@ -175,7 +176,7 @@ class Desk:
         """Run the clock to an instruction's time. Left to itself, it skips the breaks."""
         session, midnight, now = self._session, self._instrument.midnight, self._matcher.now
         if at is not None:
-            time = midnight + _time_of_day(at)
+            time, clock_text = midnight + _time_of_day(at), self._instrument.clock_text
             if time < now:
                 raise ValueError(f"The clock is at {clock_text(now)} and cannot go back to {clock_text(time)}.")
         else:

@@ -76,7 +76,7 @@ def _shanghai(
     ids = number[rows["order"]]
     ids[trade] = _numbers(crowd // 3 or 1, random, np.diff(ids[trade], prepend=0) == 0)[1:]
     time, sent = columns["time"], columns["time"].copy()
-    schedule = [(session.instrument.midnight + start, phase) for start, phase in session.rules.schedule]
+    schedule = session.schedule
     for (start, phase), (end, _) in pairwise(schedule):
         if phase in (Phase.OPENING_AUCTION, Phase.CLOSING_AUCTION):
             # A call's orders are sent when it ends, and its trades are stamped after the boundary.

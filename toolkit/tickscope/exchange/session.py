@@ -6,7 +6,7 @@ from dataclasses import replace
 from tickscope.exchange.camera import Camera
 from tickscope.exchange.journal import STATUS
 from tickscope.exchange.matching import Matcher
-from tickscope.markets import price_limits, rules_for, venue_of
+from tickscope.markets import price_limits, rules_for, schedule_of, venue_of
 from tickscope.model import DAY, Instrument, Phase
 
 DATE = dt.date(2024, 3, 1)
@@ -45,7 +45,8 @@ class Session:
         self.scheduled = Phase.PRE_OPEN
         self.interruption: Phase | None = None
         """The halt or unscheduled call that stands in for continuous trading."""
-        self._agenda = [(instrument.midnight + start, phase) for start, phase in self.rules.schedule[1:]]
+        self.schedule = [(int(start), Phase(phase)) for start, phase in zip(*schedule_of(instrument), strict=True)]
+        self._agenda = self.schedule[1:]
         self._agenda.append((instrument.midnight + DAY, Phase.CLOSED))
         self._alarm = 0
 
@@ -96,5 +97,5 @@ class Session:
         self.matcher.record(STATUS, 0, 0, 0, phase, 0)
 
     def price_text(self, units: int) -> str:
-        decimals = 2 if self.matcher.tick * 100 >= self.instrument.scale else 3
+        decimals = 2 if self.matcher.tick * 100 >= self.instrument.price_scale else 3
         return f"{self.instrument.to_currency(units):.{decimals}f}"

@@ -93,7 +93,8 @@ class Traders:
         advance(self.session.next_change + 5 * SECOND)
 
     def _minutes(self) -> Iterator[tuple[int, int, Phase]]:
-        for (start, phase), (stop, _) in pairwise(self.session.rules.schedule):
+        schedule = [(start - self.session.instrument.midnight, phase) for start, phase in self.session.schedule]
+        for (start, phase), (stop, _) in pairwise(schedule):
             if phase.is_call or phase == Phase.CONTINUOUS:
                 yield from ((second, second + 60, phase) for second in range(start // SECOND, stop // SECOND, 60))
 

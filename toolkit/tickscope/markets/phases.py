@@ -1,11 +1,13 @@
 """A day's phases: the venue's schedule, with the halts and calls that its feed announces."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.markets.rules import rules_for
-from tickscope.model import Array, Feed, Kind, Phase
+from tickscope.markets.venue import phase_named, rules_for, time_of_day, venue_named
+from tickscope.model import DAY, Array, Feed, Instrument, Ints, Kind, Phase
+from tickscope.model.clock import EPOCH
+from tickscope.model.columns import count_up_to
 
 
 class Phases(NamedTuple):
@@ -14,11 +16,11 @@ class Phases(NamedTuple):
     start: Array
     phase: Array
 
-    def index_at(self, time: Any) -> Any:
+    def index_at(self, time: Ints) -> Ints:
         """Which stretch a time, or each of an array of times, falls in."""
-        return np.searchsorted(self.start[1:], time, "right")
+        return count_up_to(self.start[1:], time)
 
-    def at(self, time: Any) -> Any:
+    def at(self, time: Ints) -> Ints:
         """The phase code at a time, or at each of an array of times."""
         return self.phase[self.index_at(time)]
 
@@ -28,17 +30,28 @@ class Phases(NamedTuple):
         return [(int(s), e) for s, e, p in zip(self.start, ends, self.phase, strict=True) if p in phases]
 
 
-def phases_of(feed: Feed) -> Phases:
-    """Announcements decide on an unknown venue. On a known one they can only interrupt continuous trading."""
-    schedule = rules_for(feed.instrument).schedule
-    planned = Phases(
-        np.array([feed.instrument.midnight + start for start, _ in schedule]),
-        np.array([phase for _, phase in schedule], np.int8),
+def schedule_of(instrument: Instrument) -> Phases:
+    """The phases that the venue plans for an instrument's trading day. Without a schedule it trades continuously."""
+    rules, venue = rules_for(instrument), venue_named(instrument.venue)
+    date, evening = (
+        (day - EPOCH).days * DAY for day in (instrument.date or EPOCH, venue.evening_before(instrument.date))
     )
+    planned = {date + time_of_day(start): label for start, label in rules.schedule.items()}
+    for start, label in rules.night.items():
+        past_midnight = time_of_day(start) < DAY // 2
+        planned[evening + time_of_day(start) + (DAY if past_midnight else 0)] = label
+    first = {evening if rules.night else date: "pre_open" if planned else "continuous"}
+    starts, labels = zip(*sorted((first | planned).items()), strict=True)
+    return Phases(instrument.instant(np.array(starts)), np.array([phase_named(label) for label in labels], np.int8))
+
+
+def phases_of(feed: Feed) -> Phases:
+    """On a venue without a schedule, announcements decide. With one, they can only interrupt continuous trading."""
+    planned = schedule_of(feed.instrument)
     announced = _announcements(feed)
     start = np.union1d(planned.start, announced.start[1:])
     phase, said = planned.at(start), announced.at(start)
-    if len(schedule) == 1:
+    if len(planned.phase) == 1:
         overrides = said != Phase.UNKNOWN
     else:
         # A scheduled call that is announced a little early, or whose end is never announced, is no interruption.
@@ -59,6 +72,6 @@ def _announcements(feed: Feed) -> Phases:
     else:
         time, phase = snapshots.time, np.where(snapshots.phase == Phase.HALT, Phase.HALT, Phase.UNKNOWN)
     order = np.argsort(time, kind="stable")
-    time, phase = np.append(0, time[order]), np.append(Phase.UNKNOWN, phase[order])
+    time, phase = np.append(np.iinfo(np.int64).min, time[order]), np.append(Phase.UNKNOWN, phase[order])
     changes = np.diff(phase, prepend=-1) != 0
     return Phases(time[changes], phase[changes])

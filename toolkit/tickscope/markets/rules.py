@@ -1,128 +1,60 @@
-"""Market rules as data, by venue, board and date."""
+"""The trading rules that apply to one instrument on one day."""
 
-import datetime as dt
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from tickscope.model import SECOND, Instrument, Phase
-
-
-def _at(hour: int, minute: int) -> int:
-    return (hour * 60 + minute) * 60 * SECOND
+from tickscope.model import Instrument
 
 
-_UNTIL_AFTERNOON = (
-    (0, Phase.PRE_OPEN),
-    (_at(9, 15), Phase.OPENING_AUCTION),
-    (_at(9, 25), Phase.PAUSE),
-    (_at(9, 30), Phase.CONTINUOUS),
-    (_at(11, 30), Phase.LUNCH),
-    (_at(13, 0), Phase.CONTINUOUS),
-)
-_WITH_CLOSING_CALL = (*_UNTIL_AFTERNOON, (_at(14, 57), Phase.CLOSING_AUCTION), (_at(15, 0), Phase.CLOSED))
-_WITHOUT_CLOSING_CALL = (*_UNTIL_AFTERNOON, (_at(15, 0), Phase.CLOSED))
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rules:
-    """The rules in force for one instrument on one day. The defaults are those of an unknown venue."""
+    """The defaults describe a market about which nothing is known: it trades all day, and takes any order."""
 
     board: str = ""
-    schedule: tuple[tuple[int, Phase], ...] = ((0, Phase.CONTINUOUS),)
-    """The time of day at which each phase starts."""
+    """The name of the part of the venue that these rules are for, such as "STAR"."""
+    schedule: Mapping[str, str] = field(default_factory=dict)
+    """The phase that starts at each time of the trading date, such as {"09:30": "continuous", "16:00": "closed"}."""
+    night: Mapping[str, str] = field(default_factory=dict)
+    """The same for a session that opens the trading day on the evening before, and may run past midnight."""
+
     tick: float | None = None
-    """In currency."""
+    """The price step, in currency."""
     lot: int = 1
+    """The smallest buy order."""
+    lot_step: int = 1
+    """A buy order is a multiple of this. A seller may have an odd lot left, and so is free of both."""
+    largest_order: int | None = None
+    largest_market_order: int | None = None
+    multiplier: float = 1
+    """The money that one contract is worth for each point of its price."""
     limits: tuple[int, ...] = ()
-    """The daily limits, in percent, that this board's instruments may have; the usual one first."""
+    """The daily price limits, in percent, that this board's instruments may have; the usual one first."""
+    cage: int = 0
+    """How many percent through the market an order may be priced in continuous trading; 0 for any."""
+    cage_ticks: int = 1
+    """The cage always allows this many ticks."""
+    holds_orders: bool = False
+    """Whether an order outside the cage is published and held off the book, and not rejected."""
+    no_cancels: tuple[tuple[str, str], ...] = ()
+    """From and until what times of day no cancel is taken."""
+    midpoint: bool = False
+    """Whether tied auction prices give their midpoint, and not the one nearest to the last price."""
+
     window: tuple[int, int] | None = None
-    """A snapshot stamped T shows a state in force during [T + window[0], T + window[1])."""
+    """A snapshot stamped T shows a state that held between T + window[0] and T + window[1], in nanoseconds.
+
+    Without a window, it shows the state after all the events of its stamp.
+    """
     call_lead: int = 0
     """How much earlier the window opens in an auction."""
-    midpoint: bool = False
-    """Whether tied auction prices give their midpoint (Shanghai), not the one nearest the last price (Shenzhen)."""
-    holds_orders: bool = False
-    """Whether an order outside the price cage is published and held off the book, not rejected."""
+    feed_lot: int = 1
+    """How many units the exchange's feed counts as a quantity of 1."""
     red_up: bool = False
+    """Whether this market's screens show a rise in red."""
 
     def tick_units(self, instrument: Instrument) -> int:
-        return instrument.to_units(self.tick) if self.tick else 1
-
-
-_A_SHARE = Rules(schedule=_WITH_CLOSING_CALL, tick=0.01, lot=100, limits=(10, 5), red_up=True)
-_VENUES = {
-    "SSE": replace(_A_SHARE, window=(-SECOND, SECOND), call_lead=3 * SECOND, midpoint=True),
-    "SZSE": replace(_A_SHARE, window=(0, SECOND)),
-}
-
-_FUND: dict[str, Any] = {"tick": 0.001, "limits": (10, 20)}
-_CONVERTIBLE: dict[str, Any] = {"tick": 0.001, "lot": 10, "limits": (20,)}
-_BOARDS: tuple[tuple[str, str, tuple[str, ...], dict[str, Any]], ...] = (
-    ("SSE", "main", ("60",), {}),
-    ("SSE", "STAR", ("688", "689"), {"lot": 200, "limits": (20,)}),
-    ("SSE", "fund", ("5",), _FUND),
-    ("SSE", "convertible", ("11",), {**_CONVERTIBLE, "schedule": _WITHOUT_CLOSING_CALL}),
-    ("SSE", "B share", ("900",), {"tick": 0.001}),
-    ("SZSE", "main", ("00",), {}),
-    ("SZSE", "ChiNext", ("30",), {"limits": (20,), "window": (0, 3 * SECOND)}),
-    ("SZSE", "fund", ("15", "16", "18"), {**_FUND, "window": (0, 11 * SECOND // 10)}),
-    ("SZSE", "convertible", ("12",), _CONVERTIBLE),
-    ("SZSE", "B share", ("20",), {}),
-)
-
-_EVER = dt.date.min
-_PERIODS: tuple[tuple[str, str, dt.date, dt.date, dict[str, Any]], ...] = (
-    # Venue, board, first day, the day after the last, and what differed from the rules above.
-    ("SSE", "main", _EVER, dt.date(2018, 8, 20), {"schedule": _WITHOUT_CLOSING_CALL}),
-    ("SSE", "fund", _EVER, dt.date(2026, 7, 6), {"schedule": _WITHOUT_CLOSING_CALL}),
-    ("SSE", "main", dt.date(2026, 7, 6), dt.date.max, {"limits": (10,)}),
-    ("SZSE", "main", dt.date(2026, 7, 6), dt.date.max, {"limits": (10,)}),
-    ("SSE", "convertible", _EVER, dt.date(2022, 8, 1), {"limits": ()}),
-    ("SZSE", "convertible", _EVER, dt.date(2022, 8, 1), {"limits": ()}),
-    ("SZSE", "ChiNext", _EVER, dt.date(2020, 8, 24), {"limits": (10, 5)}),
-    ("SZSE", "ChiNext", dt.date(2020, 8, 24), dt.date(2023, 4, 10), {"holds_orders": True}),
-)
-
-
-def venue_of(symbol: str) -> str:
-    """The A-share venue that lists a six-digit code, or "" for any other symbol."""
-    if len(symbol) != 6 or not symbol.isdigit():
-        return ""
-    return next((venue for venue, _, prefixes, _ in _BOARDS if symbol.startswith(prefixes)), "")
-
-
-def rules_for(instrument: Instrument) -> Rules:
-    """The rules for this symbol, venue and date. A day without a date gets those that no period overrides."""
-    rules = _VENUES.get(instrument.venue, Rules())
-    for venue, board, prefixes, changes in _BOARDS:
-        if venue == instrument.venue and instrument.symbol.startswith(prefixes):
-            rules = replace(rules, board=board, **changes)
-    if not rules.board:
-        return replace(rules, tick=None, limits=())
-    for venue, board, first, end, changes in _PERIODS:
-        if (venue, board) == (instrument.venue, rules.board) and instrument.date and first <= instrument.date < end:
-            rules = replace(rules, **changes)
-    return rules
-
-
-def price_limits(instrument: Instrument, seen: tuple[int, int] | None = None) -> tuple[int, int] | None:
-    """The lowest and highest price allowed, or None where there is no limit or it cannot be known.
-
-    Limits stated in the data decide. Otherwise they follow from the previous close, but a code does not say whether
-    a stock is under special treatment or newly listed. So `seen`, the range of prices in the exchange's own
-    snapshots, chooses: the limit that it touches, else the first that holds it, else none.
-    """
-    if instrument.limit_down and instrument.limit_up:
-        return instrument.limit_down, instrument.limit_up
-    if not (close := instrument.prev_close):
-        return None
-    rules = rules_for(instrument)
-    tick = rules.tick_units(instrument)
-    bands = [(percent_of(close, 100 - limit, tick), percent_of(close, 100 + limit, tick)) for limit in rules.limits]
-    if seen:
-        bands = [band for band in bands if band[0] <= seen[0] and seen[1] <= band[1]]
-        bands.sort(key=lambda band: band[0] != seen[0] and band[1] != seen[1])
-    return bands[0] if bands else None
+        """The tick in an instrument's price units; 1 where it is not known."""
+        return max(instrument.to_units(self.tick), 1) if self.tick else 1
 
 
 def percent_of(price: int, percent: int, tick: int) -> int:

@@ -1,11 +1,12 @@
-"""Columns and their meaning. Prices are integers in the instrument's scale; times are wall-clock nanoseconds."""
+"""Columns and their meaning. Prices and sizes are integers in the instrument's scales, and times are instants."""
 
 from tickscope.model import flag
-from tickscope.model.columns import MISSING, Array
+from tickscope.model.clock import DAY, SECOND
+from tickscope.model.columns import MISSING, Array, Ints
 from tickscope.model.errors import DataError
 from tickscope.model.events import Events, Kind, Side
 from tickscope.model.feed import Feed, Gap, Ordering, Source
-from tickscope.model.instrument import DAY, SECOND, Instrument
+from tickscope.model.instrument import Instrument, Unit
 from tickscope.model.phase import Phase
 from tickscope.model.snapshots import ASK, BID, Shape, Snapshots
 
@@ -21,6 +22,7 @@ __all__ = [
     "Feed",
     "Gap",
     "Instrument",
+    "Ints",
     "Kind",
     "Ordering",
     "Phase",
@@ -28,5 +30,6 @@ __all__ = [
     "Side",
     "Snapshots",
     "Source",
+    "Unit",
     "flag",
 ]

@@ -1,11 +1,14 @@
 """What the model's tables have in common."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import numpy.typing as npt
 
 Array = npt.NDArray[Any]
+
+Ints = TypeVar("Ints", int, Array)
+"""A whole number or an array of them, in a function that gives back the same kind."""
 
 MISSING = -1
 """Stands in a column of counts, sequence numbers or indexes where the data gives none."""
@@ -16,3 +19,13 @@ def column(values: npt.ArrayLike, dtype: npt.DTypeLike, shape: tuple[int, ...]) 
     array = np.ascontiguousarray(values if np.shape(values) == shape else np.broadcast_to(values, shape), dtype).view()
     array.flags.writeable = False
     return array
+
+
+def count_up_to(ascending: Array, value: Ints) -> Ints:
+    """How many entries are at or below a value, or each of an array of values."""
+    return ascending.searchsorted(value, "right")  # type: ignore[return-value]
+
+
+def count_below(ascending: Array, value: Ints) -> Ints:
+    """How many entries are below a value, or each of an array of values."""
+    return ascending.searchsorted(value, "left")  # type: ignore[return-value]

@@ -1,4 +1,4 @@
-"""The event table: one row for each order, trade, cancel or status that a feed published."""
+"""The event table: one row for each order, trade, cancel, level update or status that a feed published."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -17,6 +17,8 @@ class Kind(IntEnum):
     STATUS = 4
     MODIFY = 5
     CLEAR = 6
+    LEVEL = 7
+    """In a feed without orders: this side's price now holds this size. A size of 0 empties it."""
 
 
 class Side(IntEnum):
@@ -29,7 +31,7 @@ class Events(NamedTuple):
     """Parallel read-only arrays. Make one with `Events.build`."""
 
     time: Array
-    """The exchange's stamp."""
+    """The exchange's stamp, as an instant."""
     seq: Array
     """The sequence number, or MISSING."""
     kind: Array
@@ -40,7 +42,7 @@ class Events(NamedTuple):
     price: Array
     """0 where a cancel gives none."""
     qty: Array
-    """Shares. A status event holds its `Phase` here."""
+    """In the instrument's size units. A status event holds its `Phase` here."""
     id: Array
     """The order that is added, cancelled or modified, or a trade's own number; 0 for none."""
     buy_id: Array

@@ -1,9 +1,13 @@
 """A feed: all that was published about one instrument on one day, in no vendor's terms."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+import numpy as np
+
+from tickscope.model.columns import Array
 from tickscope.model.events import Events
 from tickscope.model.instrument import Instrument
 from tickscope.model.snapshots import Snapshots
@@ -64,6 +68,18 @@ class Feed:
     """Gaps in this symbol's channel, from a reader that saw the whole channel."""
     notes: tuple[str, ...] = ()
     """Sentences for the day's card: units, files passed over, what this data cannot show."""
+
+    def with_times(self, convert: Callable[[Array], Array]) -> "Feed":
+        """The same feed with every time converted, as by `instrument.wall` or `instrument.instant`."""
+        received, known = self.events.received.copy(), self.events.received != 0
+        received[known] = convert(received[known])
+        gaps = (Gap(gap.first, gap.last, *convert(np.array([gap.start, gap.end])).tolist()) for gap in self.gaps)
+        return replace(
+            self,
+            events=self.events.replace(time=convert(self.events.time), received=received),
+            snapshots=self.snapshots.replace(time=convert(self.snapshots.time)),
+            gaps=tuple(gaps),
+        )
 
     def locate(self, source: int, line: int) -> tuple[str | None, int | None]:
         """The file name and line of a row, where known."""

@@ -107,7 +107,6 @@ _DTYPES = {
     "phase": np.int8,
     "turnover": np.float64,
     "orders": np.int32,
-    "queue": np.int32,
     "source": np.int32,
     "line": np.uint32,
 }

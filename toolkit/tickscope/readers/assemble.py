@@ -70,6 +70,7 @@ def assemble(
         notes=(*_units(used), *notes, *_passed_over(others)),
     )
     feed = layout.finish(feed) if layout.finish else feed
+    feed = feed.with_times(feed.instrument.instant)
     if facts.get("ordering"):
         feed = _as_saved(feed, facts)
     elif feed.ordering is not Ordering.FILE and feed.events.size:
@@ -117,10 +118,11 @@ def _as_saved(feed: Feed, facts: dict[str, Any]) -> Feed:
         ordering = Ordering(facts["ordering"].lower())
     except (TypeError, ValueError) as error:
         raise DataError(f"ordering or gaps is not as it was saved ({error}).", feed.sources[0].name) from None
+    instant = feed.instrument.instant
     return replace(
         feed,
         ordering=ordering,
-        gaps=gaps,
+        gaps=tuple(gap._replace(start=instant(gap.start), end=instant(gap.end)) for gap in gaps),
         remainders=_yes(facts.get("remainders")),
         depth_limited=_yes(facts.get("depth_limited")),
         from_open=_yes(facts["from_open"]) if facts.get("from_open") else None,
@@ -146,7 +148,9 @@ def _rescaled(feed: Feed, facts: dict[str, Any]) -> Feed:
     last_price = np.where(no_last, MISSING, scaled(snapshots.last_price))
     return replace(
         feed,
-        instrument=replace(instrument, scale=PART_SCALE // step, **{name: scaled(stated[name]) for name in stated}),
+        instrument=replace(
+            instrument, price_scale=PART_SCALE // step, **{name: scaled(stated[name]) for name in stated}
+        ),
         events=events.replace(price=scaled(events.price)),
         snapshots=snapshots.replace(price=scaled(snapshots.price), last_price=last_price),
     )

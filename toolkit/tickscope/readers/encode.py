@@ -45,7 +45,7 @@ def packed_clock(time: Array) -> Array:
 
 
 def _prices(feed: Feed, layout: Layout, prices: Any) -> Any:
-    value = np.asarray(prices) * layout.price_scale / feed.instrument.scale
+    value = np.asarray(prices) * layout.price_scale / feed.instrument.price_scale
     return value if layout.price_scale == 1 else np.rint(value).astype(np.int64)
 
 

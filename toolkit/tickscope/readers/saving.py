@@ -45,6 +45,7 @@ def save_native(feed: Feed, folder: str | PathLike[str], *, overwrite: bool = Fa
 
 
 def _tables(feed: Feed) -> dict[str, pa.Table]:
+    feed = feed.with_times(feed.instrument.wall)
     streams = _streams(feed)
     names = ["events.csv"] if len(streams) == 1 else [f"events-{number + 1}.csv" for number in range(len(streams))]
     tables = {name: _events_table(feed, events) for name, events in zip(names, streams, strict=True)}
@@ -98,7 +99,7 @@ def _stamps(feed: Feed, time: Array) -> encode.Fields:
     fields = {"symbol": as_text(instrument.symbol), "market": as_text(instrument.venue)}
     fields["time"] = encode.clock_column(time, instrument.date is not None)
     stamps = np.concatenate([feed.events.time, feed.snapshots.time])
-    if instrument.date and (stamps // DAY != instrument.midnight // DAY).any():
+    if instrument.date and (stamps // DAY != instrument.wall(instrument.midnight) // DAY).any():
         fields["date"] = str(instrument.date)
     return fields | ({"simulated": 1} if feed.simulated else {})
 
@@ -113,7 +114,7 @@ def _facts(feed: Feed, rows: int) -> encode.Fields:
         "depth_limited": 1 if feed.depth_limited else None,
         "from_open": None if feed.from_open is None else int(feed.from_open),
         "zone": None if instrument.zone == EVENTS.zone else instrument.zone,
-        "scale": None if instrument.scale == 10_000 else instrument.scale,
+        "scale": None if instrument.price_scale == 10_000 else instrument.price_scale,
         "gaps": pa.array([gaps] + [None] * (rows - 1)) if gaps else None,
     }
 

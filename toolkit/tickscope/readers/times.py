@@ -40,7 +40,7 @@ class _Unreadable(Exception):
 
 
 def midnight_of(date: dt.date | None) -> int:
-    return Instrument("", date=date).midnight
+    return Instrument("", date=date, zone="UTC").midnight
 
 
 def wall_clock(utc: Array, zone: str) -> Array:

@@ -85,6 +85,7 @@ def vendor_tables(feed: Feed, vendor: str, channel: int | None = None) -> dict[s
 
     The tables have the columns that a replay uses. `channel` is 1 in Shanghai and 2011 in Shenzhen unless given.
     """
+    feed = feed.with_times(feed.instrument.wall)
     instrument, tables = feed.instrument, {}
     for file in VENDORS[vendor][instrument.venue]:
         layout = file.layout

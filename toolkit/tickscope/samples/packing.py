@@ -15,6 +15,7 @@ _RISING = {"time", "seq", "received", "volume", "trades"}
 
 
 def write_feed(feed: Feed, path: Path) -> None:
+    feed = feed.with_times(feed.instrument.wall)
     about: dict[str, Any] = {
         "instrument": asdict(feed.instrument),
         "remainders": feed.remainders,
@@ -55,8 +56,17 @@ def read_feed(path: Path) -> Feed:
             table, name = key.split(".")
             values = _expand(arrays[key], unit)
             tables[table][name] = np.cumsum(values, dtype=np.int64) if name in _RISING else values
+    facts = about["instrument"]
+    instrument = Instrument(
+        facts["symbol"],
+        facts["venue"],
+        dt.date.fromisoformat(facts["date"]),
+        prev_close=facts["prev_close"],
+        limit_up=facts["limit_up"],
+        limit_down=facts["limit_down"],
+    )
     return Feed(
-        Instrument(**{**about["instrument"], "date": dt.date.fromisoformat(about["instrument"]["date"])}),
+        instrument,
         Events.build(**tables["events"]),
         Snapshots.build(**tables["snapshots"]),
         remainders=about["remainders"],
@@ -64,4 +74,4 @@ def read_feed(path: Path) -> Feed:
         simulated=True,
         layout=about["layout"],
         sources=tuple(map(Source, about["sources"])),
-    )
+    ).with_times(instrument.instant)

@@ -5,11 +5,8 @@ from html import escape
 import numpy as np
 
 from tickscope.checks.result import plural, price_text
-from tickscope.engine import Replay
-from tickscope.engine.spans import Precision
-from tickscope.engine.start import Start
+from tickscope.engine import Precision, Replay, Start
 from tickscope.model import DAY, Kind, flag
-from tickscope.model.instrument import clock_text
 
 # Lab's own colours follow its theme; the fallbacks suit any background.
 _MUTED = "color:var(--jp-ui-font-color2,#808080)"
@@ -51,7 +48,7 @@ def card_html(replay: Replay) -> str:
 
 
 def _where(replay: Replay) -> list[str]:
-    instrument, board = replay.instrument, replay.rules.board
+    instrument, board = replay.instrument, replay.market.rules.board
     venue = f"{instrument.venue} {'main board' if board == 'main' else board}".strip()
     return [venue or "unknown venue", str(instrument.date or "no date")]
 
@@ -70,9 +67,9 @@ def _rows(replay: Replay) -> list[tuple[str, list[str]]]:
     feed, instrument = replay.feed, replay.instrument
     names = list(dict.fromkeys(source.name for source in feed.sources))
     files = ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
-    tick = f"{instrument.to_currency(replay.tick):.{replay.decimals}f}"
-    currency = " yuan" if replay.rules.board not in ("", "B share") else ""
-    lots = "shares" if replay.rules.board not in ("", "convertible") else "the feed's own units"
+    tick = f"{instrument.to_currency(replay.market.tick):.{replay.market.decimals}f}"
+    currency = " yuan" if replay.market.rules.board not in ("", "B share") else ""
+    lots = "shares" if replay.market.rules.board not in ("", "convertible") else "the feed's own units"
     rows = [
         ("Time", [f"{_span(replay)}, {instrument.zone}"]),
         ("Layout", [f"{feed.layout} ({files})" if files else feed.layout] if feed.layout else []),
@@ -89,15 +86,15 @@ def _prices(replay: Replay) -> list[str]:
     known = []
     if close := replay.instrument.prev_close:
         known.append(f"previous close {price_text(replay, close)}")
-    if limits := replay.limits:
+    if limits := replay.market.limits:
         known.append(f"limits {price_text(replay, limits[0])} and {price_text(replay, limits[1])}")
     return ["; ".join(known)] if known else []
 
 
 def _span(replay: Replay) -> str:
-    overnight = any(time // DAY != replay.instrument.midnight // DAY for time in replay.span)
+    overnight = any(not 0 <= time - replay.instrument.midnight < DAY for time in replay.span)
     dates = [f"{replay.instrument.timestamp(time):%Y-%m-%d} " * overnight for time in replay.span]
-    return " to ".join(date + clock_text(time) for date, time in zip(dates, replay.span, strict=True))
+    return " to ".join(date + replay.instrument.clock_text(time) for date, time in zip(dates, replay.span, strict=True))
 
 
 def _precision(replay: Replay) -> str:
@@ -105,12 +102,14 @@ def _precision(replay: Replay) -> str:
         depth = replay.snapshots.depth
         levels = f", {depth} {'level' if depth == 1 else 'levels'} a side" if depth else ""
         trades = "; every trade" if replay.snapshots.size and replay.events.of(Kind.TRADE).any() else ""
-        return f"{replay.precision(0)}{levels}{trades}"
+        return f"{replay.trust.precision(0)}{levels}{trades}"
     starts = {Start.OPEN: "from the open", Start.SNAPSHOT: "from a snapshot", Start.PARTIAL: "from part-way"}
     start = (
-        "from the first snapshot" if replay.start is Start.PARTIAL and replay.snapshots.tied else starts[replay.start]
+        "from the first snapshot"
+        if replay.alignment.start is Start.PARTIAL and replay.snapshots.tied
+        else starts[replay.alignment.start]
     )
-    mixed = f"; {Precision.LEVELS} where volume has no order id" if len(replay.anonymous.start) else ""
+    mixed = f"; {Precision.LEVELS} where volume has no order id" if len(replay.trust.anonymous.start) else ""
     return f"{Precision.ORDERS}, {start}{mixed}"
 
 
@@ -126,7 +125,7 @@ def _limits(replay: Replay) -> list[str]:
         "Whether the rebuild equals the exchange's book: there are no snapshots.": replay.has_orders
         and not snapshots.size,
         "Orders from before the first event, until they trade or a snapshot shows them.": replay.has_orders
-        and replay.start is Start.PARTIAL
+        and replay.alignment.start is Start.PARTIAL
         and not feed.depth_limited,
         "Orders beyond the snapshots' depth. Each step is checked alone; this is no independent rebuild.": (
             feed.depth_limited
@@ -148,6 +147,6 @@ def _notes(replay: Replay) -> list[str]:
         )
     if repeats := replay.repeats.events.size + replay.repeats.snapshots.size:
         notes.append(f"Dropped {plural(repeats, 'repeated row')}.")
-    if mismatched := int(np.count_nonzero(replay.mismatched)):
+    if mismatched := int(np.count_nonzero(replay.alignment.mismatched)):
         notes.append(f"The rebuild disagrees with {plural(mismatched, 'snapshot')}; see day.check().")
     return [*notes, *replay.feed.notes]

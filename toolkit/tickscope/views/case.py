@@ -10,8 +10,7 @@ import pandas as pd
 
 from tickscope import cases
 from tickscope.analysis.common import counted
-from tickscope.engine import Replay
-from tickscope.engine.moments import When
+from tickscope.engine import Replay, When
 from tickscope.files import write_atomically
 from tickscope.views.research.tables import card, heading, notes_html
 

@@ -35,7 +35,7 @@ class Look:
     @cached_property
     def lot(self) -> int:
         """Shares in one unit of size. STAR's least order is 200 shares, but its 手 is still 100."""
-        return min(self.replay.rules.lot, 100) if self.units == "lots" else 1
+        return min(self.replay.market.rules.lot, 100) if self.units == "lots" else 1
 
     @cached_property
     def unit(self) -> str:
@@ -44,12 +44,13 @@ class Look:
     @cached_property
     def origin(self) -> int:
         """The midnight from which the browser counts nanoseconds, since its numbers cannot count them from 1970."""
-        return self.replay.span[0] // DAY * DAY
+        first = self.replay.span[0]
+        return first - self.replay.instrument.wall(first) % DAY
 
     @cached_property
     def price_format(self) -> str:
         """For Python and Plotly alike."""
-        return f".{self.replay.decimals}f"
+        return f".{self.replay.market.decimals}f"
 
     @property
     def name(self) -> str:
@@ -64,7 +65,7 @@ class Look:
     @cached_property
     def price(self) -> Callable[[int], str]:
         """Writes a price. Like `size` it remembers, since each frame repeats most of the last one's numbers."""
-        scale, spec = self.replay.instrument.scale, self.price_format
+        scale, spec = self.replay.instrument.price_scale, self.price_format
         return lru_cache(4096)(lambda price: format(price / scale, spec))
 
     @cached_property

@@ -6,10 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from tickscope.analysis.spans import end_of
-from tickscope.engine import Replay
-from tickscope.engine.moments import Moment, When, moment_at, moment_of
+from tickscope.engine import Moment, Replay, When, moment_at, moment_of
 from tickscope.model import SECOND, Phase
-from tickscope.model.instrument import clock_text
 from tickscope.views import theme
 from tickscope.views.columns import rows
 from tickscope.views.look import Look
@@ -155,11 +153,16 @@ class Plots:
         if t is not None and (now := self._instant(t, looks, levels)).in_call[0]:
             return now
         calls = [
-            (start, min(end, last + 1)) for start, end in replay.phases.spans(*_CALLS) if start <= last and end > first
+            (start, min(end, last + 1))
+            for start, end in replay.market.phases.spans(*_CALLS)
+            if start <= last and end > first
         ]
         ended = [end for _, end in calls if t is None or 0 <= now.time[0] - end < 5 * SECOND]
         if not ended:
-            hours = ", ".join(f"{clock_text(start)} to {clock_text(end)}" for start, end in calls)
+            hours = ", ".join(
+                f"{self._replay.instrument.clock_text(start)} to {self._replay.instrument.clock_text(end)}"
+                for start, end in calls
+            )
             raise ValueError(
                 f"There is no call auction then. This day's are: {hours}." if calls else "This day has no call auction."
             )
@@ -177,7 +180,7 @@ def _finished(
     about = [look.name, look.say("simulated") * replay.feed.simulated]
     if now:
         about += [
-            clock_text(now.moments[0].time),
+            now.replay.instrument.clock_text(now.moments[0].time),
             *rows(now.warnings)[0].values(),
             rows(now.touch)[0] * (title != "trades"),
         ]

@@ -5,10 +5,7 @@ from typing import Any
 
 from tickscope.analysis import order
 from tickscope.analysis.spans import end_of
-from tickscope.engine import Replay
-from tickscope.engine.clock import PlayClock
-from tickscope.engine.moments import moment_of
-from tickscope.model.instrument import clock_text
+from tickscope.engine import PlayClock, Replay, moment_of
 from tickscope.views.panels.stretch import whole_span
 from tickscope.views.panels.trail import Trail
 
@@ -26,7 +23,7 @@ def range_of(replay: Replay, which: Any, name: str) -> tuple[int, int]:
     start = first if which[0] is None else max(moment_of(replay, which[0]).time, first)
     end = last if which[1] is None else min(moment_of(replay, which[1]).time, last)
     if clock.played(start) >= clock.played(end):
-        hours = f"{clock_text(first)} to {clock_text(last)}"
+        hours = f"{replay.instrument.clock_text(first)} to {replay.instrument.clock_text(last)}"
         raise ValueError(f"{name} must start before it ends, and cover some of this day's trading, from {hours}.")
     return start, end
 

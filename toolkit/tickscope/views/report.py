@@ -10,10 +10,8 @@ import pandas as pd
 
 from tickscope.checks import Report
 from tickscope.checks.explain import Explanation
-from tickscope.engine import Replay
-from tickscope.engine.clock import PlayClock
+from tickscope.engine import PlayClock, Replay
 from tickscope.model import SECOND, Array
-from tickscope.model.instrument import clock_text
 from tickscope.views import theme
 
 if TYPE_CHECKING:
@@ -66,7 +64,7 @@ class ReportView(Report):
 
     def explain(self, finding: Any = 0) -> ExplanationView:
         """Both books side by side, and the events between the two snapshots, for a row of `findings` or its number."""
-        return ExplanationView(**self._explained(finding), _decimals=self.replay.decimals)
+        return ExplanationView(**self._explained(finding), _decimals=self.replay.market.decimals)
 
     def plot(self) -> "go.Figure":
         """The day's price over its `timeline`, with the findings marked, as a Plotly figure."""
@@ -219,7 +217,7 @@ def _timeline_svg(report: Report) -> str:
     for across, tick in dict(zip(x(ticks).astype(int), ticks, strict=True)).items():
         if clock.start <= tick <= clock.end:
             anchor = "start" if across < 20 else "end" if across > _WIDTH - 20 else "middle"
-            label = clock_text(tick)[: 5 if step >= 60 * SECOND else 8]
+            label = report.replay.instrument.clock_text(tick)[: 5 if step >= 60 * SECOND else 8]
             parts.append(
                 f'<text x="{across}" y="101" text-anchor="{anchor}" font-size="11" fill="{_GREY}">{label}</text>'
             )

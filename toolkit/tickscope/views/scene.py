@@ -10,9 +10,7 @@ from itertools import groupby
 from numbers import Integral
 from typing import Any
 
-from tickscope.engine.clock import PlayClock
-from tickscope.engine.cursor import By
-from tickscope.engine.moments import Moment
+from tickscope.engine import By, Moment, PlayClock
 from tickscope.views.columns import Column, Records, rows
 from tickscope.views.look import Look
 from tickscope.views.panels import PANELS, depth
@@ -92,7 +90,7 @@ class Scene:
         frames: list[dict[str, Any]] = []
         fresh, previous = {}, None
         for moment in moments:
-            if (state := (moment.position, self.look.replay.phases.index_at(moment.time))) != previous:
+            if (state := (moment.position, self.look.replay.market.phases.index_at(moment.time))) != previous:
                 fresh[len(frames)], previous = moment, state
             frames.append({"t": moment.time - self.look.origin, "p": moment.position})
         for _, group in groupby(fresh, lambda index: len(self._notes_at(fresh[index]))):

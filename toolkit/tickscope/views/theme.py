@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickscope.engine import Replay
-from tickscope.engine.clock import PlayClock
+from tickscope.engine import PlayClock, Replay
 from tickscope.model import Array
 
 FONT = 'system-ui, -apple-system, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif'
@@ -69,7 +68,7 @@ def palette_for(replay: Replay, name: str = "auto", theme: str = "light") -> Pal
     """One of `PALETTES` in one of `THEMES`. "auto" is red-up for A-shares and green-up elsewhere."""
     red, green, blue, orange = _RED_GREEN_BLUE_ORANGE[one_of("theme", theme, THEMES)]
     if one_of("palette", name, PALETTES) == "auto":
-        name = "red-up" if replay.rules.red_up else "green-up"
+        name = "red-up" if replay.market.rules.red_up else "green-up"
     sides = {"red-up": (red, green), "green-up": (green, red), "colorblind": (blue, orange)}[name]
     return Palette(*sides, *_SURFACES[theme])
 

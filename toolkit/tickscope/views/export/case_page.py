@@ -9,8 +9,7 @@ import pandas as pd
 from tickscope import analysis
 from tickscope.cases import Case, Note
 from tickscope.checks import run_checks
-from tickscope.engine import Replay
-from tickscope.engine.moments import Moment, When, duration_of, moment_of
+from tickscope.engine import Moment, Replay, When, duration_of, moment_of
 from tickscope.views.export.player_page import page
 from tickscope.views.report import health_html
 from tickscope.views.research.figures import anatomy_figure

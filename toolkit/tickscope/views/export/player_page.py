@@ -9,10 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from tickscope.engine import Replay
-from tickscope.engine.moments import Moment, When, moment_of
+from tickscope.engine import Moment, Replay, When, moment_of
 from tickscope.model import Array
-from tickscope.model.instrument import clock_text
 from tickscope.views import assets
 from tickscope.views.export.packing import pack
 from tickscope.views.look import Look
@@ -74,9 +72,11 @@ def page(
     look = Look(replay, language, units, palette, theme)
     first, last = moment_of(replay, start), moment_of(replay, end)
     if last.time <= first.time:
-        raise ValueError(f"The page would end at {clock_text(last.time)}, which is not after its start.")
+        raise ValueError(
+            f"The page would end at {replay.instrument.clock_text(last.time)}, which is not after its start."
+        )
     shown = _chapters_within(replay, notes, first, last)
-    names = chosen_panels(replay, PANELS if panels is None and len(replay.effects) else panels)
+    names = chosen_panels(replay, PANELS if panels is None and len(replay.log.effects) else panels)
     scene = Scene(look, names, notes=shown, excerpt=(first, last))
     opening = min(max(first if at is None else moment_of(replay, at), first), last)
     marks = trust_marks(look, scene.span)
@@ -103,7 +103,10 @@ def page(
         "figures": figures,
     }
 
-    symbol, times = replay.instrument.symbol, {"start": clock_text(first.time)[:8], "end": clock_text(last.time)[:8]}
+    symbol, times = (
+        replay.instrument.symbol,
+        {"start": replay.instrument.clock_text(first.time)[:8], "end": replay.instrument.clock_text(last.time)[:8]},
+    )
     notice = look.say("embeds_simulated" if replay.feed.simulated else "embeds", symbol=symbol, **times)
     if count > MOST_FRAMES:
         notice += look.say("space") + look.say("thinned", kept=f"{len(stops['step']):,}", count=f"{count:,}")
@@ -149,7 +152,7 @@ def _moments(scene: Scene, first: Moment, last: Moment, wanted: list[Moment]) ->
         kept = np.union1d(spread(within(replay.trade_steps), room // 2), within(replay.position_at(clock.time(grid))))
         kept = np.union1d(kept, spread(np.setdiff1d(steps, kept), room - len(kept)))
     moments = {first, last, *wanted, *map(Moment, replay.timeline.time_at(kept).tolist(), kept.tolist())}
-    phases = [time for time in replay.phases.start.tolist() if first.time < time < last.time]
+    phases = [time for time in replay.market.phases.start.tolist() if first.time < time < last.time]
     moments.update(Moment(time, int(replay.position_at(time))) for time in phases)
     return sorted(moments, key=lambda moment: (moment.position, moment.time)), len(steps)
 

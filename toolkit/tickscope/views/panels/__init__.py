@@ -15,7 +15,7 @@ PANELS = ("heatmap", "tape", "volume", "depth", "ladder", "queue", "trades")
 def chosen_panels(replay: Replay, panels: str | Iterable[str] | None) -> tuple[str, ...]:
     """The panels that a `panels=` argument names, in the order of `PANELS`."""
     if panels is None:
-        return ("tape", "volume", "depth", "ladder") if len(replay.effects) else ("tape", "volume", "trades")
+        return ("tape", "volume", "depth", "ladder") if len(replay.log.effects) else ("tape", "volume", "trades")
     if isinstance(panels, str):
         panels = PANELS if panels == "all" else panels.replace(",", " ").split()
     names = {one_of("Each panel", name, PANELS) for name in panels}

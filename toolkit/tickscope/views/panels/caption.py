@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.engine.effects import Cause
-from tickscope.engine.placement import Verdict
+from tickscope.engine import Cause, Verdict
 from tickscope.model import ASK, BID, MISSING, SECOND, Array, Kind, Phase, flag
-from tickscope.model.instrument import clock_text
 from tickscope.views.columns import Records, Runs, each, rows, totals
 from tickscope.views.look import Look
 from tickscope.views.panels.inferred import inferred
@@ -93,7 +91,7 @@ def _trading(look: Look, step: _Step) -> str:
     fills = _fills(look, tape.price[printed], tape.qty[printed])
     side = events.side.item(step.first) if added else tape.side.item(step.first_print)
     if side == 0:
-        lately = replay.phases.at(tape.time[step.first_print] - np.array([0, 5 * SECOND])).tolist()
+        lately = replay.market.phases.at(tape.time[step.first_print] - np.array([0, 5 * SECOND])).tolist()
         return look.say("traded" if set(lately) == {Phase.CONTINUOUS} else "uncrossed", fills=fills)
 
     name = look.say("buy" if side > 0 else "sell")
@@ -171,5 +169,5 @@ def _verdict(look: Look, snapshot: int) -> str:
     if snapshot == MISSING:
         return ""
     keys = {Verdict.MATCHED: "snapshot_matched", Verdict.MISMATCHED: "snapshot_mismatched"}
-    key = keys.get(Verdict(look.replay.placements["verdict"][snapshot]), "snapshot_other")
-    return look.say(key, time=clock_text(look.replay.snapshots.time[snapshot]))
+    key = keys.get(Verdict(look.replay.alignment.placements["verdict"][snapshot]), "snapshot_other")
+    return look.say(key, time=look.replay.instrument.clock_text(look.replay.snapshots.time[snapshot]))

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.engine import Replay
-from tickscope.engine.ladder import Ladder, best_level, end_mark, fold, level_number, next_occupied
+from tickscope.engine import Ladder, Replay, best_level, end_mark, fold, level_number, next_occupied
 from tickscope.jit import inline, kernel
 from tickscope.model import ASK, BID, Array
 from tickscope.views.panels.instants import Changes, Instants
@@ -39,10 +38,13 @@ def curves(now: Instants, low: Array, high: Array) -> tuple[Points, Points, Arra
     """
     replay, heights, found = now.replay, np.zeros(len(now.changes.price), np.int64), []
     complete = replay.has_orders and not replay.feed.depth_limited
-    for side, near, far, overhang in ((BID, high, low, -replay.tick // 2), (ASK, low, high, replay.tick // 2)):
+    for side, near, far, overhang in (
+        (BID, high, low, -replay.market.tick // 2),
+        (ASK, low, high, replay.market.tick // 2),
+    ):
         points = Points(*np.empty((2, now.count * (MOST_POINTS + 2)), np.int64), *np.empty((2, now.count), np.int64))
-        prices, totals = np.zeros((2, len(replay.prices) + 1), np.int64)
-        book = replay.ladder(now.position[0]), replay.effects, now.applied
+        prices, totals = np.zeros((2, len(replay.log.prices) + 1), np.int64)
+        book = replay.ladder(now.position[0]), replay.log.effects, now.applied
         size = _trace(*book, side, near, far, complete, overhang, now.changes, prices, totals, points, heights)
         found.append(points._replace(price=points.price[:size], shares=points.shares[:size]))
     return found[BID], found[ASK], heights
@@ -51,8 +53,8 @@ def curves(now: Instants, low: Array, high: Array) -> tuple[Points, Points, Arra
 def reach_around(replay: Replay, positions: Array, centres: Array, count: int) -> Array:
     """How far from a price the `count` levels that are nearest to it lie, on either side of the book."""
     reach, applied = np.zeros_like(centres), replay.timeline.effect_end[positions]
-    ranks = replay.prices.searchsorted(centres)
-    _reach(replay.ladder(positions[0]), replay.effects, applied, replay.prices, centres, ranks, count, reach)
+    ranks = replay.log.prices.searchsorted(centres)
+    _reach(replay.ladder(positions[0]), replay.log.effects, applied, replay.log.prices, centres, ranks, count, reach)
     return reach
 
 

@@ -61,7 +61,7 @@ def skeleton(look: Look) -> dict[str, Any]:
 
 def patches(now: Instants, overlay: bool) -> Records:
     """The points of each trace of the skeleton, and the axes' ranges and ticks."""
-    look, scale = now.look, now.replay.instrument.scale
+    look, scale = now.look, now.replay.instrument.price_scale
     low, high, step = _price_range(now)
     bids, asks, heights = curves(now, low, high)
     markers = _changed(now, heights, low, high), _snapshot(now, overlay), _indicative(now)
@@ -128,8 +128,10 @@ def _indicative(now: Instants) -> tuple[Array, Array, Array]:
 
 def _price_range(now: Instants) -> tuple[Array, Array, Array]:
     """Room for the levels of each side, and the round step by which the axis moves, so that it mostly stands still."""
-    tick, sides = now.replay.tick, now.quoted.sum(axis=1)
-    centre = np.where(sides, now.best.sum(axis=1) // np.maximum(sides, 1), now.replay.reference_price(now.position))
+    tick, sides = now.replay.market.tick, now.quoted.sum(axis=1)
+    centre = np.where(
+        sides, now.best.sum(axis=1) // np.maximum(sides, 1), now.replay.auctions.reference_price(now.position)
+    )
     away = np.abs(now.top.price - centre[:, None, None]) * (now.top.qty != 0)
     # One absurd price must not flatten the rest.
     furthest = np.maximum(np.abs(centre) // 2, ((now.best - centre[:, None]) * now.quoted).max(axis=1) + 1)

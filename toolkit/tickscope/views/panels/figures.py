@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
-from tickscope.engine.clock import PlayClock
+from tickscope.engine import PlayClock
 from tickscope.model import ASK, BID
-from tickscope.model.instrument import clock_text
 from tickscope.views import theme
 from tickscope.views.columns import rows
 from tickscope.views.look import Look
@@ -96,7 +95,7 @@ def trades_figure(now: Instants, count: int) -> dict[str, Any]:
     prints, side = trades["prints"], f"{look.say('side')}  {trades['footnote']}".strip()
     names = [look.say("time"), look.say("price"), f"{look.say('size')} ({look.unit})", side]
     values = [
-        [clock_text(look.origin + each.t) for each in prints],
+        [look.replay.instrument.clock_text(look.origin + each.t) for each in prints],
         *([each[column] for each in prints] for column in (1, 2, 3)),
     ]
     sided = [getattr(colours, each.side or "text") for each in prints]

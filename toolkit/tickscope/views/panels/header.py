@@ -27,8 +27,8 @@ def headers(now: Instants) -> Records:
 
     def badges(traded: bool, price: int, phase: int, warnings: int) -> list[list[str]]:
         found = [["phase", look.say(Phase(phase).label)]]
-        if traded and replay.limits and price in replay.limits:
-            down = price == replay.limits[0]
+        if traded and replay.market.limits and price in replay.market.limits:
+            down = price == replay.market.limits[0]
             found.append(["sell" if down else "buy", look.say("limit_down" if down else "limit_up")])
         return [*found, *map(list, now.warnings.values[warnings].items())]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tickscope.engine.ladder import OFF_BOOK
+from tickscope.engine import OFF_BOOK
 from tickscope.jit import kernel
 from tickscope.model import ASK, BID, Array
 from tickscope.views import theme
@@ -20,10 +20,10 @@ def heatmap_figure(view: Stretch) -> dict[str, Any]:
     quotes = replay.depth(positions, 1).price[:, :, 0]
     quotes[quotes[:, BID] >= quotes[:, ASK]] = np.nan  # a call's best prices are only its most extreme orders
     low, high = _price_range(view, quotes, positions)
-    height = -(-((high - low) // replay.tick + 1) // _MOST_ROWS) * replay.tick
+    height = -(-((high - low) // replay.market.tick + 1) // _MOST_ROWS) * replay.market.tick
     low = low // height * height
     rows = (high - low) // height + 1
-    bounds = view.currency(low - replay.tick / 2 + height * np.arange(rows + 1))
+    bounds = view.currency(low - replay.market.tick / 2 + height * np.arange(rows + 1))
 
     traces = [_cells(view, edges, bounds, _resting(view, positions, low, height, rows))] if len(positions) else []
     for side, name, glyph, dash in ((BID, "best_bid", "━", "solid"), (ASK, "best_ask", "┅", "3px,1.5px")):
@@ -62,9 +62,9 @@ def _price_range(view: Stretch, quotes: Array, positions: Array) -> tuple[int, i
     if (quoted := quotes[np.isfinite(quotes)]).size:
         seen += map(replay.instrument.to_units, np.quantile(quoted, [0.02, 0.98], method="nearest").tolist())
     if not seen:
-        call = [replay.indication(int(at)).price for at in positions[-1:]]
-        seen = [price for price in call if price] or [replay.reference_price(view.position)]
-    return padded(min(seen), max(seen), replay.tick, 8)
+        call = [replay.auctions.indication(int(at)).price for at in positions[-1:]]
+        seen = [price for price in call if price] or [replay.auctions.reference_price(view.position)]
+    return padded(min(seen), max(seen), replay.market.tick, 8)
 
 
 def _resting(view: Stretch, positions: Array, low: int, height: int, rows: int) -> Array:
@@ -75,7 +75,7 @@ def _resting(view: Stretch, positions: Array, low: int, height: int, rows: int) 
     row[(row < 0) | (row >= rows) | (levels["side"] == OFF_BOOK)] = rows
     totals = np.bincount(row, levels["qty"], rows + 1).astype(np.int64)
     cells = np.empty((rows, len(positions)), np.float64)
-    _fold_rows(replay.effects, replay.timeline.effect_end[positions].astype(np.int64), row, totals, cells)
+    _fold_rows(replay.log.effects, replay.timeline.effect_end[positions].astype(np.int64), row, totals, cells)
     return cells
 
 

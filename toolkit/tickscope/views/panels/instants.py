@@ -6,11 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.engine import Book, Replay
-from tickscope.engine.cursor import By, moved
-from tickscope.engine.ladder import OFF_BOOK
-from tickscope.engine.moments import Moment
-from tickscope.engine.spans import Precision
+from tickscope.engine import OFF_BOOK, Book, By, Moment, Precision, Replay, moved
 from tickscope.model import ASK, BID, MISSING, Array, Phase, Shape
 from tickscope.views.columns import Coded, distinct, each, spread
 from tickscope.views.look import Look
@@ -52,7 +48,7 @@ class Instants:
         else:
             earlier = np.array([moved(replay, moment, -1, by).position for moment in moments])
         self.since = np.minimum(np.maximum(earlier, floor), self.position)
-        self.phase = replay.phases.at(self.time)
+        self.phase = replay.market.phases.at(self.time)
         self.prints = replay.tape.count_at(self.position)
         self.applied_before, self.applied = replay.timeline.effect_end[np.array([self.since, self.position])]
 
@@ -67,11 +63,11 @@ class Instants:
     def effects(self) -> tuple[Array, Array]:
         """The effects since a little earlier: the moment of each, and the effects."""
         moment, numbers = spread(self.applied_before, self.applied)
-        return moment, self.replay.effects.take(numbers)
+        return moment, self.replay.log.effects.take(numbers)
 
     @cached_property
     def changes(self) -> Changes:
-        (moment, effects), levels = self.effects, self.replay.levels
+        (moment, effects), levels = self.effects, self.replay.log.levels
         keys, which = np.unique(moment * len(levels) + effects["level"], return_inverse=True)
         moment, level = np.divmod(keys, len(levels))
         net = np.bincount(which, effects["change"]).astype(np.int64)
@@ -104,7 +100,7 @@ class Instants:
         """Three rows: the price, volume and surplus of a call. They are 0 at other times."""
         found = np.zeros((self.count, 3), np.int64)
         if self.in_call.any():
-            found[self.in_call] = list(map(self.replay.indication, self.position[self.in_call].tolist()))
+            found[self.in_call] = list(map(self.replay.auctions.indication, self.position[self.in_call].tolist()))
         return found.T
 
     @cached_property
@@ -125,8 +121,8 @@ class Instants:
     def warnings(self) -> Coded:
         """Why each book may be coarse or wrong, as a dict by kind."""
         replay = self.replay
-        spans = replay.anonymous.holds(self.position), replay.degraded.holds(self.position)
-        first, codes = distinct(*spans, self.snapshot >= replay.base)
+        spans = replay.trust.anonymous.holds(self.position), replay.trust.degraded.holds(self.position)
+        first, codes = distinct(*spans, self.snapshot >= replay.alignment.base)
         return Coded([_warnings(self.look, Book(replay, self.moments[row])) for row in first.tolist()], codes)
 
     @cached_property
@@ -162,8 +158,10 @@ def places(levels: int) -> Array:
 
 def _tops(replay: Replay, positions: Array, levels: int) -> Top:
     depth = replay.depth(positions, levels)
-    rank = (replay.prices / replay.instrument.scale).searchsorted(depth.price)  # an empty level's NaN comes last
-    return Top(np.append(replay.prices, 0)[rank], depth.qty, depth.orders)
+    rank = (replay.log.prices / replay.instrument.price_scale).searchsorted(
+        depth.price
+    )  # an empty level's NaN comes last
+    return Top(np.append(replay.log.prices, 0)[rank], depth.qty, depth.orders)
 
 
 def _warnings(look: Look, book: Book) -> dict[str, str]:

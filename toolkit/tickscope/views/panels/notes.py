@@ -5,9 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from tickscope.cases import Note
-from tickscope.engine import Replay
-from tickscope.engine.moments import Moment, time_of
-from tickscope.model.instrument import clock_text
+from tickscope.engine import Moment, Replay, time_of
 from tickscope.views import theme
 from tickscope.views.look import Look
 from tickscope.views.panels.stretch import Stretch, Trace, keyed
@@ -39,7 +37,11 @@ def chapters(replay: Replay, notes: Iterable[Note]) -> tuple[Chapter, ...]:
 def card(look: Look, chapter: Chapter) -> dict[str, Any]:
     """What the player shows of a note. Only `html` is markup, and it is safe."""
     note = chapter.note
-    label = [" – ".join(clock_text(time) for time in (chapter.at.time, chapter.end) if time is not None)]
+    label = [
+        " – ".join(
+            look.replay.instrument.clock_text(time) for time in (chapter.at.time, chapter.end) if time is not None
+        )
+    ]
     label += [] if chapter.price is None else [f"@ {look.price(chapter.price)}"]
     label += [] if note.order_id is None else [f"{look.say('order')} {note.order_id}"]
     at = {"t": chapter.at.time - look.origin, "p": chapter.at.position}
@@ -58,7 +60,7 @@ def pins(view: Stretch, notes: Iterable[Chapter]) -> list[Trace]:
     for each in shown:
         start, end = view.x([max(each.at.time, view.start), min(each.end or each.at.time, view.stop)])
         x.append(start)
-        y.append(replay.instrument.to_currency(each.price or replay.reference_price(each.at.position)))
+        y.append(replay.instrument.to_currency(each.price or replay.auctions.reference_price(each.at.position)))
         bars += [(start, y[-1]), (end, y[-1]), (None, None)] if each.end else []
     outline = {"width": 1, "color": view.look.colours.paper}
     spans = {"x": [time for time, _ in bars], "y": [price for _, price in bars], "hoverinfo": "skip"}

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.engine.effects import ANONYMOUS, EFFECT
-from tickscope.engine.queues import PIECE, QueueIndex
+from tickscope.engine import ANONYMOUS, EFFECT, PIECE, QueueIndex
 from tickscope.model import BID, MISSING, Array
 from tickscope.views.columns import Coded, Records, Runs, distinct, each
 from tickscope.views.panels.instants import OUTWARD, Instants, from_the_top
@@ -57,12 +56,12 @@ def lines(
     look, replay, shown = now.look, now.replay, _levels(now, levels, trails)
     pinned = shown.remaining.any(axis=1)
     used = (shown.qty != 0) | pinned
-    numbers = each(replay.level_at, shown.side, shown.price)
-    level = np.where(shown.qty != 0, np.array(numbers.values)[numbers.codes], len(replay.prices))  # an end mark
+    numbers = each(replay.log.level_at, shown.side, shown.price)
+    level = np.where(shown.qty != 0, np.array(numbers.values)[numbers.codes], len(replay.log.prices))  # an end mark
 
     # Most lines look as they did a moment ago, and share their blocks.
     since = np.where(now.applied - now.applied_before < _MOST_CHANGES, now.applied_before, now.applied)
-    before, count = (replay.queues.counts(level, applied[shown.moment]) for applied in (since, now.applied))
+    before, count = (replay.log.queues.counts(level, applied[shown.moment]) for applied in (since, now.applied))
     detailed = _detailed(now, shown)
     snapshot, moment = np.where(detailed, now.snapshot[shown.moment], MISSING), np.where(pinned, shown.moment, MISSING)
     first, codes = distinct(level, count, before, snapshot, moment)
@@ -70,7 +69,7 @@ def lines(
     first, codes = first[order], order.argsort()[codes]
     fresh = _Levels(*(values[first] for values in shown))
     if replay.has_orders:
-        pieces = replay.queues.outlines(level[first], count[first], head, fresh.ahead)
+        pieces = replay.log.queues.outlines(level[first], count[first], head, fresh.ahead)
     else:
         pieces = _snapshot_outlines(now, fresh, detailed[first], head)
     blocks = _blocks(now, pieces, fresh, since[fresh.moment], trails, noted)
@@ -145,7 +144,7 @@ def _blocks(
             pieces = _with_ghost(pieces, lines.remaining[:, k], lines.ahead[:, k])
     line, named = pieces["queue"], (pieces["order"] != ANONYMOUS) & (pieces["orders"] == 1)
     ids, followed = np.zeros(len(pieces), np.int64), np.zeros(len(pieces), bool)
-    ids[named] = replay.events.id[replay.order_event[pieces["order"][named]]]
+    ids[named] = replay.events.id[replay.log.order_event[pieces["order"][named]]]
     for k, trail in enumerate(trails):
         followed |= (ids == trail.order_id) & (lines.remaining[line, k] != 0)
     facts = pieces["qty"], pieces["orders"], ids, named & (pieces["effect"] >= since[line]), followed

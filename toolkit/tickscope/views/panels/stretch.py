@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tickscope.engine.clock import PlayClock
-from tickscope.engine.moments import Moment
+from tickscope.engine import Moment, PlayClock
 from tickscope.model import SECOND, Array
 from tickscope.views import theme
 from tickscope.views.look import Look
@@ -77,7 +76,9 @@ class Stretch:
         """Hatching over each column in which the book may be wrong."""
         edges, colour = self.edges(self.columns), self.look.colours.warning
         positions = np.minimum(self.replay.timeline.position_at(edges), self.position)
-        flips = np.diff(self.replay.degraded.overlaps(positions[:-1], positions[1:]).astype(int), prepend=0, append=0)
+        flips = np.diff(
+            self.replay.trust.degraded.overlaps(positions[:-1], positions[1:]).astype(int), prepend=0, append=0
+        )
         spans = list(zip(self.x(edges[flips > 0]), self.x(edges[flips < 0]), strict=True))
         return {
             **keyed(self.look.say("degraded"), "▨", colour),

@@ -17,7 +17,7 @@ _FLOW_HEIGHT = 0.25
 def tape_figure(view: Stretch) -> dict[str, Any]:
     look, replay = view.look, view.replay
     close = replay.instrument.prev_close or 0
-    low, high = padded(*(view.traded_range or (close, close)), replay.tick, 2)
+    low, high = padded(*(view.traded_range or (close, close)), replay.market.tick, 2)
     traces = [_close_line(view, close)] if close and low <= close <= high else []
     traces += [_last_price_line(view), *trade_markers(view, TRIANGLES, view.columns // 8, 13)]
     figure = view.figure(traces, *view.currency([low, high]).tolist(), tickformat=look.price_format)
@@ -92,7 +92,7 @@ def trade_markers(view: Stretch, symbols: tuple[tuple[str, str], ...], columns: 
             {
                 **keyed(look.say(name), glyph, colour),
                 "x": view.x(time[last]),
-                "y": view.currency(mean).round(view.replay.decimals + 2),
+                "y": view.currency(mean).round(view.replay.market.decimals + 2),
                 "customdata": size / look.lot,
                 "text": details,
                 "mode": "markers",

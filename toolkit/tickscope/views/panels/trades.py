@@ -42,7 +42,7 @@ def latest_trades(now: Instants, count: int, floor: int = 0) -> Records:
         mark=each(lambda side, star, total: "Σ" if total else marks[side] + "*" * star, side, starred, summed),
         side=each(_SIDES.get, side),
         position=position,
-        degraded=each(bool, now.replay.degraded.holds(position)),
+        degraded=each(bool, now.replay.trust.degraded.holds(position)),
     )
 
     def footnote(star: bool, total: bool) -> str:

@@ -41,7 +41,7 @@ class Trail(NamedTuple):
             raise TypeError(f"A ghost is the result of day.what_if(...), not {type(story).__name__}.")
 
         def rows(table: pd.DataFrame, *names: str) -> Array:
-            scaled = table.assign(price=(table["price"] * replay.instrument.scale).round())
+            scaled = table.assign(price=(table["price"] * replay.instrument.price_scale).round())
             return scaled[["position", "price", *names]].fillna(MISSING).to_numpy(np.int64, copy=True)
 
         queue, fills = rows(story.queue, "remaining", "ahead"), rows(story.fills, "qty")

@@ -8,11 +8,8 @@ import pandas as pd
 
 from tickscope.analysis import dives
 from tickscope.checks import run_checks
-from tickscope.engine import Replay
-from tickscope.engine.clock import PlayClock
-from tickscope.engine.moments import Moment
+from tickscope.engine import Moment, PlayClock, Replay
 from tickscope.model import SECOND, Array
-from tickscope.model.instrument import clock_text
 from tickscope.views.look import Look
 
 KINDS = ("matched", "unchecked", "repaired", "mismatched", "missing", "finding", "dive")
@@ -44,7 +41,7 @@ def trust_marks(look: Look, span: tuple[int, int], until: Moment | None = None) 
     found = []
     for (code, _), time, end, position, text, count in merged.itertuples():
         kind, start = KINDS[code], max(time, first)
-        label = f"{clock_text(start)} {look.say(kind)}{': ' * bool(text)}{text}"
+        label = f"{replay.instrument.clock_text(start)} {look.say(kind)}{': ' * bool(text)}{text}"
         found.append(
             {
                 "kind": kind,

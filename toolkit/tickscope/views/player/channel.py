@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tickscope.engine.moments import Moment, time_of
+from tickscope.engine import Moment, time_of
 from tickscope.views import assets
 from tickscope.views.look import UNITS
 from tickscope.views.panels import PANELS

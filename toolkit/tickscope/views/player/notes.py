@@ -8,8 +8,7 @@ from typing import Any
 from tickscope.cases import Case, changes
 from tickscope.cases.pins import KEEP, new_note, revised
 from tickscope.cases.schema import Document, StoredNote
-from tickscope.engine import Replay
-from tickscope.engine.moments import Moment
+from tickscope.engine import Moment, Replay
 from tickscope.model import DataError
 from tickscope.views.panels.notes import Chapter, chapters
 

@@ -6,9 +6,8 @@ from html import escape
 
 import numpy as np
 
-from tickscope.engine.moments import Moment
+from tickscope.engine import Moment
 from tickscope.model import ASK, BID
-from tickscope.model.instrument import clock_text
 from tickscope.views.columns import rows
 from tickscope.views.panels.header import headers
 from tickscope.views.panels.instants import Instants
@@ -36,7 +35,7 @@ def still_svg(scene: Scene, moment: Moment, span: tuple[int, int] | None = None)
     title = " · ".join(
         filter(None, [look.replay.instrument.symbol, look.name, look.say("simulated") * look.replay.feed.simulated])
     )
-    state = " · ".join([clock_text(moment.time), *(text for _, text in top["badges"])])
+    state = " · ".join([look.replay.instrument.clock_text(moment.time), *(text for _, text in top["badges"])])
     box = f'x=".5" y=".5" width="{_WIDTH - 1}" height="{_HEIGHT - 1}" rx="8"'
     parts = [
         f'<rect {box} fill="{colours.paper}" stroke="{colours.grid}"/>',
@@ -63,8 +62,8 @@ def _prices(scene: Scene, moment: Moment, span: tuple[int, int] | None) -> list[
     parts = [
         f'<path d="M{_LEFT} {_BOTTOM}H{_RIGHT}" stroke="{colours.grid}"/>',
         f'<path d="M{x(moment.time):.0f} {_TOP}V{_BOTTOM}" stroke="{colours.muted}" stroke-dasharray="3"/>',
-        _text(_LEFT, _BOTTOM + 15, clock_text(view.start)[:8], colours.muted),
-        _text(_RIGHT, _BOTTOM + 15, clock_text(view.end)[:8], colours.muted, "end"),
+        _text(_LEFT, _BOTTOM + 15, look.replay.instrument.clock_text(view.start)[:8], colours.muted),
+        _text(_RIGHT, _BOTTOM + 15, look.replay.instrument.clock_text(view.end)[:8], colours.muted, "end"),
     ]
     if view.traded_range:
         low, high = view.traded_range

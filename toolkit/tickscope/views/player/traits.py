@@ -5,8 +5,7 @@ from typing import Any
 
 import traitlets as t
 
-from tickscope.engine import Replay
-from tickscope.engine.moments import moment_of
+from tickscope.engine import Replay, moment_of
 from tickscope.views.look import Look
 from tickscope.views.panels import chosen_panels
 from tickscope.views.panels.trail import Trail

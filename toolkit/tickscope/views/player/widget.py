@@ -10,9 +10,7 @@ import pandas as pd
 import traitlets as t
 from IPython.display import display
 
-from tickscope.engine import Book, Replay, tables
-from tickscope.engine.cursor import By, moved
-from tickscope.engine.moments import Moment, When, moment_at, moment_of
+from tickscope.engine import Book, By, Moment, Replay, When, moment_at, moment_of, moved, tables
 from tickscope.model import Phase
 from tickscope.views import assets
 from tickscope.views.look import Look
@@ -145,7 +143,9 @@ class Player(Traits, anywidget.AnyWidget):
             return moment_at(replay, int(replay.steps[:2][-1]), replay.span[0])
         time, last = replay.span if window is None else range_of(replay, window, "window")
         if window is None:
-            trading = (start for start, end in replay.phases.spans(Phase.CONTINUOUS) if end > time and start < last)
+            trading = (
+                start for start, end in replay.market.phases.spans(Phase.CONTINUOUS) if end > time and start < last
+            )
             time = max(next(trading, time), time)
         return Moment(time, int(replay.position_at(time)))
 

@@ -41,7 +41,11 @@ def anatomy_figure(replay: Replay, found: Anatomy, palette: Palette) -> go.Figur
     x0, x1 = stamps([first, last])
     settings: Spec = {
         "xaxis": {**time_axis(replay, time[0], time[-1]), "domain": [0, 0.68 if has_book else 1], "anchor": "y3"},
-        "yaxis": {"domain": [0.56 if has_book else 0.32, 1], "title": "price", "tickformat": f".{replay.decimals}f"},
+        "yaxis": {
+            "domain": [0.56 if has_book else 0.32, 1],
+            "title": "price",
+            "tickformat": f".{replay.market.decimals}f",
+        },
         "yaxis2": {"domain": [0.28, 0.51], "title": "depth", "rangemode": "tozero", "visible": has_book},
         "yaxis3": {"domain": [0, 0.23], "title": "shares"},
         "shapes": [{**shade, "x0": x0, "x1": x1, "fillcolor": faded(palette.muted, 0.08)}],
@@ -53,7 +57,7 @@ def anatomy_figure(replay: Replay, found: Anatomy, palette: Palette) -> go.Figur
         traces.append(_waterfall(found, holder, pusher, palette))
         settings["xaxis2"] = {"domain": [0.8, 1], "anchor": "y4", "rangemode": "tozero", "nticks": 4}
         settings["yaxis4"] = {"anchor": "x2", "autorange": "reversed", "tickfont": {"color": palette.text, "size": 12}}
-        caption = f"{words.bid.title()}s at or {words.above} {found.trough_price:.{replay.decimals}f}"
+        caption = f"{words.bid.title()}s at or {words.above} {found.trough_price:.{replay.market.decimals}f}"
         place = {"xref": "x2 domain", "yref": "paper", "x": 0.35, "y": 1.02, "yanchor": "bottom"}
         settings["annotations"].append({"text": caption, "showarrow": False, **place})
     margin = {"l": 64, "r": 16, "t": 64, "b": 40}
@@ -120,11 +124,11 @@ def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette
     """An order that rested: its fills among the trades, over its queue. One that never did: its fills by price."""
     fills, queue = story.fills, story.queue
     colour = palette.buy if story.side == "buy" else palette.sell
-    price_axis = {"title": "price", "tickformat": f".{replay.decimals}f"}
+    price_axis = {"title": "price", "tickformat": f".{replay.market.decimals}f"}
     heading = {"text": title + " (simulated)" * replay.feed.simulated, "x": 0, "xref": "paper", "font": {"size": 14}}
     if queue.empty:
         taken = fills.groupby("price")["qty"].sum()
-        labels = [f"{price:.{replay.decimals}f}" for price in taken.index]
+        labels = [f"{price:.{replay.market.decimals}f}" for price in taken.index]
         bars = go.Bar(x=taken, y=labels, orientation="h", marker={"color": colour}, name="filled")
         axes = {"xaxis": {"title": "shares filled"}, "yaxis": {"title": "price", "type": "category"}}
         return go.Figure([bars], layout(palette, height=min(170 + 24 * len(taken), 460), title=heading, **axes))

@@ -85,7 +85,11 @@ def what_if_html(replay: Replay, ghost: WhatIf) -> str:
     top = heading("Ghost order", simulated=replay.feed.simulated, estimate=not ghost.exact, degraded=ghost.degraded)
     fills = ghost.fills.assign(how=ghost.fills["aggressive"].map({True: "sweep", False: "resting"}))
     formats: Formats = {"time": _clock, "how": str, "price": _price(replay), "qty": _SHARES}
-    gains: Formats = {"horizon": str, "per_share": f"{{:+.{replay.decimals + 2}f}}".format, "bps": "{:+.1f}".format}
+    gains: Formats = {
+        "horizon": str,
+        "per_share": f"{{:+.{replay.market.decimals + 2}f}}".format,
+        "bps": "{:+.1f}".format,
+    }
     markout = _table("Markout", ghost.markout.reset_index(), gains)
     return (
         top

@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tickscope.engine.clock import PlayClock
-from tickscope.engine.moments import duration_of
-from tickscope.engine.placement import Verdict
+from tickscope.engine.align.placement import Verdict
+from tickscope.engine.align.start import Start
+from tickscope.engine.query.moments import Length
+from tickscope.engine.query.play_clock import sample_moments
 from tickscope.engine.replay import Replay
-from tickscope.engine.start import Start
 from tickscope.model import ASK, BID, MISSING, Array, Kind, Phase, Shape, flag
 
-MOST_CELLS = 2_000_000_000
+MOST_LEVELS, MOST_CELLS = 2_000, 150_000_000
+"""The largest depth table. That many cells take about a gigabyte."""
 
 
 def labels(codes: Array, enum: type[IntEnum]) -> pd.Categorical:
@@ -36,7 +37,7 @@ def optional(values: Array, absent: Array) -> pd.arrays.IntegerArray:
 
 def frame(replay: Replay, time: Array, position: Array, columns: dict[str, Any]) -> pd.DataFrame:
     """A table with the columns that all of a day's tables share."""
-    shared = {"position": position, "degraded": replay.degraded.holds(position)}
+    shared = {"position": position, "degraded": replay.trust.degraded.holds(position)}
     return pd.DataFrame({"time": replay.instrument.timestamps(time), **columns, **shared}, copy=False)
 
 
@@ -47,8 +48,8 @@ def events_table(replay: Replay, rows: slice = slice(None)) -> pd.DataFrame:
     order_id = np.where(trade, events.passive_id(), events.id)
     price = np.where(events.has(flag.MARKET | flag.OWN_BEST), 0, events.price)
     unpriced = np.flatnonzero((price == 0) & (np.diff(replay.timeline.effect_end)[position - 1] > 0))
-    price[unpriced] = replay.levels["price"][
-        replay.effects["level"][replay.timeline.effect_end[position[unpriced] - 1]]
+    price[unpriced] = replay.log.levels["price"][
+        replay.log.effects["level"][replay.timeline.effect_end[position[unpriced] - 1]]
     ]
     snapshot = np.searchsorted(replay.snapshot_position, position)
     columns = {
@@ -89,7 +90,7 @@ def snapshots_table(replay: Replay) -> pd.DataFrame:
     shown, currency = replay.snapshots, replay.instrument.to_currency
     price = np.where((shown.qty > 0) & (shown.price != 0), currency(shown.price), np.nan)
     columns = {
-        "phase": labels(replay.phases.at(shown.time), Phase),
+        "phase": labels(replay.market.phases.at(shown.time), Phase),
         "shape": labels(shown.shapes(), Shape),
         "last_price": np.where(shown.last_price > 0, currency(shown.last_price), np.nan),
         "cum_volume": optional(shown.volume, shown.volume == MISSING),
@@ -99,33 +100,25 @@ def snapshots_table(replay: Replay) -> pd.DataFrame:
         "ask_total": optional(shown.totals[:, ASK], shown.totals[:, ASK] == MISSING),
         **_level_columns(price, shown.qty.copy(), shown.orders.copy()),
         "same_stamp": pd.Index(shown.time).duplicated(keep=False),
-        "verdict": labels(replay.placements["verdict"], Verdict),
+        "verdict": labels(replay.alignment.placements["verdict"], Verdict),
     }
     return frame(replay, shown.time, replay.snapshot_position.copy(), columns)
 
 
-def depth_table(replay: Replay, levels: int, every: Any) -> pd.DataFrame:
-    if not isinstance(levels, int | np.integer) or levels < 1:
-        raise ValueError(f"levels must be a whole number from 1 up, not {levels!r}")
-    timeline = replay.timeline
-    if every is not None:
-        time = PlayClock.of(replay).grid(duration_of(every, "every"))
-        position = replay.position_at(time)
-    else:
-        # Each event's row shows the book once its step is complete. Without orders, the snapshots have rows too.
-        entries = timeline.position_after(np.arange(replay.events.size)) if replay.has_orders else None
-        entries = np.arange(1, timeline.size + 1) if entries is None else entries
-        time, position = timeline.clock[entries - 1], replay.steps[np.searchsorted(replay.steps, entries)]
-    if len(position) * 6 * levels > MOST_CELLS:
-        raise ValueError(f"That table has over {MOST_CELLS:,} cells. Ask for fewer levels or a longer `every`.")
+def depth_table(replay: Replay, levels: int, every: Length | None) -> pd.DataFrame:
+    if isinstance(levels, bool) or not isinstance(levels, int | np.integer) or not 1 <= levels <= MOST_LEVELS:
+        raise ValueError(
+            f"levels must be a whole number from 1 to {MOST_LEVELS:,}, not {levels!r}. day.book(t) has every level."
+        )
+    time, position = sample_moments(replay, every, most_rows=MOST_CELLS // (6 * int(levels) + 3))
     depth = replay.depth(position, int(levels))
     columns = _level_columns(*depth)
-    if replay.has_orders and replay.start is not Start.OPEN:
+    if replay.has_orders and replay.alignment.start is not Start.OPEN:
         # The levels before the first unknown one are those whose prices beat its price.
         for name, side, sign in (("bid", BID, 1), ("ask", ASK, -1)):
-            until = replay.known_until(position, side)
-            edge = replay.instrument.to_currency(replay.levels["price"][until])[:, None]
-            whole = (until >= (side + 1) * (len(replay.levels) // 2) - 1)[:, None] & (depth.qty[:, side] > 0)
+            until = replay.trust.known_until(position, side)
+            edge = replay.instrument.to_currency(replay.log.levels["price"][until])[:, None]
+            whole = (until >= (side + 1) * (len(replay.log.levels) // 2) - 1)[:, None] & (depth.qty[:, side] > 0)
             known = whole | (sign * (depth.price[:, side] - edge) > 0)
             columns[f"{name}_levels_known"] = known.sum(axis=1) * (until > 0)
     return frame(replay, time, position, columns)

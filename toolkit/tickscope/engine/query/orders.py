@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from tickscope.engine.effects import ANONYMOUS, Cause, Outcome
+from tickscope.engine.query.tables import frame, optional, sides
 from tickscope.engine.replay import Replay
-from tickscope.engine.tables import frame, optional, sides
 from tickscope.model import MISSING, Array, flag
 
 _STATUSES = ["open", "filled", "cancelled", "unknown"]
@@ -52,10 +52,10 @@ def orders_table(replay: Replay) -> pd.DataFrame:
 
 def _published(replay: Replay) -> dict[str, Array]:
     """Sum the effects of each order that was added, over all the places in which it stood."""
-    events, effects = replay.events, replay.effects
+    events, effects = replay.events, replay.log.effects
     is_first = np.zeros(events.size, bool)
-    is_first[replay.order_event] = True
-    event, row_of_order = np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[replay.order_event]
+    is_first[replay.log.order_event] = True
+    event, row_of_order = np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[replay.log.order_event]
     named = np.flatnonzero(effects["order"] != ANONYMOUS)
     row, change, cause = row_of_order[effects["order"][named]], effects["change"][named], effects["cause"][named]
 
@@ -65,12 +65,12 @@ def _published(replay: Replay) -> dict[str, Array]:
 
     last_effect, last_level = np.zeros(len(event), np.int64), np.zeros(len(event), np.int64)
     np.maximum.at(last_effect, row, named)
-    last_level[row_of_order] = replay.order_level
+    last_level[row_of_order] = replay.log.order_level
     unpriced = events.flags[event] & (flag.MARKET | flag.OWN_BEST) > 0
     return {
         "event": event,
         "id": events.id[event],
-        "price": np.where(unpriced, replay.levels["price"][last_level], events.price[event]),
+        "price": np.where(unpriced, replay.log.levels["price"][last_level], events.price[event]),
         "qty": events.qty[event],
         "filled": -total(Cause.FILL),
         "cancelled": -total(Cause.CANCEL, Cause.CLEAR),
@@ -84,7 +84,7 @@ def _unpublished_fills(replay: Replay) -> dict[str, Array]:
     """Group by aggressor the fills that no published order accounts for. The worst price is a bound on its limit."""
     events = replay.events
     unpublished = replay.feed.remainders or not replay.has_orders
-    aggressor = events.aggressor_id() * (unpublished | (replay.outcome == Outcome.UNKNOWN_AGGRESSOR))
+    aggressor = events.aggressor_id() * (unpublished | (replay.log.outcome == Outcome.UNKNOWN_AGGRESSOR))
     fills = np.flatnonzero((aggressor != 0) & (events.qty > 0))
     signed = events.price[fills] * events.side[fills]
     groups = pd.DataFrame({"event": fills, "qty": events.qty[fills], "signed": signed}).groupby(aggressor[fills])

@@ -7,8 +7,8 @@ event that it cannot take as written, having changed nothing for it, and `resolv
 import numpy as np
 
 from tickscope.engine.effects import Cause
-from tickscope.engine.live import CACHED_BITS, Live, bucket_of, find, place, reduce, shares
-from tickscope.engine.rows import Rows, level_of
+from tickscope.engine.resolve.event_columns import Rows, level_of
+from tickscope.engine.resolve.live_book import CACHED_BITS, Live, bucket_of, find, place, reduce, shares
 from tickscope.jit import Int, copy_record, helper, inline, local_record, prefetch
 from tickscope.model import Array, Kind, Side, flag
 

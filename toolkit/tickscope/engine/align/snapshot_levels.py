@@ -6,8 +6,8 @@ import numpy as np
 
 from tickscope.engine.effects import ANONYMOUS, Cause
 from tickscope.engine.ladder import Ladder, best_level, end_mark, next_occupied
-from tickscope.engine.live import Live, emit
-from tickscope.engine.prices import Grid
+from tickscope.engine.resolve.live_book import Live, emit
+from tickscope.engine.resolve.price_levels import Grid
 from tickscope.jit import Int, helper, kernel
 from tickscope.markets import Phases
 from tickscope.model import ASK, BID, MISSING, Array, Feed, Phase, Shape, Snapshots

@@ -1,16 +1,74 @@
 """Call auctions in a replay: what a ladder would clear at, and where the exchange's indications fit."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from tickscope.engine.align.placement import Alignment
+from tickscope.engine.folds.effect_log import EffectLog
+from tickscope.engine.folds.tape import Tape
 from tickscope.engine.ladder import OFF_BOOK, Ladder, best_level, end_mark, fold, next_occupied
-from tickscope.jit import Int, helper, inline, kernel
+from tickscope.engine.market_day import MarketDay
+from tickscope.engine.timeline import Timeline
+from tickscope.jit import Int, Record, helper, inline, kernel
 from tickscope.markets import Indication, indication
-from tickscope.model import ASK, BID, Array, Snapshots
+from tickscope.model import ASK, BID, SECOND, Array, Feed, Ints, Phase, Shape, Snapshots
 
 INDICATED = np.dtype([("snapshot", "i8"), ("position", "i8"), ("shown", "i8", 3), ("rebuilt", "i8", 3)])
 """An auction snapshot, where it fits best, and price, volume and surplus as it shows them and as rebuilt there."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Auctions:
+    _feed: Feed
+    _has_orders: bool
+    _market: MarketDay
+    _log: EffectLog
+    _timeline: Timeline
+    _alignment: Alignment
+    _tape: Tape
+
+    def reference_price(self, position: Ints) -> Ints:
+        """The last price at a position or an array of them; before any trade the previous close, or else 0."""
+        count = self._tape.count_at(position)
+        last = self._tape.price[count - 1] if len(self._tape.price) else 0
+        return last * (count > 0) + (self._feed.instrument.prev_close or 0) * (count == 0)
+
+    def indication(self, position: int) -> Indication:
+        """What a call would clear at. Without orders it is what the last snapshot indicated."""
+        if self._has_orders:
+            ladder = self._log.ladder(int(self._timeline.effect_end[position]))
+            return clear_ladder(ladder, self._call(), self.reference_price(position))
+        count = np.searchsorted(self._alignment.book_position, position, "right")
+        latest = self._feed.snapshots.take(slice(max(count - 1, 0), count))
+        shown = shown_indications(latest)[latest.shapes() == Shape.INDICATION]
+        return Indication(*shown[0].tolist()) if len(shown) else Indication(0, 0, 0)
+
+    @cached_property
+    def indicated(self) -> Array:
+        """An `INDICATED` for each snapshot of a call, including those well inside one that show no cross."""
+        snapshots, timeline, phases = self._feed.snapshots, self._timeline, self._market.phases
+        shapes, time = snapshots.shapes(), snapshots.time
+        well_inside = phases.index_at(time - 5 * SECOND) == phases.index_at(time + 5 * SECOND)
+        in_call = np.isin(phases.at(time), [phase for phase in Phase if phase.is_call and phase is not Phase.HALT])
+        sought = (shapes == Shape.INDICATION) | ((shapes == Shape.EMPTY) & in_call & well_inside)
+        chosen = np.flatnonzero(sought & (np.arange(snapshots.size) > self._alignment.base) & self._has_orders)
+        found = np.zeros(len(chosen), INDICATED)
+        found["snapshot"], found["shown"] = chosen, shown_indications(snapshots)[chosen]
+        if len(chosen):
+            last_repair = np.append(0, timeline.snapshot_position)[np.searchsorted(timeline.snapshot, chosen)]
+            windows = np.maximum(timeline.position_after(self._alignment.window[chosen] - 1), last_repair[:, None])
+            windows = np.column_stack([windows, self.reference_price(windows[:, 0])])
+            compared = 3 if snapshots.depth > 1 else 2  # the surplus stands at level 2
+            ladder, effects = self._log.ladder(0), self._log.effects
+            fit_indications(ladder, effects, timeline.effect_end, self._call(), windows, compared, found)
+        return found
+
+    def _call(self) -> "Call":
+        rules = self._market.rules
+        return Call.build(rules.midpoint, rules.tick_units(self._feed.instrument), len(self._log.prices))
 
 
 class Call(NamedTuple):
@@ -67,7 +125,7 @@ def _reaches_across(ladder: Ladder, level: int) -> bool:
 
 
 @inline
-def _weight(level: Any, price: int) -> int:
+def _weight(level: Record, price: int) -> int:
     """What each share of a level adds to the surplus of buyers at a price."""
     sign = 1 - 2 * level["side"]
     return sign if level["side"] != OFF_BOOK and sign * (level["price"] - price) >= 0 else 0
@@ -105,7 +163,14 @@ def fit_indications(
 
 @helper
 def _fit(
-    ladder: Ladder, effects: Array, effect_end: Array, call: Call, window: Array, compared: int, found: Any, quick: bool
+    ladder: Ladder,
+    effects: Array,
+    effect_end: Array,
+    call: Call,
+    window: Array,
+    compared: int,
+    found: Record,
+    quick: bool,
 ) -> tuple[Int, bool]:
     """Search a window from its start. Returns how many effects the ladder then holds, and whether the fit is exact.
 

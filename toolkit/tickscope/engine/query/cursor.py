@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from tickscope.engine.book import Book
-from tickscope.engine.clock import PlayClock
 from tickscope.engine.ladder import fold
-from tickscope.engine.moments import Moment, When, duration_of, moment_at, moment_of
+from tickscope.engine.query.book import Book
+from tickscope.engine.query.moments import Moment, When, duration_of, moment_at, moment_of
+from tickscope.engine.query.play_clock import PlayClock
 from tickscope.engine.replay import Replay
 from tickscope.model import SECOND
 
@@ -117,7 +117,7 @@ class Cursor:
         replay = self._replay
         start, stop = (int(replay.timeline.effect_end[each.position]) for each in (self._moment, moment))
         if abs(stop - start) <= _WORTH_FOLDING:
-            fold(self._ladder, replay.effects, start, stop)
+            fold(self._ladder, replay.log.effects, start, stop)
         else:
             self._ladder = replay.ladder(moment.position)
         self._moment = moment

@@ -4,9 +4,21 @@ import numpy as np
 
 from tickscope.engine.effects import ANONYMOUS, Cause, Outcome
 from tickscope.engine.ladder import best_level, end_mark, next_occupied
-from tickscope.engine.live import NONE, Live, absorb, emit, find, head, link, place, reduce, shares, take_from_head
-from tickscope.engine.plain import run_plain
-from tickscope.engine.rows import Rows, level_of
+from tickscope.engine.resolve.event_columns import Rows, level_of
+from tickscope.engine.resolve.fast_path import run_plain
+from tickscope.engine.resolve.live_book import (
+    NONE,
+    Live,
+    absorb,
+    emit,
+    find,
+    head,
+    link,
+    place,
+    reduce,
+    shares,
+    take_from_head,
+)
 from tickscope.jit import Int, helper, inline, kernel
 from tickscope.markets.cage import inside_cage
 from tickscope.model import ASK, BID, Array, Kind, Side, flag

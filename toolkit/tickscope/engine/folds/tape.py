@@ -1,12 +1,14 @@
 """The tape: what traded, as running totals that never fall."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 
-from tickscope.engine.placement import Verdict
+from tickscope.engine.align.placement import Alignment, Verdict
 from tickscope.engine.timeline import Timeline
-from tickscope.model import MISSING, Array, Feed
+from tickscope.model import MISSING, Array, Feed, Ints
+from tickscope.model.columns import count_up_to
 
 
 class Tape(NamedTuple):
@@ -24,17 +26,16 @@ class Tape(NamedTuple):
     turnover: Array
     """The same in currency."""
 
-    def count_at(self, position: Any) -> Any:
+    def count_at(self, position: Ints) -> Ints:
         """How many prints there have been at a position, or at each of an array of positions."""
-        return np.searchsorted(self.position, position, "right")
+        return count_up_to(self.position, position)
 
 
-def build_tape(feed: Feed, timeline: Timeline, placements: Array, base: int) -> Tape:
-    events, snapshots, scale = feed.events, feed.snapshots, feed.instrument.scale
+def build_tape(feed: Feed, timeline: Timeline, alignment: Alignment) -> Tape:
+    events, snapshots, placements, base = feed.events, feed.snapshots, alignment.placements, alignment.base
     trades = events.trade_rows()
     price, qty = events.price[trades], events.qty[trades]
-    volume, turnover = np.cumsum(qty), qty / scale
-    np.cumsum(np.multiply(turnover, price, out=turnover), out=turnover)
+    volume, turnover = np.cumsum(qty), np.cumsum(feed.instrument.value(price, qty))
     taken = np.flatnonzero(placements["verdict"] == Verdict.TAKEN)
     if len(taken):
         last = placements[taken[-1]]
@@ -52,7 +53,7 @@ def build_tape(feed: Feed, timeline: Timeline, placements: Array, base: int) -> 
     added = np.diff(shown_volume, prepend=0 if from_zero else shown_volume[:1])
     moved = (added > 0) | (np.diff(shown.last_price, prepend=0) != 0)
 
-    def joined(from_snapshots: Any, from_trades: Array) -> Array:
+    def joined(from_snapshots: npt.ArrayLike, from_trades: Array) -> Array:
         before = np.broadcast_to(from_snapshots, moved.shape)[moved]
         return np.concatenate([before, from_trades]) if len(before) else from_trades
 

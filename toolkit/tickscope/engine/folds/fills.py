@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tickscope.engine.effects import ANONYMOUS, Cause
-from tickscope.engine.tape import Tape
+from tickscope.engine.folds.tape import Tape
 from tickscope.jit import kernel
 from tickscope.model import ASK, BID, Array
 

@@ -1,13 +1,14 @@
 """Put a feed in replay order: sort, drop repeats, mark steps."""
 
+import datetime as dt
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from tickscope.engine.merge import SCATTER, merge_by_time
-from tickscope.markets import phases_of, rules_for
+from tickscope.engine.ordering.merge import SCATTER, merge_by_time
+from tickscope.markets import phases_of, rules_for, venue_named
 from tickscope.model import MISSING, Array, DataError, Events, Feed, Kind, Ordering, Phase, Snapshots, flag
 
 Table = TypeVar("Table", Events, Snapshots)
@@ -113,11 +114,17 @@ def _repeated_snapshots(snapshots: Snapshots) -> Array:
 def _open_cage(feed: Feed, events: Events) -> Events:
     """Held orders join the closing call without any message, so the replay needs an event at its start."""
     rules = rules_for(feed.instrument)
-    if rules.board == "ChiNext" and feed.instrument.date is None and events.of(Kind.ADD).any():
-        raise DataError(
-            "ChiNext held some orders off the book from 2020-08-24 to 2023-04-09, and these files give no date. "
-            'Pass date="YYYY-MM-DD".'
-        )
+    for board in venue_named(feed.instrument.venue).boards_of(feed.instrument.symbol):
+        if (
+            board.rules.holds_orders
+            and not board.in_force(None)
+            and not feed.instrument.date
+            and events.of(Kind.ADD).any()
+        ):
+            raise DataError(
+                f"{board.rules.board} held some orders off the book from {board.since} to "
+                f'{board.until - dt.timedelta(1)}, and these files give no date. Pass date="YYYY-MM-DD".'
+            )
     if not rules.holds_orders or not events.of(Kind.ADD).any():
         return events
     start = phases_of(feed).spans(Phase.CLOSING_AUCTION)[0][0]

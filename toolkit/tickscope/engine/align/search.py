@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tickscope.engine.align.placement import Verdict
+from tickscope.engine.align.snapshot_levels import LAST_PRICE, TOTALS, TRADES, VOLUME, Shown, compare
 from tickscope.engine.effects import Outcome
 from tickscope.engine.ladder import Ladder, apply, first_level
-from tickscope.engine.placement import Verdict
-from tickscope.engine.shown import LAST_PRICE, TOTALS, TRADES, VOLUME, Shown, compare
 from tickscope.jit import helper, kernel
 from tickscope.model import ASK, BID, MISSING, Array, flag
 

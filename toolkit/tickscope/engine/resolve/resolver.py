@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from tickscope.engine import live as book
 from tickscope.engine.effects import EFFECT, Outcome
 from tickscope.engine.ladder import Ladder
-from tickscope.engine.prices import number_prices
-from tickscope.engine.resolve import resolve
-from tickscope.engine.rows import Rows
+from tickscope.engine.resolve import live_book as book
+from tickscope.engine.resolve.event_columns import Rows
+from tickscope.engine.resolve.price_levels import number_prices
+from tickscope.engine.resolve.rules import resolve
 from tickscope.markets import Phases, rules_for
 from tickscope.model import Array, Feed, Phase
 

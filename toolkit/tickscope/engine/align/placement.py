@@ -1,8 +1,14 @@
 """What placing a snapshot leaves on record."""
 
+from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
+
+from tickscope.engine.align.start import Start
+from tickscope.engine.align.windows import Lag
+from tickscope.model import Array
 
 
 class Verdict(IntEnum):
@@ -42,3 +48,33 @@ DIFFERENCE = np.dtype(
     ],
     align=True,
 )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Alignment:
+    """Where a day's snapshots were placed, and how they compared."""
+
+    start: Start
+    base: int
+    """The snapshot that a late start begins from, or MISSING."""
+    lag: Lag
+    repairs: bool
+    """Whether a level that fails a snapshot is set to it."""
+    window: Array
+    """(snapshots, 2): the fewest and the most events that each snapshot could follow."""
+    placements: Array
+    """A `PLACEMENT` for each snapshot."""
+    differences: Array
+    """A `DIFFERENCE` for each level that failed a snapshot."""
+    book_position: Array
+    """The position of each snapshot, after any repair. An auction's indication is only placed by its stamp here."""
+
+    @cached_property
+    def compared(self) -> Array:
+        """Which snapshots were compared with the rebuilt states."""
+        return self.placements["verdict"] >= int(Verdict.MATCHED)
+
+    @cached_property
+    def mismatched(self) -> Array:
+        """Which snapshots agreed with no rebuilt state."""
+        return self.placements["verdict"] == Verdict.MISMATCHED

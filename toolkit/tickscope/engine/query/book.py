@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 from pandas.api.internals import create_dataframe_from_blocks
 
+from tickscope.engine.align.start import Start
 from tickscope.engine.effects import ANONYMOUS
+from tickscope.engine.folds.precision import Precision
 from tickscope.engine.ladder import Ladder
-from tickscope.engine.moments import Moment
+from tickscope.engine.query.moments import Moment
 from tickscope.engine.replay import Replay
-from tickscope.engine.spans import Precision
-from tickscope.engine.start import Start
 from tickscope.model import ASK, BID, MISSING, Phase
-from tickscope.model.instrument import clock_text
 
 _COLUMNS = pd.Index(["price", "qty", "orders", "anonymous", "precision"])
 _PRECISIONS = pd.CategoricalDtype(
@@ -64,14 +63,16 @@ class Book:
         replay, numbers = self._replay, self._ladder.numbers(side)
         levels = self._ladder.levels.take(numbers)
         anonymous = levels["anonymous"] > 0
-        precision = np.where(numbers < replay.known_until(self.position, side), anonymous, 2)
+        precision = np.where(numbers < replay.trust.known_until(self.position, side), anonymous, 2)
         precision = precision if replay.has_orders else np.full(len(numbers), 3)
         # Building from blocks takes a tenth of the time of the usual constructor, which would be most of a seek.
         blocks = [
             (replay.instrument.to_currency(levels["price"])[None], np.array([0])),
             (np.array([levels["qty"], levels["anonymous"]]), np.array([1, 3])),
             (
-                pd.arrays.IntegerArray(levels["orders"].astype(np.int64), anonymous & (not replay.counted)),
+                pd.arrays.IntegerArray(
+                    levels["orders"].astype(np.int64), anonymous & (not replay.trust.snapshots_count_orders)
+                ),
                 np.array([2]),
             ),
             (pd.Categorical.from_codes(precision, dtype=_PRECISIONS, validate=False), np.array([4])),
@@ -87,21 +88,21 @@ class Book:
             raise ValueError(f'side must be "buy" or "sell", not {side!r}')
         replay = self._replay
         sides = (BID, ASK) if side is None else (BID,) if side == "buy" else (ASK,)
-        levels = [replay.level_at(each, replay.instrument.to_units(price)) for each in sides]
+        levels = [replay.log.level_at(each, replay.instrument.to_units(price)) for each in sides]
         levels = [level for level in levels if level != MISSING and self._ladder.levels[level]["qty"]]
         if len(levels) > 1:
             raise ValueError(f'Both sides have orders at {price}. Pass side="buy" or side="sell".')
         orders, qty = np.empty(0, np.int32), np.empty(0, np.int64)
         if levels:
-            orders, qty = replay.queues.queue(levels[0], replay.timeline.effect_end[self.position])
+            orders, qty = replay.log.queues.queue(levels[0], replay.timeline.effect_end[self.position])
         named, ids = orders != ANONYMOUS, np.zeros(len(orders), np.int64)
-        ids[named] = replay.events.id[replay.order_event[orders[named]]]
+        ids[named] = replay.events.id[replay.log.order_event[orders[named]]]
         return pd.DataFrame({"order_id": pd.arrays.IntegerArray(ids, ~named), "qty": qty}, copy=False)
 
     @property
     def phase(self) -> str:
         """pre_open, opening_auction, pause, continuous, lunch, closing_auction, closed or halt."""
-        return Phase(self._replay.phases.at(self._time)).label
+        return Phase(self._replay.market.phases.at(self._time)).label
 
     @property
     def _print(self) -> int:
@@ -132,23 +133,23 @@ class Book:
     @property
     def auction(self) -> Auction | None:
         """The indicative price, matched volume and surplus of a call; None where nothing would trade."""
-        price, volume, surplus = self._replay.indication(self.position)
+        price, volume, surplus = self._replay.auctions.indication(self.position)
         return Auction(self._replay.instrument.to_currency(price), volume, surplus) if volume else None
 
     @property
     def precision(self) -> str:
         """How finely this book is known: order by order, level totals, snapshots only, or trades only."""
-        return self._replay.precision(self.position).value
+        return self._replay.trust.precision(self.position).value
 
     @property
     def partial(self) -> bool:
         """Whether the data starts late, so that orders from before it may be missing. See `bids` for which levels."""
-        return self._replay.has_orders and self._replay.start is not Start.OPEN
+        return self._replay.has_orders and self._replay.alignment.start is not Start.OPEN
 
     @property
     def degraded(self) -> bool:
         """Whether this moment lies next to a snapshot that disagreed with the rebuild."""
-        return bool(self._replay.degraded.holds(self.position))
+        return bool(self._replay.trust.degraded.holds(self.position))
 
     def __eq__(self, other: object) -> bool:
         """Books are equal when they show the same levels, last price and volume."""
@@ -159,12 +160,14 @@ class Book:
 
     def __repr__(self) -> str:
         state = [self.phase, self.precision, *["partial"] * self.partial, *["degraded"] * self.degraded]
-        lines = [f"{self._replay.instrument.symbol} at {clock_text(self._time)} ({', '.join(state)})"]
-        decimals = self._replay.decimals
+        lines = [
+            f"{self._replay.instrument.symbol} at {self._replay.instrument.clock_text(self._time)} ({', '.join(state)})"
+        ]
+        decimals = self._replay.market.decimals
         for name, levels in (("ask", self.asks[:5][::-1]), ("bid", self.bids[:5])):
             for rank, price, qty in zip(levels.index + 1, levels["price"], levels["qty"], strict=True):
                 lines.append(f"  {name} {rank}  {price:>10.{decimals}f}  {qty:>12,}")
-        if Phase(self._replay.phases.at(self._time)).is_call and (auction := self.auction):
+        if Phase(self._replay.market.phases.at(self._time)).is_call and (auction := self.auction):
             left = f", {abs(auction.surplus):,} left to {'buy' if auction.surplus > 0 else 'sell'}" * bool(
                 auction.surplus
             )

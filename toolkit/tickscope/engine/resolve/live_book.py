@@ -6,7 +6,7 @@ import numpy as np
 
 from tickscope.engine.effects import ANONYMOUS, Cause
 from tickscope.engine.ladder import Ladder, apply, change_level
-from tickscope.engine.prices import GOLDEN
+from tickscope.engine.resolve.price_levels import GOLDEN
 from tickscope.jit import Int, helper, inline, kernel
 from tickscope.model import Array
 

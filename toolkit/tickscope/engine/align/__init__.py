@@ -1,0 +1,1 @@
+"""Place each snapshot among the rebuilt states, and record how it differs."""

@@ -1,0 +1,1 @@
+"""What is worked out from the effects on first use: the tape, queues, depth, auctions and precision."""

@@ -1,0 +1,1 @@
+"""Put a feed's events and snapshots in replay order."""

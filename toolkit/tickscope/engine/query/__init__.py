@@ -1,0 +1,1 @@
+"""A replay as users ask for it: books, cursors and tables."""

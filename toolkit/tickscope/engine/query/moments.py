@@ -1,0 +1,164 @@
+"""From the ways in which users name a moment to an exact one."""
+
+import datetime as dt
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import pandas as pd
+
+from tickscope.engine.replay import Replay
+from tickscope.markets import venue_named
+from tickscope.model import DAY, SECOND, Instrument
+from tickscope.model.clock import EPOCH
+from tickscope.model.columns import count_below, count_up_to
+
+
+class Timed(Protocol):
+    """Anything that happened at a time, such as a `Book`, or a row from `DataFrame.itertuples`."""
+
+    @property
+    def time(self) -> object: ...
+
+
+class Moment(NamedTuple):
+    time: int
+    position: int
+
+
+Time = str | dt.datetime | dt.time | np.datetime64
+When = Time | pd.Series | pd.DataFrame | Mapping[str, object] | Timed | tuple[object, ...]
+"""A time of day such as "10:31:05.120", a timestamp, a `Book`, or a row of any of a day's tables."""
+Length = str | dt.timedelta | np.timedelta64
+"""A length of time such as "3s"."""
+
+_CLOCK_TIME = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:[.,。](\d{1,9}))?)?")
+_PACKED_TIME = re.compile(r"([01]?\d|2[0-3])([0-5]\d)([0-5]\d)(?:[.,。](\d{1,9})|(\d{3}))?")
+_CODE_WITH_VENUE = re.compile(r"([A-Z]*)[._: ]?(\d+)(?:\.0+|[._: ]?([A-Z]*))")
+
+
+def moment_of(replay: Replay, when: When) -> Moment:
+    """A time gives the state after all events stamped up to it, and a row of this day is exact to the event.
+
+    A row's `position` counts only where this day agrees with the row's time. A row from other data goes by its time.
+    """
+    if isinstance(when, Moment):
+        return when
+    if isinstance(when, pd.DataFrame):
+        if len(when) != 1:
+            raise ValueError(f"A moment is one row of a table, not {len(when)}. Choose one with .iloc[0].")
+        when = when.iloc[0]
+    if isinstance(when, Time):
+        time = time_of(replay, when)
+        return Moment(time, int(replay.position_at(time)))
+    stated = next((value for name in ("time", "start") if (value := _field(when, name)) is not None), None)
+    if stated is None:
+        raise TypeError(f'A moment is a time such as "10:31:05.120", a timestamp or a table row, not {when!r}.')
+    _refuse_other_day(replay.instrument, _field(when, "symbol"), _field(when, "date"))
+    time, position = time_of(replay, stated), _field(when, "position")
+    if isinstance(position, int | float | np.number) and _agrees(replay, int(position), time):
+        return moment_at(replay, int(position), time)
+    return Moment(time, int(replay.position_at(time)))
+
+
+def moment_at(replay: Replay, position: int, near: int | None = None) -> Moment:
+    """The moment at a position: when it began, or the time closest to `near` at which it held."""
+    timeline = replay.timeline
+    time = int(timeline.time_at(position))
+    if near is not None and (near > time or position == 0):
+        time = min(near, max(time, int(timeline.clock[position]) - 1)) if position < timeline.size else near
+    return Moment(time, position)
+
+
+def _field(row: object, name: str) -> object:
+    value = row.get(name) if isinstance(row, pd.Series | Mapping) else getattr(row, name, None)
+    return None if value is None or pd.isna(value) is True else value
+
+
+def _agrees(replay: Replay, position: int, time: int) -> bool:
+    """Whether a row of this day could have both this position and this time."""
+    timeline, steps = replay.timeline, replay.steps
+    if not 0 <= position <= timeline.size:
+        return False
+    # A row may carry the time at which its step began, or any time until the next step is complete.
+    began = steps[max(count_below(steps, position) - 1, 0)]
+    next_ends = steps[min(count_up_to(steps, position), len(steps) - 1)]
+    late_enough = position == 0 or timeline.position_at(time) > began
+    if late_enough and (position == timeline.size or time <= timeline.time_at(next_ends)):
+        return True
+    # An event stamped out of order, and a snapshot, keep a stamp that is not the replay's own time.
+    event, snapshots = timeline.event_at(position), replay.snapshots
+    if event >= 0 and replay.events.time[event] == time:
+        return True
+    stamped = replay.snapshot_position[snapshots.time == time]
+    return bool(((stamped == position) | (stamped == position + 1)).any())
+
+
+def _refuse_other_day(instrument: Instrument, symbol: object, date: object) -> None:
+    if symbol is not None and not _names(instrument, str(symbol)):
+        raise ValueError(f"That row is of {symbol}, and this day is of {instrument.symbol}. Pass the row's time alone.")
+    if date is not None and instrument.date and pd.Timestamp(str(date)).date() != instrument.date:
+        raise ValueError(f"That row is of {pd.Timestamp(str(date)).date()}, and this day is {instrument.date}.")
+
+
+def _names(instrument: Instrument, symbol: str) -> bool:
+    """Whether a symbol, in any usual spelling such as 600519.SH or sh600519, is this instrument's."""
+    symbol, own = symbol.strip().upper(), instrument.symbol.upper()
+    if symbol == own or not (found := _CODE_WITH_VENUE.fullmatch(symbol)):
+        return symbol == own
+    venue = found[1] or found[3]
+    return found[2].lstrip("0") == own.lstrip("0") and (not venue or venue_named(venue).name == instrument.venue)
+
+
+def time_of(replay: Replay, when: object) -> int:
+    """The instant that a time of day or a timestamp names. A timestamp on another date is refused."""
+    instrument = replay.instrument
+    first, last = replay.span
+    if isinstance(when, str | dt.time):
+        when = unicodedata.normalize("NFKC", str(when)).strip()
+        if match := _CLOCK_TIME.fullmatch(when) or _PACKED_TIME.fullmatch(when):
+            hours, minutes, seconds, *fraction = match.groups("")
+            of_day = (int(hours) * 3600 + int(minutes) * 60 + int(seconds or 0)) * SECOND
+            of_day += int("".join(fraction).ljust(9, "0"))
+            # In a session that runs past midnight, it falls on the date that brings it closest to the data.
+            dates = range(instrument.wall(first) // DAY, instrument.wall(last) // DAY + 1)
+            times = (instrument.instant(date * DAY + of_day) for date in dates)
+            return min(times, key=lambda time: max(first - time, time - last, 0))
+    stamp = _timestamp(when)
+    time = stamp.value if stamp.tz else instrument.instant(stamp.value)
+    date = instrument.timestamp(time).date()
+    if (
+        date != (instrument.date or EPOCH)
+        and not instrument.timestamp(first - SECOND).date() <= date <= instrument.timestamp(last).date()
+    ):
+        this_day = f"is {instrument.date}" if instrument.date else "has no date"
+        raise ValueError(
+            f'{when} is on {date}, and this day {this_day}. For that time of day, pass "{instrument.clock_text(time)}".'
+        )
+    return int(time)
+
+
+def _timestamp(when: object) -> pd.Timestamp:
+    problem = f'{when!r} is not a time. Write it as "10:31:05.120" or "2023-02-01 10:31:05.120".'
+    if pd.isna(when) or (isinstance(when, str) and not re.search(r"\d{4}.*\d:\d", when)):
+        raise ValueError(problem)
+    try:
+        return pd.Timestamp(when).as_unit("ns")
+    except (ValueError, TypeError, AttributeError) as error:
+        raise ValueError(problem) from error
+
+
+def duration_of(length: object, name: str) -> int:
+    """Nanoseconds in a positive length of time such as "3s"; `name` is the parameter that gave it."""
+    problem = f'{name} must be a positive length of time such as "3s" or "1min", not {length!r}.'
+    if not isinstance(length, Length) or str(length).strip().isdigit():
+        raise ValueError(problem)
+    try:
+        nanoseconds = int(pd.Timedelta(length).value)
+    except ValueError as error:
+        raise ValueError(problem) from error
+    if nanoseconds <= 0:
+        raise ValueError(problem)
+    return nanoseconds

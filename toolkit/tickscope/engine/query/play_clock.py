@@ -1,0 +1,85 @@
+"""Playing time: the day's clock with its breaks cut out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tickscope.engine.query.moments import Length, duration_of
+from tickscope.engine.replay import Replay
+from tickscope.model import SECOND, Array, Ints, Phase
+
+MOST_SAMPLES = 20_000_000
+
+
+class PlayClock(NamedTuple):
+    """Nanoseconds played since `start`. A break takes no time from a second after its last event until its end."""
+
+    start: int
+    end: int
+    break_start: Array
+    break_end: Array
+    origin: int
+    """An instant at which the exchange's clock shows a round time, whatever the unit."""
+
+    @classmethod
+    def of(cls, replay: Replay) -> "PlayClock":
+        start, end = replay.span
+        breaks = []
+        for begins, ends in replay.market.phases.spans(Phase.PAUSE, Phase.LUNCH):
+            # Trades, and snapshots that change the book, can be stamped a little into a break.
+            timeline = replay.timeline
+            position = timeline.position_at(ends - 1)
+            changed = np.searchsorted(timeline.effect_end, timeline.effect_end[position])
+            printed = replay.tape.position[: replay.tape.count_at(position)][-1:].max(initial=0)
+            begins = max(begins, int(timeline.time_at(max(changed, printed))) // SECOND * SECOND + SECOND)
+            if start < begins < ends <= end:
+                breaks.append((begins, ends))
+        origin = start - replay.instrument.wall(start)
+        return cls(start, end, *np.array(breaks, np.int64).reshape(-1, 2).T, origin)
+
+    @property
+    def length(self) -> int:
+        return int(self.played(self.end))
+
+    def _skipped(self) -> Array:
+        return np.append(0, np.cumsum(self.break_end - self.break_start))
+
+    def played(self, time: Ints) -> Ints:
+        """Playing time at an instant, or at each of an array of them."""
+        inside = np.clip(np.subtract.outer(time, self.break_start), 0, self.break_end - self.break_start)
+        return time - self.start - inside.sum(axis=-1)
+
+    def time(self, played: Ints) -> Ints:
+        """The instant at a playing time, or at each of an array of them; never inside a break."""
+        passed = np.searchsorted(self.played(self.break_start), played, "right")
+        return self.start + played + self._skipped()[passed]
+
+    def grid(self, every: int, most_rows: int = MOST_SAMPLES) -> Array:
+        """The times that are a multiple of `every` on the wall clock and cover the day, without those inside a break.
+
+        The first time at or after a break's start stays, to show what came just before it.
+        """
+        starts, ends = np.append(self.start, self.break_end), np.append(self.break_start, self.end)
+        first, last = -((self.origin - starts) // every), -((self.origin - ends) // every)  # rounded up
+        first[1:] = np.maximum(first[1:], last[:-1] + 1)
+        _refuse_too_many(int((last - first + 1).clip(0).sum()), most_rows)
+        return self.origin + every * np.concatenate([np.arange(a, b + 1) for a, b in zip(first, last, strict=True)])
+
+
+def sample_moments(replay: Replay, every: Length | None, most_rows: int = MOST_SAMPLES) -> tuple[Array, Array]:
+    """The time and position of each row of a table with a row for each `every`.
+
+    None gives a row after each step, and "event" one after each event. No row shows anything that came after it.
+    """
+    timeline = replay.timeline
+    if every is not None and every != "event":
+        time = PlayClock.of(replay).grid(duration_of(every, "every"), most_rows)
+        return time, replay.position_at(time)
+    position = replay.steps[1:].copy() if every is None else np.arange(1, timeline.size + 1)
+    _refuse_too_many(len(position), most_rows)
+    return timeline.clock[position - 1], position
+
+
+def _refuse_too_many(rows: int, most_rows: int) -> None:
+    if rows > most_rows:
+        raise ValueError(f"That is {rows:,} rows, and the limit for this table is {most_rows:,}. Use a longer `every`.")

@@ -1,0 +1,1 @@
+"""Turn events into effects, against a live book."""
