@@ -58,3 +58,28 @@ found.loc[0, "symbol"] = "600519"
     assert table.locator("img, i").count() == 0
     table.locator("td").first.click()
     expect(table.get_by_role("status")).to_contain_text("nothing for 600519")
+
+
+def test_on_a_laptop_the_player_opens_in_sight_and_a_lost_kernel_is_named(lab, browser, store):
+    with lab.notebook(browser, 1280, 720) as notebook:
+        scan = f"tickscope.scan({str(store)!r}, lambda day: day.trades[50:52], workers=0, progress=False)"
+        table = notebook.page.locator(".ts-results")
+        status = table.get_by_role("status")
+        notebook.run(f"import tickscope; {scan}.browse(rows=16)")
+        for row, symbol in ((0, "000001"), (1, "000001"), (2, "000002")):
+            table.locator("td:first-child").nth(row).click()
+            expect(status).to_contain_text("Click a row")
+            expect(notebook.page.locator(".ts-player .ts-symbol")).to_have_text([symbol])
+            expect(notebook.page.locator(".ts-player")).to_be_in_viewport(ratio=0.95)
+
+        notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        table.locator("td").first.click(force=True)
+        expect(status).to_contain_text("restarted or stopped")
+        expect(status).to_be_in_viewport()
+
+        notebook.wait_for_kernel()
+        notebook.run(f"import tickscope; {scan}.browse()")
+        expect(status).to_contain_text("Click a row")
+        notebook.shut_down_kernel()
+        expect(status).to_contain_text("restarted or stopped")
+        assert notebook.errors == []

@@ -24,7 +24,7 @@ from tickscope.day import Day
 from tickscope.loading import load
 from tickscope.model import DataError, Feed, Instrument
 from tickscope.readers import AnyDate, AnyLayout, AnySource, Reading, SymbolDay
-from tickscope.views.results import Results
+from tickscope.views.results import Results, Run
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -76,7 +76,7 @@ def convert(
         **{name: pd.array([(done[day].entry or {}).get(name) for day in days], "Int64") for name in TABLES},
         cause=pd.array([failures[day].cause if day in failures else None for day in days], "str"),
     )
-    results = Results.of(table, outcomes.failures_table(failures), len(days), partial(load, folder))
+    results = Results._of(table, Run(outcomes.failures_table(failures), len(days), partial(load, folder)))
     outcomes.warn_of(results.failed, len(days), "were not converted")
     return results
 
@@ -151,7 +151,7 @@ def scan(
                 tables[day] = result
     if len(failures) == total:
         raise outcomes.all_failed(failures)
-    results = Results.of(outcomes.joined(tables), outcomes.failures_table(failures), total, opener)
+    results = Results._of(outcomes.joined(tables), Run(outcomes.failures_table(failures), total, opener))
     outcomes.warn_of(results.failed, total, "failed and are not in the result (see its .failed)")
     return results
 

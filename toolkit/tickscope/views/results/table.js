@@ -1,5 +1,10 @@
 // Draws one page of a table of results, and tells Python what was clicked. Cells are only ever set as text.
 
+import { watchKernel } from "../player/js/kernel-state.js";
+
+const GONE = "The kernel was restarted or stopped. Run this cell again to sort the table or play a row.";
+const USER_INPUT = ["wheel", "pointerdown", "keydown"];
+
 function make(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children);
@@ -52,31 +57,76 @@ function footer({ first, rows, total, problem }, send) {
   );
 }
 
+/**
+ * Scroll the player under the table into view, and keep it there while it draws itself and grows.
+ * The user's next input ends that, so the page never fights their own scrolling.
+ */
+function followPlayer(table) {
+  const box = table.closest(".widget-vbox");
+  if (!box) return;
+  const sizes = new ResizeObserver(() => box.querySelector(".ts-player")?.scrollIntoView({ block: "nearest" }));
+  const input = new AbortController();
+  const stop = () => {
+    sizes.disconnect();
+    input.abort();
+  };
+  for (const kind of USER_INPUT) addEventListener(kind, stop, { capture: true, passive: true, signal: input.signal });
+  sizes.observe(box);
+}
+
 function render({ model, el }) {
   const root = make("div", { className: "ts-results tex2jax_ignore" });
   root.dataset.lmSuppressShortcuts = "true";
+  let gone = false;
+  let opening = false;
+
   const send = (message) => {
+    if (gone) return root.lastChild.scrollIntoView({ block: "nearest" });
     root.ariaBusy = "true";
-    if (message.do === "open") root.querySelector("[role=status]").textContent = "Opening…";
-    model.send(message);
+    opening = message.do === "open";
+    if (opening) root.querySelector("[role=status]").textContent = "Opening…";
+    try {
+      model.send(message);
+    } catch {
+      onGone(); // some hosts give no earlier sign of a kernel that was shut down
+    }
   };
   const draw = () => {
-    const page = model.get("page");
+    const page = gone ? { ...model.get("page"), problem: GONE } : model.get("page");
     const focused = root.contains(document.activeElement) && document.activeElement.dataset.key;
     const scrolled = root.querySelector(".ts-results-scroll")?.scrollLeft ?? 0;
     const head = make("tr", {}, ...page.columns.map((column, index) => heading(column, index, page.sorted, send)));
     const body = make("tbody", {}, ...page.rows.map((each) => row(each, page, send)));
     const scroll = make("div", { className: "ts-results-scroll" }, make("table", {}, make("thead", {}, head), body));
-    const alarm = page.alarm.length ? [make("div", { role: "alert" }, page.alarm.join("\n"))] : [];
-    root.replaceChildren(...alarm, scroll, footer(page, send));
+    const failures = page.failures.length ? [make("div", { role: "alert" }, page.failures.join("\n"))] : [];
+    root.replaceChildren(...failures, scroll, footer(page, send));
     root.ariaBusy = "false";
+    root.ariaDisabled = String(gone);
     scroll.scrollLeft = scrolled;
     if (focused) root.querySelector(`[data-key="${focused}"]`)?.focus({ preventScroll: true });
   };
+  // Python answers every message, also one that leaves the page as it was.
+  const onAnswer = () => {
+    draw();
+    if (opening && model.get("page").problem) root.lastChild.scrollIntoView({ block: "nearest" });
+    else if (opening) followPlayer(root);
+    opening = false;
+  };
+  const onGone = () => {
+    gone = true;
+    draw();
+  };
+
   model.on("change:page", draw);
+  model.on("msg:custom", onAnswer);
+  const stopWatching = watchKernel(model, onGone);
   el.append(root);
   draw();
-  return () => model.off("change:page", draw);
+  return () => {
+    model.off("change:page", draw);
+    model.off("msg:custom", onAnswer);
+    stopWatching();
+  };
 }
 
 export default { render };
