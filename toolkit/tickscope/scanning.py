@@ -4,23 +4,24 @@ import inspect
 import tempfile
 import warnings
 from collections.abc import Callable, Generator
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import ExitStack, closing
 from functools import partial
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
+import cloudpickle
 import pandas as pd
 
 from tickscope.batch import outcomes
-from tickscope.batch.builtin_scans import READY_MADE
+from tickscope.batch.builtin_scans import BUILTIN_SCANS
 from tickscope.batch.columns import TABLES
 from tickscope.batch.commit import writing
 from tickscope.batch.conversion import Conversion, Outcome, Status
-from tickscope.batch.outcomes import FailedDaysWarning, Failure
+from tickscope.batch.outcomes import DayResult, FailedDaysWarning, Failure, Task
 from tickscope.batch.selection import Dates, Selection, Symbols
 from tickscope.batch.store import MARKER, MARKER_TEXT, Store, is_store
 from tickscope.day import Day
+from tickscope.files import AnyPath
 from tickscope.loading import load
 from tickscope.model import DataError, Feed, Instrument
 from tickscope.readers import AnyDate, AnyLayout, AnySource, Reading, SymbolDay
@@ -36,7 +37,7 @@ _ABSENT = Failure("It was asked for, and is not in the source.")
 
 def convert(
     source: AnySource,
-    store: str | PathLike[str],
+    store: AnyPath,
     *,
     symbol: Symbols = None,
     date: Dates = None,
@@ -83,7 +84,7 @@ def convert(
 
 def scan(
     source: AnySource,
-    fn: Callable[..., Any] | Literal["dives", "health"],
+    fn: Callable[..., object] | Literal["dives", "health"],
     client: "Client | None" = None,
     *,
     symbol: Symbols = None,
@@ -93,15 +94,15 @@ def scan(
     workers: int | None = None,
     layout: AnyLayout = None,
     encoding: str | None = None,
-    scratch: str | PathLike[str] | None = None,
+    scratch: AnyPath | None = None,
     progress: bool = True,
-    **options: Any,
+    **options: object,
 ) -> Results:
     """Call `fn(day, **options)` for every symbol-day, on Dask, and join the results under `symbol` and `date`.
 
         tickscope.scan("store", "dives", start="2024-03-01", drop=0.02).nlargest(20, "drop").browse()
 
-    source: a store, or anything that `convert` takes, which is then read once into a passing store in `scratch` (by
+    source: a store, or anything that `convert` takes, which is then read once into a temporary store in `scratch` (by
         default the system's temporary folder).
     fn: returns a DataFrame; a dict, a Series or a single value, which make one row; or None. "dives" is `day.dives`,
         and "health" sums up `day.check()`.
@@ -114,33 +115,30 @@ def scan(
     """
     selection, function = Selection.of(symbol, date, start, end), _function(fn, options)
     if workers is not None and (client is not None or not isinstance(workers, int) or workers < 0):
-        raise ValueError(
-            f"workers is a number of local processes, 0 or more, for use without a client; not {workers!r}."
-        )
+        raise ValueError(f"workers is a number of local processes, 0 or more, without a client; not {workers!r}.")
     if client is not None and not hasattr(client, "submit"):
         raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}.")
-    if client is not None or workers != 0:
+    if workers != 0:
         function = _Shipped(function)
-    failures: dict[SymbolDay, Failure] = {}
     tables: dict[SymbolDay, pd.DataFrame] = {}
     with ExitStack() as stack:
-        if isinstance(source, str | PathLike) and is_store(source):
+        if is_store(source):
             store = Store.open(source)
             _warn_of_state(store)
             days, unreadable = store.find(selection)
             failures = {day: Failure.of(error) for day, error in unreadable.items()}
-            days, opener = [*days, *unreadable], partial(load, store.path)
+            reopen = partial(load, store.path)
         else:
             reading = _reading(source, selection, layout, encoding, progress)
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="tickscope-", dir=scratch))
             with writing(Path(folder)) as store:
                 done = Conversion(store, selection, undated=True).run(reading)
+            days = [day for day, outcome in done.items() if not outcome.failure]
             failures = {day: outcome.failure for day, outcome in done.items() if outcome.failure}
             items = {name: item.absolute() if isinstance(item, Path) else item for name, item in reading.items}
-            days, opener = list(done), partial(load, items, layout=layout, encoding=encoding)
-        total = len(days) + len(absent := selection.absent(days))
-        failures |= dict.fromkeys(absent, _ABSENT)
-        days = [day for day in days if day not in failures]
+            reopen = partial(load, items, layout=layout, encoding=encoding)
+        failures |= dict.fromkeys(selection.absent([*days, *failures]), _ABSENT)
+        total = len(days) + len(failures)
         finished = stack.enter_context(
             closing(_run(partial(_scan_day, str(store.path), function), days, client, workers))
         )
@@ -151,7 +149,7 @@ def scan(
                 tables[day] = result
     if len(failures) == total:
         raise outcomes.all_failed(failures)
-    results = Results._of(outcomes.joined(tables), Run(outcomes.failures_table(failures), total, opener))
+    results = Results._of(outcomes.joined(tables), Run(outcomes.failures_table(failures), total, reopen))
     outcomes.warn_of(results.failed, total, "failed and are not in the result (see its .failed)")
     return results
 
@@ -176,11 +174,11 @@ def _warn_of_state(store: Store) -> None:
         warnings.warn(f"{store.path / MARKER} is missing or damaged. {advice}", FailedDaysWarning, stacklevel=3)
 
 
-def _function(fn: Any, options: dict[str, Any]) -> Callable[[Day], Any]:
+def _function(fn: Callable[..., object] | str, options: dict[str, object]) -> Callable[[Day], object]:
     """Refuse a wrong call before anything is read."""
-    if isinstance(fn, str) and fn in READY_MADE:
-        fn = READY_MADE[fn]
-        if options:
+    if isinstance(fn, str) and fn in BUILTIN_SCANS:
+        fn = BUILTIN_SCANS[fn]
+        if options:  # an empty day shows whether they are valid
             fn(Day(Feed(Instrument(""))), **options)
     elif not callable(fn):
         raise ValueError(f'fn must be a function of a day, "dives" or "health", not {fn!r}.')
@@ -195,22 +193,18 @@ def _function(fn: Any, options: dict[str, Any]) -> Callable[[Day], Any]:
 class _Shipped:
     """A function packed by value where need be, so that one from a notebook or a script reaches any worker."""
 
-    def __init__(self, function: Callable[[Day], Any]) -> None:
-        import cloudpickle
-
+    def __init__(self, function: Callable[[Day], object]) -> None:
         try:
-            self.packed = cloudpickle.dumps(function)
+            self._packed = cloudpickle.dumps(function)
         except Exception as error:
             remedy = "Let it use no open file, lock or widget, or pass workers=0."
             raise TypeError(f"fn cannot be sent to other processes ({error}). {remedy}") from error
 
-    def __call__(self, day: Day) -> Any:
-        import cloudpickle
-
-        return cloudpickle.loads(self.packed)(day)
+    def __call__(self, day: Day) -> object:
+        return cloudpickle.loads(self._packed)(day)
 
 
-def _scan_day(store: str, function: Callable[[Day], Any], day: SymbolDay) -> pd.DataFrame | Failure | None:
+def _scan_day(store: str, function: Callable[[Day], object], day: SymbolDay) -> DayResult:
     try:
         if not is_store(store):
             raise DataError("a worker cannot see it. Put the store, or `scratch`, on a disk that all share.", store)
@@ -219,7 +213,9 @@ def _scan_day(store: str, function: Callable[[Day], Any], day: SymbolDay) -> pd.
         return Failure.of(error)
 
 
-def _run(task: Any, days: list[SymbolDay], client: "Client | None", workers: int | None) -> Generator[Any, None, None]:
+def _run(
+    task: Task, days: list[SymbolDay], client: "Client | None", workers: int | None
+) -> Generator[tuple[SymbolDay, DayResult], None, None]:
     if workers == 0 or not days:
         yield from ((day, task(day)) for day in days)
         return
@@ -227,9 +223,7 @@ def _run(task: Any, days: list[SymbolDay], client: "Client | None", workers: int
 
     from tickscope.batch import cluster
 
-    with (
-        nullcontext(client)
-        if client is not None
-        else cluster.local_client(min(workers or CPU_COUNT, len(days))) as ready
-    ):
-        yield from cluster.run(ready, task, days)
+    with ExitStack() as stack:
+        if client is None:
+            client = stack.enter_context(cluster.local_client(min(workers or CPU_COUNT, len(days))))
+        yield from cluster.run(client, task, days)

@@ -34,4 +34,4 @@ def health(day: Any, tolerance: int = 0) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-READY_MADE: dict[str, Callable[..., pd.DataFrame]] = {"dives": dives, "health": health}
+BUILTIN_SCANS: dict[str, Callable[..., pd.DataFrame]] = {"dives": dives, "health": health}

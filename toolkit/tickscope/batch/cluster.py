@@ -5,17 +5,17 @@ import os
 import sys
 import tempfile
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 import dask.config
 from distributed import Client, KilledWorker, LocalCluster, as_completed
 
-from tickscope.batch.outcomes import Failure
+from tickscope.batch.outcomes import DayResult, Failure, Task
 from tickscope.readers import SymbolDay
 
 LOOPBACK = "127.0.0.1"
+_DIED = Failure("Its worker died each time, perhaps for lack of memory.")
 _SETTINGS = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
@@ -60,7 +60,7 @@ def _caller_unaffected() -> Iterator[None]:
     A spawned process imports the main module if it can find it. Workers need not, since functions go by value.
     """
     main, environment = vars(sys.modules["__main__"]), dict(os.environ)
-    hidden: dict[str, Any] = {name: main[name] for name in ("__spec__", "__file__") if name in main}
+    hidden = {name: main[name] for name in ("__spec__", "__file__") if name in main}
     main.update(dict.fromkeys(hidden))
     try:
         yield
@@ -71,24 +71,22 @@ def _caller_unaffected() -> Iterator[None]:
         os.environ.update({name: value for name, value in environment.items() if os.environ.get(name) != value})
 
 
-def run(client: Client, task: Callable[[SymbolDay], Any], days: Sequence[SymbolDay]) -> Iterator[tuple[SymbolDay, Any]]:
-    """Each day with its task's result or a `Failure`, as they finish.
+def run(client: Client, task: Task, days: Sequence[SymbolDay]) -> Iterator[tuple[SymbolDay, DayResult]]:
+    """Each day with its task's result, as they finish.
 
     Dask blames a worker's death on all that the worker was given, so such days get another try, one at a time.
     """
     suspects = []
-    for day, result in _results(client, task, days):
-        if isinstance(result, KilledWorker):
+    for day, result in _submit(client, task, days):
+        if result is _DIED:
             suspects.append(day)
         else:
             yield day, result
     for suspect in suspects:
-        for day, result in _results(client, task, [suspect]):
-            died = isinstance(result, KilledWorker)
-            yield day, Failure("Its worker died each time, perhaps for lack of memory.") if died else result
+        yield from _submit(client, task, [suspect])
 
 
-def _results(client: Client, task: Callable[[SymbolDay], Any], days: Sequence[SymbolDay]) -> Iterator[Any]:
+def _submit(client: Client, task: Task, days: Sequence[SymbolDay]) -> Iterator[tuple[SymbolDay, DayResult]]:
     name = uuid.uuid4().hex
     keys = [f"scan-{name}-{number}" for number in range(len(days))]
     waiting = dict(zip(client.map(task, days, key=keys), days, strict=True))
@@ -96,7 +94,7 @@ def _results(client: Client, task: Callable[[SymbolDay], Any], days: Sequence[Sy
         for future, result in as_completed(waiting, loop=client.loop, with_results=True, raise_errors=False):
             if isinstance(result, tuple | BaseException):  # how Dask hands over an error; tasks return neither
                 error = result[1] if isinstance(result, tuple) else result
-                result = error if isinstance(error, KilledWorker) else Failure.of(error)
+                result = _DIED if isinstance(error, KilledWorker) else Failure.of(error)
             yield waiting.pop(future), result
             future.release()
     finally:

@@ -2,9 +2,9 @@
 
 import traceback
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -23,16 +23,24 @@ class FailedDaysWarning(UserWarning):
 
 @dataclass(frozen=True)
 class Failure:
+    """Why a day gave no result. Unlike an exception, it can always be sent between processes."""
+
     cause: str
     trace: str = ""
     """Empty where the data is at fault, not the code."""
     error: DataError | None = None
+    """The error to raise if every day fails for this one cause."""
 
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
         if isinstance(error, DataError):
             return cls(str(error), error=DataError(error.message, error.file, error.line, error.column))
         return cls(f"{type(error).__name__}: {error}", "".join(traceback.format_exception(error)))
+
+
+DayResult = pd.DataFrame | Failure | None
+Task = Callable[[SymbolDay], DayResult]
+"""What a scan runs for each symbol-day."""
 
 
 def with_progress(
@@ -57,7 +65,7 @@ def all_failed(failures: Mapping[SymbolDay, Failure]) -> Exception:
     return error
 
 
-def as_rows(result: Any) -> pd.DataFrame | None:
+def as_rows(result: object) -> pd.DataFrame | None:
     """A table from what a scan's function gave. A dict, a Series, a named tuple or a single value is one row."""
     if result is None:
         return None
@@ -80,6 +88,7 @@ def as_rows(result: Any) -> pd.DataFrame | None:
 
 
 def in_order(days: Iterable[SymbolDay]) -> list[SymbolDay]:
+    """By date, and then by symbol."""
     return sorted(days, key=lambda day: (str(day.date), day.symbol))
 
 
@@ -114,7 +123,7 @@ def failures_text(failed: pd.DataFrame, most: int = _NAMED) -> list[str]:
         f"{'all symbols' if pd.isna(symbol) else symbol}{'' if pd.isna(date) else f' on {date:%Y-%m-%d}'}: {cause}"
         for symbol, date, cause in failed[["symbol", "date", "cause"]][:most].itertuples(index=False)
     ]
-    return lines + [f"and {len(failed) - most:,} more"] * (len(failed) > most)
+    return lines if len(failed) <= most else [*lines, f"and {len(failed) - most:,} more"]
 
 
 def warn_of(failed: pd.DataFrame, total: int, what: str) -> None:

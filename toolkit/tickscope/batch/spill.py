@@ -4,7 +4,7 @@ import threading
 from array import array
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import IO, Any, Generic, TypeVar
+from typing import IO, Generic, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -24,10 +24,12 @@ class Spill(Generic[Key]):
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._lock = file, threading.Lock()
         self._numbers: dict[Key, int] = {}
-        self._shapes: dict[np.dtype[Any], int] = {}
+        self._shapes: dict[np.dtype[np.void], int] = {}
+        """A number for each kind of record: files differ in their columns, such as in how many levels they show."""
         self._pieces: list[array[int]] = []
-        """For each key, and in turn for each of its pieces: shape, rows, offset and bytes."""
+        """For each key, four numbers for each of its pieces in the file: shape, rows, offset and compressed size."""
         self._held: list[tuple[Array, Array]] = []
+        """Batches that wait in memory, all of one shape: each row's key number, and the rows as records."""
         self._held_bytes = 0
 
     def add(self, keys: Sequence[Key], key: Array, columns: Mapping[str, Array]) -> None:
