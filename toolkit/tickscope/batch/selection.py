@@ -54,10 +54,10 @@ class Selection:
         """The symbols and dates that were asked for by name and are in none of these days."""
         days = list(days)
         symbols, dates = list({day.symbol for day in days}), {day.date for day in days}
-        return [
-            *(SymbolDay(normal_symbol(typed), None) for typed in self.symbols if not _meant_by(typed, symbols)),
-            *(SymbolDay("", date) for date in self.dates if date not in dates and self.wants(date)),
-        ]
+        # Where a whole date failed, under the symbol "", nobody knows which symbols it holds.
+        no_symbol = [] if "" in symbols else [typed for typed in self.symbols if not _meant_by(typed, symbols)]
+        no_date = [date for date in self.dates if date not in dates and self.wants(date)]
+        return [SymbolDay(normal_symbol(typed), None) for typed in no_symbol] + [SymbolDay("", d) for d in no_date]
 
     def __str__(self) -> str:
         named = {"for": self.symbols, "on": self.dates, "from": [self.start], "up to": [self.end]}
