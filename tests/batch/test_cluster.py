@@ -114,3 +114,10 @@ def test_no_port_of_a_default_scan_talks_to_a_caller_without_its_certificate(sto
     # The scheduler, the worker and its supervisor each want a certificate, and the two web servers have no pages.
     assert sorted(answers) == ["TLSV13_ALERT_CERTIFICATE_REQUIRED"] * 3 + ["web 404"] * 2
     assert listening() <= before
+
+
+def test_a_venue_registered_here_rules_on_the_workers(client):
+    tickscope.Venue("LUNCHES", "Asia/Hong_Kong", schedule={"09:30": "continuous", "12:00": "lunch"}).register()
+    order = {"symbol": "ONE", "market": "LUNCHES", "type": 1, "side": "B", "price": 5, "volume": 1}
+    rows = pd.DataFrame({**order, "ex_time": ["2024-03-01 10:00:00", "2024-03-01 12:10:00"], "order_id": [1, 2]})
+    assert tickscope.scan(rows, lambda day: day.book("12:05").phase, client)["value"].tolist() == ["lunch"]

@@ -3,7 +3,6 @@
 import re
 import shutil
 import warnings
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -40,7 +39,7 @@ def assert_whole(copy, store):
 def test_a_scan_names_the_file_and_converting_again_mends_it(market, store, tmp_path, name, left, how):
     copy = shutil.copytree(store, tmp_path / "copy")
     DAMAGE[how](copy / name)
-    with pytest.warns(FailedDaysWarning, match=f"{re.escape(Path(name).name)}.* damaged.*Convert"):
+    with pytest.warns(FailedDaysWarning, match=f"{re.escape(str(copy / name))}.* damaged.*Convert"):
         assert len(count_events(copy)) == left
     assert tickscope.load(copy, symbol=1, date="2024-03-04").symbol == "000001"
     tickscope.convert(market, copy, **({"date": "2024-03-01", "overwrite": True} if how == "empty" else {}))

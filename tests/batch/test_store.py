@@ -108,14 +108,14 @@ def test_an_unclear_or_absent_day_is_told_what_there_is(store, options, message)
 def test_a_newer_format_is_refused_and_left_alone(market, store, tmp_path):
     copy = shutil.copytree(store, tmp_path / "copy")
     marker = copy / "tickscope-store.json"
-    assert json.loads(marker.read_text(encoding="utf-8")) == {"format": "tickscope store", "version": 1}
-    marker.write_text('{"format": "tickscope store", "version": 2}', encoding="utf-8")
+    assert json.loads(marker.read_text(encoding="utf-8")) == {"format": "tickscope store", "version": 2}
+    marker.write_text('{"format": "tickscope store", "version": 3}', encoding="utf-8")
     for call in (
         tickscope.load,
         lambda path: tickscope.scan(path, "dives"),
         lambda path: tickscope.convert(market, path),
     ):
-        with pytest.raises(tickscope.DataError, match=r"format version 2.*Upgrade tickscope"):
+        with pytest.raises(tickscope.DataError, match=r"format version 3.*Upgrade tickscope"):
             call(copy)
 
 

@@ -58,6 +58,9 @@ def test_a_store_is_scanned_as_it_is_and_takes_more_days(tmp_path):
         assert tickscope.convert(RELEASE / "vendor" / symbol, store)["status"].tolist() == ["unchanged"], symbol
         assert report(tickscope.load(store, symbol=symbol)) == REPORTS[symbol]
 
+    assert json.loads((store / "tickscope-store.json").read_bytes())["version"] == 2
+    assert contents(store / "events").items() > contents(RELEASE / "store" / "events").items()
+
     # Other tools need the old files and the new to have the same columns.
     events = sum(len(seen["times"]) for seen in REPORTS.values()) + 1
     for table, count in (("events", events), ("days", len(REPORTS) + 1)):

@@ -14,7 +14,6 @@ import pandas as pd
 
 from tickscope.batch import outcomes
 from tickscope.batch.builtin_scans import BUILTIN_SCANS
-from tickscope.batch.columns import TABLES
 from tickscope.batch.commit import writing
 from tickscope.batch.conversion import Conversion, Outcome, Status
 from tickscope.batch.outcomes import DayResult, FailedDaysWarning, Failure, Task
@@ -23,9 +22,11 @@ from tickscope.batch.store import MARKER, MARKER_TEXT, Store, is_store
 from tickscope.day import Day
 from tickscope.files import AnyPath
 from tickscope.loading import load
+from tickscope.markets import registered_venues
 from tickscope.model import DataError, Feed, Instrument
 from tickscope.readers import AnyDate, AnyLayout, AnySource, Reading, SymbolDay
 from tickscope.views.results import Results, Run
+from tickscope.writers.arrow import TABLES
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -118,8 +119,7 @@ def scan(
         raise ValueError(f"workers is a number of local processes, 0 or more, without a client; not {workers!r}.")
     if client is not None and not hasattr(client, "submit"):
         raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}.")
-    if workers != 0:
-        function = _Shipped(function)
+    sent = function if workers == 0 else _packed(function)
     tables: dict[SymbolDay, pd.DataFrame] = {}
     with ExitStack() as stack:
         if is_store(source):
@@ -139,9 +139,7 @@ def scan(
             reopen = partial(load, items, layout=layout, encoding=encoding)
         failures |= dict.fromkeys(selection.absent([*days, *failures]), _ABSENT)
         total = len(days) + len(failures)
-        finished = stack.enter_context(
-            closing(_run(partial(_scan_day, str(store.path), function), days, client, workers))
-        )
+        finished = stack.enter_context(closing(_run(partial(_scan_day, str(store.path), sent), days, client, workers)))
         for day, result in outcomes.with_progress(finished, "Scanning", progress, total=len(days)):
             if isinstance(result, Failure):
                 failures[day] = result
@@ -190,25 +188,23 @@ def _function(fn: Callable[..., object] | str, options: dict[str, object]) -> Ca
     return partial(fn, **options)
 
 
-class _Shipped:
-    """A function packed by value where need be, so that one from a notebook or a script reaches any worker."""
-
-    def __init__(self, function: Callable[[Day], object]) -> None:
-        try:
-            self._packed = cloudpickle.dumps(function)
-        except Exception as error:
-            remedy = "Let it use no open file, lock or widget, or pass workers=0."
-            raise TypeError(f"fn cannot be sent to other processes ({error}). {remedy}") from error
-
-    def __call__(self, day: Day) -> object:
-        return cloudpickle.loads(self._packed)(day)
-
-
-def _scan_day(store: str, function: Callable[[Day], object], day: SymbolDay) -> DayResult:
+def _packed(function: Callable[[Day], object]) -> bytes:
+    """A function for other processes, with the venues registered here. One from a notebook or script goes by value."""
     try:
+        return cloudpickle.dumps((function, registered_venues()))
+    except Exception as error:
+        remedy = "Let it use no open file, lock or widget, or pass workers=0."
+        raise TypeError(f"fn cannot be sent to other processes ({error}). {remedy}") from error
+
+
+def _scan_day(store: str, function: Callable[[Day], object] | bytes, day: SymbolDay) -> DayResult:
+    try:
+        call, venues = cloudpickle.loads(function) if isinstance(function, bytes) else (function, [])
+        for venue in venues:
+            venue.register()
         if not is_store(store):
             raise DataError("a worker cannot see it. Put the store, or `scratch`, on a disk that all share.", store)
-        return outcomes.as_rows(function(Day(Store.open(store).feed(day))))
+        return outcomes.as_rows(call(Day(Store.open(store).feed(day))))
     except (Exception, SystemExit) as error:
         return Failure.of(error)
 

@@ -6,18 +6,18 @@ then moved into place, each date's index last. After a kill, the next conversion
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import filelock
 
 from tickscope.batch import receipts
-from tickscope.batch.columns import TABLES
 from tickscope.batch.parquet import DamagedFile
 from tickscope.batch.store import MARKER, MARKER_TEXT, VERSION, WORK, Store, is_store
 from tickscope.files import move, write_atomically
 from tickscope.model import DataError
 from tickscope.readers import SymbolDay
+from tickscope.writers.arrow import TABLES
 
 _CLUTTER = (f".{MARKER}.", ".DS_Store", "Thumbs.db", "desktop.ini")
 """How the names start of files that an otherwise empty folder may hold."""
@@ -43,7 +43,7 @@ def writing(folder: Path) -> Iterator[Store]:
         (store.path / WORK).mkdir(exist_ok=True)
         _move_in(store)
         if store.stated_version() != VERSION:
-            write_atomically(folder / MARKER, MARKER_TEXT + "\n")
+            _upgrade(store)
         try:
             yield store
         except DataError:  # the source was refused, which leaves nothing to resume
@@ -54,6 +54,19 @@ def writing(folder: Path) -> Iterator[Store]:
     finally:
         shutil.rmtree(store.path / WORK / "draft", ignore_errors=True)
         lock.release()
+
+
+def _upgrade(store: Store) -> None:
+    """Bring a store of an earlier version, or one whose marker is damaged, to the present version.
+
+    Versions differ only in the columns of the indexes, and other tools need all of those to have the same.
+    """
+    draft = new_draft(store)
+    for date in store.dates():
+        with suppress(DamagedFile):  # it stays as it is, for scans to name and a conversion to replace
+            draft.write_index(date, store.entries(date))
+    commit(store, draft)
+    write_atomically(store.path / MARKER, MARKER_TEXT + "\n")
 
 
 def new_draft(store: Store) -> Store:

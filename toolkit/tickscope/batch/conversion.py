@@ -9,14 +9,15 @@ from enum import StrEnum
 from functools import cache, partial
 from typing import NamedTuple
 
-from tickscope.batch import columns, commit, parquet, receipts
+from tickscope.batch import commit, parquet, receipts
 from tickscope.batch.outcomes import Failure, with_progress
-from tickscope.batch.parquet import DamagedFile
+from tickscope.batch.parquet import DamagedFile, Entry
 from tickscope.batch.partition import Partition, partitioned, split_by_date
 from tickscope.batch.selection import Selection
-from tickscope.batch.store import WORK, Entry, Store
+from tickscope.batch.store import WORK, Store
 from tickscope.model import DataError, Feed
 from tickscope.readers import Reading, SymbolDay
+from tickscope.writers.arrow import TABLES
 
 _THREADS = min(os.cpu_count() or 1, 4)
 """Each holds one symbol-day in memory."""
@@ -98,7 +99,7 @@ class Conversion:
             day = day._replace(symbol=day.symbol or feed.instrument.symbol.upper())
             if day.date is None and not (self._undated and self._selection.wants(None)):
                 raise DataError(_UNDATED)
-            entry, tables = columns.entry_of(day, feed), columns.tables_of(day, feed)
+            entry, tables = parquet.stored_form(day.symbol, feed)
         except (OSError, MemoryError):  # the machine's fault, not this day's
             raise
         except Exception as error:
@@ -111,13 +112,12 @@ class Conversion:
         # This same conversion may have added part of the day, before it found the rest under another date's name.
         new = not self._holds(day) or (day in self._outcomes and self._outcomes[day].status is Status.ADDED)
         if not (new or self._overwrite) and (stored := self._stored_feed(day)):
-            if columns.entry_of(day, stored)["checksum"] != entry["checksum"]:
+            if parquet.checksum(stored) != entry["checksum"]:
                 return day, Outcome(Status.FAILED, None, Failure.of(DataError(_DIFFERENT)))
             # The same rows are written again only to add their channel's gaps, which `symbol=` cannot see.
             if stored.gaps or not feed.gaps:
                 return day, Outcome(Status.UNCHANGED, self._entries(day.date)[day.symbol])
-        for name, table in tables.items():
-            parquet.write(table, draft.file(name, day), {"checksum": entry["checksum"]})
+        draft.write_day(day, entry, tables)
         return day, Outcome(Status.ADDED if new else Status.REPLACED, entry)
 
     def _holds(self, day: SymbolDay) -> bool:
@@ -137,7 +137,7 @@ class Conversion:
         """A date's index. If it is damaged, each symbol that has files is listed as failed until it converts again."""
         with suppress(DamagedFile):
             return self._store.entries(date)
-        files = [file for table in columns.TABLES for file in self._store.folder(table, date).glob("*.parquet")]
+        files = [file for table in TABLES for file in self._store.folder(table, date).glob("*.parquet")]
         symbols = set()
         for stem, file in {file.stem: file for file in files}.items():
             try:

@@ -1,13 +1,33 @@
-"""Write one Parquet file of a store, and read one back with a check for damage."""
+"""What a store's Parquet files hold, and reading one with a check for damage."""
 
-import json
-import os
+import hashlib
 from collections.abc import Mapping
+from dataclasses import astuple, replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from tickscope.model import DataError
+from tickscope.markets import with_venue_facts
+from tickscope.model import DataError, Feed, Instrument
+from tickscope.writers import arrow
+
+Entry = Mapping[str, Any]
+"""A row of the `days` table. A day that failed has only its `symbol` and `error`."""
+
+DAYS = pa.schema(
+    [
+        ("symbol", pa.string()),
+        ("error", pa.string()),
+        *((table, pa.int64()) for table in arrow.TABLES),
+        *arrow.FACTS,
+        ("checksum", pa.string()),
+    ]
+)
+ADDED_IN_VERSION_2 = {"size_scale": 1, "unit": "shares", "multiplier": 1.0, "no_limit": False, "utc_offsets": "{}"}
+"""Columns of `days`, with what they mean for a day of version 1: that its data stated nothing about them."""
 
 
 class DamagedFile(DataError):
@@ -20,29 +40,43 @@ class DamagedFile(DataError):
         return cls(message, str(path))
 
 
-def write(table: pa.Table, path: Path, metadata: Mapping[str, str]) -> None:
-    """Write a file with a checksum on every page, and wait until it is on the disk."""
-    import pyarrow.parquet as pq
+def stored_form(symbol: str, feed: Feed) -> tuple[Entry, dict[str, pa.Table]]:
+    """A day's entry, and those of its tables that have rows."""
+    facts, tables = arrow.encode(feed)
+    counts = {name: len(table) for name, table in tables.items()}
+    entry = {"symbol": symbol, "error": None, **counts, **facts, "checksum": checksum(feed)}
+    return entry, {name: _with_symbol(table, symbol) for name, table in tables.items() if len(table)}
 
-    integers = [field.name for field in table.schema if field.type == pa.int64()]
-    # Times, ids and sequence numbers rise in small steps, so their differences take far less room than their values.
-    rising = integers + [field.name for field in table.schema if pa.types.is_timestamp(field.type)]
-    # Without this hint pandas reads whole numbers with blanks as floats, which rounds long ids.
-    hints = [{"name": name, "pandas_type": "int64", "numpy_type": "Int64", "metadata": None} for name in integers]
-    for_pandas = json.dumps({"index_columns": [], "column_indexes": [], "columns": hints})
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
-        pq.write_table(
-            table.replace_schema_metadata({**metadata, "pandas": for_pandas}),
-            file,
-            compression="zstd",
-            use_dictionary=[name for name in table.column_names if name not in rising],
-            column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED"),
-            write_statistics=[name for name in ("symbol", "time") if name in table.column_names],
-            write_page_checksum=True,
-        )
-        file.flush()
-        os.fsync(file.fileno())
+
+def _with_symbol(table: pa.Table, symbol: str) -> pa.Table:
+    return table.add_column(0, "symbol", pa.DictionaryArray.from_arrays(np.zeros(len(table), np.int32), [symbol]))
+
+
+def checksum(feed: Feed) -> str:
+    """Of what was published, whichever files and lines it came from and whichever zone it is shown in.
+
+    It ties a day's files to its entry. It may differ between releases, so to compare two days, work out both.
+    """
+    instrument = with_venue_facts(feed.instrument)
+    instrument = replace(instrument, zone="", multiplier=float(instrument.multiplier))
+    switches = (feed.remainders, feed.depth_limited, feed.from_open, feed.simulated)
+    facts = (*astuple(instrument), feed.ordering, *switches)
+    digest = hashlib.sha256(" ".join(map(str, facts)).encode())
+    for rows in (feed.events, feed.snapshots):
+        for name, values in rows._asdict().items():
+            if name not in ("source", "line") and values.size:
+                digest.update(values[:])
+    return digest.hexdigest()[:32]
+
+
+def columns_of(table: pa.Table) -> dict[str, int]:
+    """Each column's name and kind of type. No page's checksum covers these."""
+    return {field.name: field.type.id for field in table.schema}
+
+
+@cache
+def expected_columns(table: str) -> dict[str, int]:
+    return columns_of(_with_symbol(arrow.encode(Feed(Instrument(""))).tables[table], ""))
 
 
 def read(path: Path) -> tuple[pa.Table, dict[str, str]]:

@@ -9,8 +9,9 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+from tickscope.batch.parquet import Entry
 from tickscope.batch.selection import Selection
-from tickscope.batch.store import Entry, Store
+from tickscope.batch.store import Store
 from tickscope.files import write_atomically
 from tickscope.readers import Reading, SymbolDay
 

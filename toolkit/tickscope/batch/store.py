@@ -7,27 +7,26 @@ import re
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import TypeGuard
 
 import pyarrow as pa
 
-from tickscope.batch import columns, parquet
-from tickscope.batch.parquet import DamagedFile
+from tickscope.batch import parquet
+from tickscope.batch.parquet import ADDED_IN_VERSION_2, DAYS, DamagedFile, Entry
 from tickscope.batch.selection import Selection, listed
 from tickscope.files import AnyPath
 from tickscope.model import DataError, Feed
 from tickscope.readers import AnyDate, SymbolDay
+from tickscope.writers.arrow import TABLES, ArrowFeed, decode
+from tickscope.writers.parquet import write
 
-FORMAT, VERSION = "tickscope store", 1
+FORMAT, VERSION = "tickscope store", 2
 MARKER = "tickscope-store.json"
 MARKER_TEXT = json.dumps({"format": FORMAT, "version": VERSION})
 WORK = ".converting"
 """A conversion's own folder in the store. It is there only while one runs, or after one was interrupted."""
 UNDATED = "undated"
 """Stands for the date of files that give none. Only a scan's temporary store takes those."""
-
-Entry = dict[str, Any]
-"""A row of the `days` table."""
 
 
 def is_store(path: object) -> TypeGuard[AnyPath]:
@@ -101,14 +100,14 @@ class Store:
 
     def files(self, day: SymbolDay, entry: Entry) -> dict[str, Path]:
         """The file of each table in which a day has rows."""
-        return {table: self.file(table, day) for table in columns.TABLES if entry.get(table)}
+        return {table: self.file(table, day) for table in TABLES if entry.get(table)}
 
     def index(self, date: dt.date | None) -> Path:
         return self.folder("days", date) / "days.parquet"
 
     def dates(self) -> list[dt.date | None]:
         """Every date that has a folder in any table, so that one whose index is lost is not overlooked."""
-        names = {folder.name for table in ("days", *columns.TABLES) for folder in self.path.glob(f"{table}/date=*")}
+        names = {folder.name for table in ("days", *TABLES) for folder in self.path.glob(f"{table}/date=*")}
         dates: list[dt.date | None] = []
         for name in sorted(name.removeprefix("date=") for name in names):
             with suppress(ValueError):  # a stray folder, such as "date=2024-03-01 copy"
@@ -146,27 +145,37 @@ class Store:
             raise DataError(f"{day} could not be converted: {entry['error']}")
         tables = {}
         for name, file in self.files(day, entry).items():
-            tables[name], metadata = parquet.read(file)
-            if len(tables[name]) != entry[name] or metadata.get("checksum") != entry["checksum"]:
+            table, metadata = parquet.read(file)
+            if len(table) != entry[name] or metadata.get("checksum") != entry["checksum"]:
                 if self.ready.index(day.date).exists():
                     raise DataError("a conversion was replacing it, and has not finished. Run that again.", str(file))
                 raise DamagedFile.at(file, f"it is not the file that the store lists for {day}")
-        try:
-            return columns.feed_of(day, entry, tables)
-        except (LookupError, AttributeError) as error:  # no checksum covers the columns' names and types
-            raise DamagedFile.at(self.folder("*", day.date) / self.file("", day).name, error) from error
+            if parquet.columns_of(table) != parquet.expected_columns(name):
+                raise DamagedFile.at(file, "its columns are wrong")
+            tables[name] = table
+        return decode(ArrowFeed({**entry, "date": day.date and day.date.isoformat()}, tables))
+
+    def write_day(self, day: SymbolDay, entry: Entry, tables: dict[str, pa.Table]) -> None:
+        """Only for a draft, since files are written in place."""
+        for name, table in tables.items():
+            write(table, self.file(name, day), {"checksum": entry["checksum"]})
 
     def write_index(self, date: dt.date | None, entries: dict[str, Entry]) -> None:
-        table = pa.Table.from_pylist([entries[symbol] for symbol in sorted(entries)], columns.DAYS)
-        parquet.write(table, self.index(date), {"version": str(VERSION)})
+        """Only for a draft, since the file is written in place."""
+        index = pa.Table.from_pylist([entries[symbol] for symbol in sorted(entries)], DAYS)
+        write(index, self.index(date), {"version": str(VERSION)})
 
     def _read_index(self, date: dt.date | None) -> pa.Table:
-        has_folder = any(self.folder(table, date).exists() for table in ("days", *columns.TABLES))
+        """With the columns of the present version. It is empty for a date that has not entered the store."""
+        has_folder = any(self.folder(table, date).exists() for table in ("days", *TABLES))
         if not has_folder or (self.ready.index(date).exists() and not self.index(date).exists()):
-            return columns.DAYS.empty_table()
+            return DAYS.empty_table()
         index, metadata = parquet.read(self.index(date))
         if metadata.get("version", "").isdecimal():
             self._refuse_newer(int(metadata["version"]))
-        if not len(index) or not index.schema.equals(columns.DAYS):
+        if ADDED_IN_VERSION_2.keys().isdisjoint(index.column_names):
+            for name, value in ADDED_IN_VERSION_2.items():
+                index = index.append_column(name, pa.repeat(value, len(index)))
+        if not len(index) or parquet.columns_of(index) != parquet.columns_of(DAYS.empty_table()):
             raise DamagedFile.at(self.index(date), "it is not a list of days")
         return index

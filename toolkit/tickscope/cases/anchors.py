@@ -1,7 +1,6 @@
 """Name a moment by what the exchange published, since a position depends on the layout and on repairs."""
 
 import numpy as np
-import pandas as pd
 
 from tickscope.analysis.spans import starts_stamp
 from tickscope.cases.schema import Anchor
