@@ -11,7 +11,6 @@ from tickscope.engine import moment_at
 from tickscope.views import assets
 from tickscope.views.columns import Records, rows
 from tickscope.views.export.packing import pack
-from tickscope.views.export.player_page import page
 from tickscope.views.look import Look
 from tickscope.views.scene import Scene
 
@@ -22,8 +21,7 @@ def day():
 
 
 def test_a_page_plays_steps_and_seeks_to_the_engines_books(browser, day, tmp_path):
-    path = tmp_path / "page.html"
-    path.write_text(page(day.replay, "10:30:00", "10:30:20", sections=[day.plot.depth("10:30")]), encoding="utf-8")
+    path = day.case(tmp_path / "case.yaml").export(tmp_path / "page.html", "10:30:00", "10:30:20")
     with browser.new_context(offline=True) as context:
         tab, cursor = context.new_page(), day.cursor()
         tab.goto(path.as_uri())

@@ -7,8 +7,10 @@ import re
 
 import pytest
 
+import tickscope
 from tests.analysis.days import simulated
 from tests.analysis.test_anatomy import story
+from tickscope.views.research import summaries
 
 
 def embedded(path):
@@ -19,7 +21,7 @@ def embedded(path):
 
 
 @pytest.mark.parametrize("precision", ["snapshots", "trades"])
-def test_the_page_holds_only_its_window(tmp_path, precision):
+def test_the_page_holds_only_what_its_notice_says(tmp_path, precision):
     day = simulated(precision)
     case, dive = day.case(tmp_path / "dive.yaml"), day.dives().iloc[0]
     case.note(dive, "inside")
@@ -30,7 +32,35 @@ def test_the_page_holds_only_its_window(tmp_path, precision):
     assert "The price fell" in text and "Health" in text
     (figure,) = json.loads(data.splitlines()[0])["figures"]
     drawn = [x[11:19] for trace in json.loads(figure)["data"] if trace.get("xaxis") != "x2" for x in trace["x"]]
-    assert f"{start:%H:%M:%S}" <= min(drawn) and max(drawn) <= f"{end:%H:%M:%S}"
+    stated = re.search(r"Its anatomy also shows .* from (\S+) to (\S+)\.", text).groups()
+    assert stated[0] <= min(drawn) and max(drawn) <= stated[1]
+
+
+@pytest.mark.parametrize("window", [("10:29:40", "10:30:30"), ("10:30:30", "10:30:50"), ("10:32:20", "10:32:25")])
+def test_any_window_that_touches_a_dive_holds_the_notebooks_anatomy(tmp_path, window):
+    day = tickscope.sample("dive")
+    anatomy = day.anatomy()
+    text, data = embedded(day.case(tmp_path / "dive.yaml").export(tmp_path / "dive.html", *window))
+    assert summaries.anatomy_text(day.replay, anatomy) in text
+    assert summaries.anatomy_tables(day.replay, anatomy) in text
+    assert json.loads(data)["figures"] == [anatomy.figure(theme="light").to_json()]
+
+
+def test_a_window_that_touches_no_dive_says_so(tmp_path):
+    case = tickscope.sample("dive").case(tmp_path / "dive.yaml")
+    text, _ = embedded(case.export(tmp_path / "dive.html", "10:32:23", "10:32:25"))
+    assert "No dive touches this window." in text and "Its anatomy" not in text
+
+
+def test_an_export_replaces_only_an_earlier_export_unless_told_to(tmp_path):
+    case, page = story().case(tmp_path / "dive.yaml"), tmp_path / "index.html"
+    page.write_text("<!doctype html><p>My site, about tickscope</p>")
+    with pytest.raises(FileExistsError, match="overwrite=True"):
+        case.export(page, "10:00", "10:01")
+    assert "My site" in page.read_text()
+    case.export(page, "10:00", "10:01", overwrite=True)
+    case.title = "Again"
+    assert "<h1>Again</h1>" in embedded(case.export(page, "10:00", "10:01"))[0]
 
 
 def test_a_span_note_is_taken_apart_where_the_rule_finds_no_dive(tmp_path):

@@ -9,12 +9,16 @@ import pytest
 
 import tickscope
 from tests.views import days
-from tickscope.views.export import player_page as offline
+from tickscope.views.export import recording
 
 
 @pytest.fixture(scope="module")
 def day():
     return tickscope.sample()
+
+
+def exported(case, start, end):
+    return case.export(case.path.with_suffix(".html"), start, end).read_text(encoding="utf-8")
 
 
 def embedded(html):
@@ -41,11 +45,11 @@ def unpacked(outline, numbers):
     return [values[row[0]] if "codes" in outline else values[slice(*row)] for row in zip(*where, strict=True)]
 
 
-def test_nothing_from_outside_the_window_is_embedded(day, tmp_path):
+def test_the_player_holds_nothing_from_outside_the_window(day, tmp_path):
     case = day.case(tmp_path / "case.yaml")
     case.note("10:00", "SECRET")
     case.note("10:29", "Reaches in", until="10:45")
-    data, bodies = embedded(offline.page(day.replay, "10:30:00", "10:30:10", notes=case.notes))
+    data, bodies = embedded(exported(case, "10:30:00", "10:30:10"))
     start, end = data["scene"]["span"]
     times = [frame[0] for frame in data["frames"]] + [each[0] for body in bodies for each in body["trades"]["prints"]]
     times += [each["t"] for each in data["marks"] + data["scene"]["notes"]] + [mark["end"] for mark in data["marks"]]
@@ -58,9 +62,9 @@ def test_nothing_from_outside_the_window_is_embedded(day, tmp_path):
     assert stored == len({each[5] for body in bodies for each in body["trades"]["prints"]})
 
 
-def test_a_window_of_too_many_steps_is_thinned_and_says_so(day, monkeypatch):
-    monkeypatch.setattr(offline, "MOST_FRAMES", 400)
-    html = offline.page(day.replay, "10:30", "10:40")
+def test_a_window_of_too_many_steps_is_thinned_and_says_so(day, monkeypatch, tmp_path):
+    monkeypatch.setattr(recording, "MOST_FRAMES", 400)
+    html = exported(day.case(tmp_path / "case.yaml"), "10:30", "10:40")
     data, _ = embedded(html)
     assert 95 < len(data["frames"]) < 110
     assert np.diff([time for time, _ in data["frames"]]).max() < 30e9
@@ -68,9 +72,10 @@ def test_a_window_of_too_many_steps_is_thinned_and_says_so(day, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["snapshots only", "trades only", "overnight"])
-def test_other_kinds_of_day_make_a_page_whose_title_stays_text(kind):
-    replay = days.every_kind()[kind]().replay
+def test_other_kinds_of_day_make_a_page_whose_title_stays_text(kind, tmp_path):
+    day = days.every_kind()[kind]()
+    replay = day.replay
     start, end = (replay.instrument.timestamp(time) for time in (replay.span[1] - 400 * 10**9, replay.span[1]))
-    html = offline.page(replay, start, end, title="<script>x</script>")
+    html = exported(day.case(tmp_path / "case.yaml", title="<script>x</script>"), start, end)
     assert "<h1>&lt;script&gt;x&lt;/script&gt;</h1>" in html
     assert embedded(html)[1][-1]["header"]["volume"] == f"{replay.tape.volume[-1]:,} shares"

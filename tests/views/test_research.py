@@ -8,7 +8,7 @@ from IPython.utils.capture import capture_output
 from tests.analysis.days import PRECISIONS, simulated
 from tests.analysis.test_anatomy import story
 from tests.analysis.test_ghost import DAY
-from tickscope.views.research import tables as research_html
+from tickscope.views.research import summaries
 
 
 def words(html):
@@ -37,7 +37,7 @@ def test_an_anatomy_draws_only_what_its_data_shows(precision):
     assert ("largest sell orders" in traces) == (precision != "snapshots")
     assert sum(traces["sold"].y) == found.series["traded"][1:].sum()
     assert min(traces["trade price"].y) <= found.trough_price
-    assert ("cannot be shown" in research_html.anatomy_tables(day.replay, found)) == (not day.replay.has_orders)
+    assert ("cannot be shown" in summaries.anatomy_tables(day.replay, found)) == (not day.replay.has_orders)
 
 
 def test_a_notebook_shows_sentences_a_figure_and_tables():

@@ -36,9 +36,11 @@ def script(entry: str) -> str:
 
 
 @cache
-def stylesheet() -> str:
-    sheets = sorted((_PLAYER / "css").iterdir(), key=lambda sheet: sheet.name)
-    return "\n".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
+def stylesheet(*names: str) -> str:
+    """The named sheets in player/css as one text; without names, all of them."""
+    folder = _PLAYER / "css"
+    chosen = names or sorted(sheet.name for sheet in folder.iterdir())
+    return "\n".join((folder / name).read_text(encoding="utf-8") for name in chosen)
 
 
 def plotly_js() -> bytes:

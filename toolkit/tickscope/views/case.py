@@ -1,8 +1,7 @@
 """A case study that shows itself, plays, and exports to one page."""
 
 import datetime as dt
-from html import escape
-from os import PathLike
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +9,11 @@ import pandas as pd
 
 from tickscope import cases
 from tickscope.analysis.common import counted
-from tickscope.engine import Replay, When
-from tickscope.files import write_atomically
-from tickscope.views.research.tables import card, heading, notes_html
+from tickscope.engine import Replay
+from tickscope.engine.moments import When, duration_of
+from tickscope.files import AnyPath, write_atomically
+from tickscope.views import assets
+from tickscope.views.pages import render
 
 if TYPE_CHECKING:
     from tickscope.views.player import Player
@@ -29,39 +30,45 @@ class Case(cases.Case):
 
     def export(
         self,
-        path: str | PathLike[str],
-        start: When = None,
-        end: When = None,
+        path: AnyPath,
+        start: When | None = None,
+        end: When | None = None,
         *,
         margin: str | dt.timedelta = "5min",
         dives: pd.DataFrame | None = None,
-        **look: Any,
+        overwrite: bool = False,
+        panels: str | Iterable[str] | None = None,
+        language: str = "en",
+        units: str = "shares",
+        palette: str = "auto",
+        theme: str = "light",
     ) -> Path:
         """Write one HTML file that plays offline, with the notes, the anatomy of its dives and the health figures.
 
         It embeds the market data from `start` to `end`: by default the notes' span and `margin` on each side.
-        `dives` are rows of `day.dives(...)` to take apart, in place of the default rule's. `look` takes the player's
-        `panels`, `language`, `units`, `palette` and `theme`.
+        `dives` are rows of `day.dives(...)` to take apart, in place of the default rule's. An earlier export is
+        replaced, and any other file only with `overwrite=True`. The other options are the player's.
         """
-        from tickscope.views.export.case_page import case_page
+        from tickscope.views.export import page
+        from tickscope.views.look import Look
 
         target = Path(path).expanduser()
         if target.suffix.lower() not in (".html", ".htm") or target.resolve() == self.path:
             raise ValueError(f"Export to a file of its own whose name ends in .html, not {target.name}.")
-        text = case_page(self, start, end, margin, dives, look)
+        if target.is_file() and not overwrite and not page.is_export(target):
+            raise FileExistsError(f"{target} is not an earlier export. Choose another name, or pass overwrite=True.")
+        first, last = page.window(self, start, end, duration_of(margin, "margin"))
+        text = page.case_page(self, Look(self.replay, language, units, palette, theme), first, last, dives, panels)
         target.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(target, text)
         return target
 
     def _repr_html_(self) -> str:
-        notes = self.notes
-        top = heading(self.title or self.path.name, simulated=self.replay.feed.simulated)
-        count = f'<div style="opacity:.68">{counted(len(notes), "note")} in {escape(self.path.name)}</div>'
-        warning = f'<div style="color:#d98a1f">{escape(self.mismatch)}</div>' if self.mismatch else ""
-        return card(top + count + warning + notes_html(notes))
+        notes, css = self.notes, assets.stylesheet("markdown.css")
+        return render("research/case.html", case=self, notes=notes, count=counted(len(notes), "note"), markdown_css=css)
 
 
-def open_case(replay: Replay, path: str | PathLike[str], title: str | None = None, create: bool = True) -> Case:
+def open_case(replay: Replay, path: AnyPath, title: str | None = None, create: bool = True) -> Case:
     """Open the case study in a YAML file, or start one there unless `create` is False. `title` sets its heading.
 
     A damaged or newer file raises `DataError` and is left untouched. On other data than it was written on, it warns.

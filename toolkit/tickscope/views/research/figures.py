@@ -10,15 +10,17 @@ from tickscope.analysis import Anatomy, OrderStory, WhatIf
 from tickscope.analysis.account import words_for
 from tickscope.engine import Replay
 from tickscope.model import SECOND, Array
-from tickscope.views.theme import Palette, faded, layout, stamps, time_axis
+from tickscope.views.theme import THEMES, Palette, faded, layout, one_of, palette_for, stamps, time_axis
 
 _MOST_POINTS = 2000
 _MOST_BARS = 120
+_GREY = "#757f8d"
 Spec = dict[str, Any]
 
 
-def anatomy_figure(replay: Replay, found: Anatomy, palette: Palette) -> go.Figure:
+def anatomy_figure(replay: Replay, found: Anatomy, palette_name: str, theme: str) -> go.Figure:
     """Price with the largest sweeps, depth and flow on one time axis, and the ledger as a waterfall beside them."""
+    palette = _palette(replay, palette_name, theme)
     series, down = found.series, found.direction == "down"
     words, time = words_for(down), _wall(series["time"])
     pusher, holder = (palette.sell, palette.buy) if down else (palette.buy, palette.sell)
@@ -61,8 +63,7 @@ def anatomy_figure(replay: Replay, found: Anatomy, palette: Palette) -> go.Figur
         place = {"xref": "x2 domain", "yref": "paper", "x": 0.35, "y": 1.02, "yanchor": "bottom"}
         settings["annotations"].append({"text": caption, "showarrow": False, **place})
     margin = {"l": 64, "r": 16, "t": 64, "b": 40}
-    drawn = [trace for trace in traces if len(trace.x)]
-    return go.Figure(drawn, layout(palette, height=540, barmode="stack", margin=margin, **settings))
+    return _figure(traces, palette, height=540, barmode="stack", margin=margin, **settings)
 
 
 def _sweep_marks(replay: Replay, found: Anatomy, colour: str, palette: Palette) -> go.Scatter:
@@ -92,7 +93,7 @@ def _mark_signs(found: Anatomy, settings: Spec, palette: Palette) -> None:
         height = (0.16 if high else 0.92) - 0.08 * rank
         place = {"x": x, "xanchor": "left", "yref": "y domain", "y": height, "yanchor": "bottom", "showarrow": False}
         font = {"size": 11, "color": palette.muted}
-        settings["annotations"].append({"text": name, "font": font, "bgcolor": faded(palette.paper, 0.7), **place})
+        settings["annotations"].append({"text": name, "font": font, "bgcolor": faded(palette.muted, 0.1), **place})
 
 
 def _waterfall(found: Anatomy, holder: str, pusher: str, palette: Palette) -> go.Bar:
@@ -120,8 +121,9 @@ def _waterfall(found: Anatomy, holder: str, pusher: str, palette: Palette) -> go
     )
 
 
-def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette: Palette) -> go.Figure:
+def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette_name: str, theme: str) -> go.Figure:
     """An order that rested: its fills among the trades, over its queue. One that never did: its fills by price."""
+    palette = _palette(replay, palette_name, theme)
     fills, queue = story.fills, story.queue
     colour = palette.buy if story.side == "buy" else palette.sell
     price_axis = {"title": "price", "tickformat": f".{replay.market.decimals}f"}
@@ -131,7 +133,7 @@ def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette
         labels = [f"{price:.{replay.market.decimals}f}" for price in taken.index]
         bars = go.Bar(x=taken, y=labels, orientation="h", marker={"color": colour}, name="filled")
         axes = {"xaxis": {"title": "shares filled"}, "yaxis": {"title": "price", "type": "category"}}
-        return go.Figure([bars], layout(palette, height=min(170 + 24 * len(taken), 460), title=heading, **axes))
+        return _figure([bars], palette, height=min(170 + 24 * len(taken), 460), title=heading, **axes)
     if isinstance(story, OrderStory) and story.remaining:
         queue = pd.concat([queue, queue.tail(1).assign(time=replay.instrument.timestamp(replay.span[1]))])
     queue = queue.iloc[_extremes(queue["ahead"].to_numpy(float, na_value=0), queue["price"].to_numpy())]
@@ -158,9 +160,19 @@ def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette
         "yaxis": {"domain": [0.5, 1], **price_axis},
         "yaxis2": {"domain": [0, 0.43], "title": "shares", "rangemode": "tozero"},
     }
-    return go.Figure(
-        [trace for trace in traces if len(trace.x)], layout(palette, height=400, title=heading, **settings)
-    )
+    return _figure(traces, palette, height=400, title=heading, **settings)
+
+
+def _palette(replay: Replay, name: str, theme: str) -> Palette:
+    """Python cannot see a notebook's theme, so "auto" has no background, and greys that show on white and on black."""
+    if one_of("theme", theme, ("auto", *THEMES)) != "auto":
+        return palette_for(replay, name, theme)
+    return palette_for(replay, name)._replace(paper="rgba(0,0,0,0)", grid=faded(_GREY, 0.25), text=_GREY, muted=_GREY)
+
+
+def _figure(traces: list[go.Scatter | go.Bar], palette: Palette, **settings: Any) -> go.Figure:
+    """Empty traces are left out, so that the legend names only what is drawn."""
+    return go.Figure([trace for trace in traces if len(trace.x)], layout(palette, **settings))
 
 
 def _trade_prices(replay: Replay, start: int, end: int, palette: Palette) -> go.Scatter:

@@ -1,4 +1,4 @@
-// The entry point of an offline page.
+// The entry point of an exported page.
 
 import { unpackColumn } from "./packing.js";
 import { Recording } from "./recording.js";
@@ -11,7 +11,15 @@ function unpack(id) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
 }
 
+/** The player gets the height that the title leaves, so that its controls are on the first screen. */
+function leaveRoomForTitle() {
+  const header = document.querySelector(".ts-page > header");
+  const fit = () => document.body.style.setProperty("--ts-room", `calc(100vh - ${header.offsetHeight}px)`);
+  new ResizeObserver(fit).observe(header);
+}
+
 async function openPage() {
+  leaveRoomForTitle();
   await loadPlotly(() => unpack("plotly").text());
   const data = await unpack("data").json();
   const recording = new Recording(data, unpackColumn(data.bodies, await unpack("numbers").arrayBuffer()));

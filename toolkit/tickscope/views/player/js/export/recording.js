@@ -23,6 +23,7 @@ export class Recording {
   set(trait, value) {
     this.traits[trait] = value;
     this.transport.adopt(this.traits);
+    if (trait === "playing" && !value) this.seek(this.transport.moment);
   }
 
   frame(index, t = this.data.frames[index][0]) {
@@ -44,9 +45,13 @@ export class Recording {
 
   seek({ t, p }) {
     t = clamp(t, ...this.data.scene.span);
-    // Where steps were left out, a frame is known to be true only at its own time.
-    const snap = this.data.thinned && !this.traits.playing;
-    this.transport.receive("frame", this.frame(this.find(t, p), snap ? undefined : t));
+    this.show(this.find(t, p), t);
+  }
+
+  /** Where steps were left out, a frame is known to be true only at its own time, so a paused clock shows that. */
+  show(index, t) {
+    const ownTime = this.data.thinned && !this.traits.playing;
+    this.transport.receive("frame", this.frame(index, ownTime ? undefined : t));
   }
 
   typed({ text }) {
@@ -64,12 +69,13 @@ export class Recording {
     const { frame, clock } = this.transport;
     if (SECONDS[by]) {
       const t = clamp(clock.time(clock.played(frame.t) + count * SECONDS[by] * 1e9), ...clock.span);
-      return this.transport.receive("frame", this.frame(this.find(t), t));
+      const stuck = this.data.thinned && count > 0 && this.find(t) === this.find(frame.t);
+      return this.show(Math.min(this.find(t) + Number(stuck), this.data.frames.length - 1), t);
     }
     const { frames, stops } = this.data;
     const onward = stops[by].filter((index) => Math.sign(frames[index][1] - frame.p) === Math.sign(count));
     const index = count > 0 ? (onward[count - 1] ?? frames.length - 1) : (onward.at(count) ?? 0);
-    this.transport.receive("frame", this.frame(index));
+    this.show(index);
   }
 
   layers() {
