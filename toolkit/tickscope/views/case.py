@@ -9,8 +9,7 @@ import pandas as pd
 
 from tickscope import cases
 from tickscope.analysis.common import counted
-from tickscope.engine import Replay
-from tickscope.engine.moments import When, duration_of
+from tickscope.engine import Replay, When, duration_of
 from tickscope.files import AnyPath, write_atomically
 from tickscope.views import assets
 from tickscope.views.pages import render

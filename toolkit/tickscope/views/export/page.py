@@ -11,8 +11,7 @@ import pandas as pd
 from tickscope import analysis
 from tickscope.cases import Case, Note
 from tickscope.checks import run_checks
-from tickscope.engine import Replay
-from tickscope.engine.moments import Moment, When, moment_of, time_of
+from tickscope.engine import Moment, Replay, When, moment_of, time_of
 from tickscope.views import assets
 from tickscope.views.export.recording import Recording, record
 from tickscope.views.look import Look

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickscope.cases import Note
-from tickscope.engine import Replay
-from tickscope.engine.moments import Moment
+from tickscope.engine import Moment, Replay
 from tickscope.model import Array
 from tickscope.views.export.packing import pack
 from tickscope.views.look import Look
@@ -35,7 +34,7 @@ def record(
 ) -> Recording:
     """The day from `first` to `last` and nothing else. Without `panels`, it has all that the data can fill."""
     replay = look.replay
-    names = chosen_panels(replay, PANELS if panels is None and len(replay.effects) else panels)
+    names = chosen_panels(replay, PANELS if panels is None and len(replay.log.effects) else panels)
     scene = Scene(look, names, notes=_chapters_cut_to(replay, notes, first, last), excerpt=(first, last))
     marks = trust_marks(look, scene.span)
     steps = _within(replay.steps, first, last)
@@ -46,7 +45,7 @@ def record(
     wanted = {first, last, opening, *(chapter.at for chapter in scene.notes)}
     wanted.update(map(Moment, replay.timeline.time_at(kept).tolist(), kept.tolist()))
     wanted.update(Moment(look.origin + mark["t"], mark["p"]) for mark in marks)
-    wanted.update(Moment(time, int(replay.position_at(time))) for time in replay.phases.start.tolist())
+    wanted.update(Moment(time, int(replay.position_at(time))) for time in replay.market.phases.start.tolist())
     moments = sorted((each for each in wanted if first <= each <= last), key=lambda each: (each.position, each.time))
 
     stops = _stops(replay, np.array([moment.position for moment in moments]))

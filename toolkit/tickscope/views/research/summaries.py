@@ -54,7 +54,7 @@ def order_html(replay: Replay, story: OrderStory) -> str:
 def what_if_html(replay: Replay, ghost: WhatIf) -> str:
     """A ghost order's fate, its fills and its markout."""
     fills = ghost.fills.assign(how=ghost.fills["aggressive"].map({True: "sweep", False: "resting"}))
-    gain = f"{{:+.{replay.decimals + 2}f}}".format
+    gain = f"{{:+.{replay.market.decimals + 2}f}}".format
     return render(
         _TEMPLATE,
         title="Ghost order",
