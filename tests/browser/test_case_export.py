@@ -80,9 +80,8 @@ def busy_page(tmp_path_factory):
     """A thinned export, with a long title and a note that is too wide for a phone."""
     folder = tmp_path_factory.mktemp("export")
     case = tickscope.sample().case(folder / "dive.yaml", title="Where the bids went, and who sold into them")
-    case.note(
-        "10:30:05", "Try this:\n\n```\n" + "day.book(note).bids; " * 20 + "\n```\n\n" + "More.\n" * 9, tags="code"
-    )
+    code = "day.book(note).bids; " * 20
+    case.note("10:30:05", f"Try this:\n\n```\n{code}\n```\n\n" + "More.\n" * 9, tags="code")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(recording, "MOST_FRAMES", 200)
         return case.export(folder / "dive.html", "10:30", "10:35")
@@ -134,10 +133,8 @@ def test_nothing_widens_the_page_on_a_phone(browser, busy_page):
         boxes = [box for box in (text.bounding_box() for text in texts.all()) if box]
         assert len(boxes) > 5
         for a, b in combinations(boxes, 2):
-            ends = [
-                (p[at] + p[size], q[at]) for p, q in ((a, b), (b, a)) for at, size in (("x", "width"), ("y", "height"))
-            ]
-            assert any(end <= start + 1 for end, start in ends)
+            pairs = [(a, b), (b, a)]
+            assert any(p["x"] + p["width"] <= q["x"] + 1 or p["y"] + p["height"] <= q["y"] + 1 for p, q in pairs)
 
 
 def test_the_page_plays_in_firefox(busy_page, tmp_path):

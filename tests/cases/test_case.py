@@ -1,8 +1,11 @@
+import datetime as dt
 import subprocess
 import sys
 import time
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import tickscope
@@ -50,6 +53,15 @@ def test_notes_are_added_edited_deleted_and_reopened(path):
 def test_rerunning_a_cell_adds_nothing(path):
     first, again = (DAY.case(path).note("10:00", "once") for _ in range(2))
     assert DAY.case(path).notes == [first] == [again]
+
+
+@pytest.mark.parametrize("row", [DAY.trades.iloc[0], DAY.dives().iloc[0]], ids=["trade", "dive"])
+def test_a_row_from_another_day_is_pinned_by_its_time(path, row):
+    earlier = [add("09:59:00", SELL, 11.00, 100, 100 + k) for k in range(9)]
+    other = made.day([*earlier, *EVENTS], remainders=True)
+    note = other.case(path).note(row, "x")
+    assert f"{note.time.round('ms'):%T}" == "10:00:05" and note.position >= 12
+    assert note.end is None or note.end_position == 15
 
 
 def test_a_dive_an_order_and_a_price_pin_themselves(path):
@@ -162,6 +174,36 @@ def test_the_price_scale_is_no_difference(path):
     )
     DAY.case(path)
     assert Day(finer).case(path).mismatch is None
+
+
+def test_the_size_scale_is_no_difference(path):
+    feed = DAY.replay.feed
+    events = feed.events.replace(qty=feed.events.qty * 1000)
+    DAY.case(path)
+    finer = replace(feed, instrument=replace(feed.instrument, size_scale=1000), events=events)
+    assert Day(finer).case(path).mismatch is None
+
+
+def test_a_session_that_was_dated_by_the_calendar_is_no_difference(path):
+    feed = DAY.replay.feed
+    DAY.case(path)
+    next_trading_date = replace(feed, instrument=replace(feed.instrument, venue="", date=dt.date(2024, 3, 4)))
+    assert Day(next_trading_date).case(path).mismatch is None
+    same_rows_later = next_trading_date.with_times(lambda times: times + 3 * 86_400 * 10**9)
+    with pytest.warns(DifferentDataWarning, match="2024-03-01, not DEMO 2024-03-04"):
+        Day(same_rows_later).case(path)
+
+
+def test_a_note_in_an_hour_that_the_clock_repeats_keeps_its_pass(path):
+    feed, first_pass = DAY.replay.feed, pd.Timestamp("2023-11-05 01:30-04:00").value
+    instrument = replace(feed.instrument, venue="", zone="America/New_York", date=dt.date(2023, 11, 5))
+    times = first_pass + np.array([0, 0, 0, 1, 1, 1, 1]) * 3600 * 10**9
+    day = Day(replace(feed, instrument=instrument, events=feed.events.replace(time=times)))
+    for row in (0, -1):
+        day.case(path).note(day.events.iloc[row], "x")
+    assert [(note.time.value, note.exact) for note in day.case(path)] == [(times[0], True), (times[-1], True)]
+    with pytest.warns(DifferentDataWarning):
+        assert [(f"{note.time:%F %R}", note.exact) for note in DAY.case(path)] == [("2024-03-01 01:30", False)] * 2
 
 
 def test_a_missing_case_need_not_be_started(path):

@@ -12,14 +12,9 @@ NONE = "none"
 
 def anchor_of(replay: Replay, moment: Moment) -> Anchor:
     """The anchor that `find` turns back into this moment."""
-    before = starts_stamp(replay, moment)
-    stamp = replay.instrument.timestamp(moment.time + before)
-    digits = f"{stamp.microsecond:06}{stamp.nanosecond:03}"
-    text = f"{stamp:%H:%M:%S}.{digits.rstrip('0').ljust(3, '0')}"
-    if time_of(replay, text) != stamp.value:
-        text = f"{stamp:%Y-%m-%d} {text}"
-    if before:
-        return Anchor(text, NONE)
+    if starts_stamp(replay, moment):
+        return Anchor(_time_text(replay, moment.time + 1), NONE)
+    text = _time_text(replay, moment.time)
     first, rows = _stamp(replay, moment.time)
     rows = rows[replay.timeline.position_after(rows) <= moment.position]
     if not len(rows):
@@ -40,12 +35,17 @@ def anchor_of(replay: Replay, moment: Moment) -> Anchor:
 
 def find(replay: Replay, anchor: Anchor) -> tuple[Moment, bool]:
     """An anchor's moment, and whether that is exact. If this data lacks the event, the time alone decides."""
-    time, timeline = time_of(replay, anchor.time), replay.timeline
+    try:
+        time, timeline = time_of(replay, anchor.time), replay.timeline
+    except ValueError:  # it names another date, so this is other data and only the time of day can be kept
+        time = time_of(replay, pd.Timestamp(anchor.time).time())
+        return Moment(time, int(replay.position_at(time))), False
     by_time = Moment(time, int(replay.position_at(time)))
     if not anchor.event and not anchor.snapshots:
         return by_time, True
     position, rows = _stamp(replay, time)
     if anchor.event not in ("", NONE):
+        # Twins are the stamp's events of the same kind and orders.
         alike = rows[replay.events.kind[rows] == Kind[anchor.event.upper()]]
         twins = alike[(_orders(replay, alike) == (*anchor.orders, 0, 0)[:2]).all(axis=1)][anchor.nth :]
         numbered = alike[replay.events.seq[alike] == anchor.seq]
@@ -54,9 +54,19 @@ def find(replay: Replay, anchor: Anchor) -> tuple[Moment, bool]:
         if not len(found):
             return by_time, False
         position = int(timeline.position_after(found[0]))
+    # The snapshots that followed it can take the position only as far as the stamp's next event.
     following = timeline.position_after(rows) - 1
     furthest = following[following >= position].min(initial=timeline.position_at(time))
     return Moment(time, min(position + anchor.snapshots, int(furthest))), True
+
+
+def _time_text(replay: Replay, time: int) -> str:
+    """A time of day, with its date if the data covers it twice, and its UTC offset if the clocks went back over it."""
+    stamp = replay.instrument.timestamp(time)
+    fraction = f"{stamp.microsecond:06}{stamp.nanosecond:03}".rstrip("0").ljust(3, "0")
+    of_day = f"{stamp:%H:%M:%S}.{fraction}"
+    dated = f"{stamp:%Y-%m-%d} {of_day}"
+    return next((text for text in (of_day, dated) if time_of(replay, text) == time), f"{dated}{stamp:%z}")
 
 
 def _stamp(replay: Replay, time: int) -> tuple[int, Array]:
@@ -67,6 +77,7 @@ def _stamp(replay: Replay, time: int) -> tuple[int, Array]:
 
 
 def _orders(replay: Replay, rows: Array) -> Array:
+    """Two ids for each event: a trade's buy and sell order, or else the event's order and 0."""
     events = replay.events
     trade = events.kind[rows] == Kind.TRADE
     return np.column_stack([np.where(trade, events.buy_id[rows], events.id[rows]), events.sell_id[rows] * trade])

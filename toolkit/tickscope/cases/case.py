@@ -54,7 +54,7 @@ class Case:
     @property
     def mismatch(self) -> str | None:
         """How the loaded data differs from what the case was written on; None if it is the same."""
-        return difference(self.file.document.data, fingerprint(self.replay))
+        return difference(self.file.document.data, self.replay)
 
     @property
     def notes(self) -> list[Note]:

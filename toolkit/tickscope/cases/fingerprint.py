@@ -1,6 +1,7 @@
 """A fingerprint of a day's data. It is stored in case files, so what is hashed here may never change."""
 
 import hashlib
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,8 +12,11 @@ from tickscope.model import DAY, Array, Kind, flag
 STREAMS = ("orders", "trades", "snapshots")
 
 
-def difference(written: Fingerprint, loaded: Fingerprint) -> str | None:
+def difference(written: Fingerprint, replay: Replay) -> str | None:
     """A sentence on how the loaded data differs from what a case was written on; None if it does not."""
+    loaded = fingerprint(replay)
+    if written == loaded or _same_data_otherwise_counted(written, replay):
+        return None
     if written.symbol != loaded.symbol or (written.date and loaded.date and written.date != loaded.date):
         then, now = (f"{each.symbol} {each.date}".strip() for each in (written, loaded))
         return f"This case was written on different data: {then}, not {now}."
@@ -25,31 +29,47 @@ def difference(written: Fingerprint, loaded: Fingerprint) -> str | None:
     return f"This case was written on different data: it had {'; '.join(parts)}." if parts else None
 
 
+def _same_data_otherwise_counted(written: Fingerprint, replay: Replay) -> bool:
+    """Case files of version 1 may date a session by the calendar, and count bonds in the feed's lots."""
+    stamps = [replay.instrument.timestamp(time) for time in replay.span]
+    dates = {str(stamp.date()) for each in stamps for stamp in (each, each.tz_convert("UTC"))}
+    in_lots = _hashed(replay, replay.instrument.size_scale * replay.market.rules.feed_lot)
+    return written.date in {in_lots.date, *dates} and written == replace(in_lots, date=written.date)
+
+
 @per_day
 def fingerprint(replay: Replay) -> Fingerprint:
-    """Hash only what every layout carries, in any order of rows, and nothing that the engine worked out."""
+    """A hash of only what every layout carries, in any order of rows, and of nothing that the engine worked out."""
+    return _hashed(replay, replay.instrument.size_scale)
+
+
+def _hashed(replay: Replay, size_scale: int) -> Fingerprint:
     events, snapshots, instrument = replay.events, replay.snapshots, replay.instrument
 
-    def bits(price: Array) -> Array:
-        return (price / instrument.price_scale).view(np.int64)
+    # Each value is hashed as users see it, so that the model's units make no difference.
+    def times(instants: Array) -> Array:
+        return instrument.wall(instants) % DAY
 
-    trade, published = events.of(Kind.TRADE), ~events.has(flag.INFERRED) & ~events.of(Kind.STATUS)
-    sized = ~events.of(Kind.CANCEL)
+    def prices(units: Array) -> Array:
+        return instrument.to_currency(units).view(np.int64)
+
+    def sizes(units: Array) -> Array:
+        return units if size_scale == 1 else units // size_scale + (units % size_scale / size_scale).view(np.int64)
+
+    # Layouts differ on a trade's own id, a cancel's price and size, and a market order's price, so those count as 0.
+    trade, sized = events.of(Kind.TRADE), ~events.of(Kind.CANCEL)
     priced = sized & ~events.has(flag.MARKET | flag.OWN_BEST)
-    rows = _mix(
-        instrument.wall(events.time) % DAY,
-        events.kind,
-        events.id * ~trade,
-        bits(events.price * priced),
-        events.qty * sized,
-    )
+    order_id, price, qty = events.id * ~trade, events.price * priced, events.qty * sized
+    rows = _mix(times(events.time), events.kind, order_id, prices(price), sizes(qty))
+    published = ~events.has(flag.INFERRED) & ~events.of(Kind.STATUS)
+
+    # Layouts differ in depth too, so only a snapshot's best bid and offer count, if it has any levels.
     best_qty = snapshots.qty[:, :, :1]
-    best = [*(snapshots.price[:, :, :1] * (best_qty > 0)).sum(axis=2).T, np.maximum(snapshots.last_price, 0)]
+    best_price = (snapshots.price[:, :, :1] * (best_qty > 0)).sum(axis=2)
     shown = _mix(
-        instrument.wall(snapshots.time) % DAY,
-        *map(bits, best),
-        *best_qty.sum(axis=2).T,
-        np.maximum(snapshots.volume, 0),
+        times(snapshots.time),
+        *map(prices, [*best_price.T, np.maximum(snapshots.last_price, 0)]),
+        *map(sizes, [*best_qty.sum(axis=2).T, np.maximum(snapshots.volume, 0)]),
     )
     streams = map(_summary, (rows[published & ~trade], rows[published & trade], shown))
     return Fingerprint(instrument.symbol, str(instrument.date or ""), *streams)

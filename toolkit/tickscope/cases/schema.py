@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -14,16 +15,19 @@ from tickscope.model import Kind
 
 FORMAT = "tickscope-case"
 NEWEST_VERSION = 2
-"""Version 2 adds `superseded` and nothing else, so a file of version 1 is read as it is."""
+"""Version 2 adds `superseded` and UTC offsets, and changes nothing, so a file of version 1 is read as it is."""
+_OFFSET = re.compile(r"[+-]\d{4}$")
 
 
 def _real_date(time: str) -> str:
     if " " in time:
         pd.Timestamp(time).as_unit("ns")  # raises for a date that does not exist
+    elif _OFFSET.search(time):
+        raise ValueError("a time with a UTC offset needs its date")
     return time
 
 
-_TIME = r"^(\d{4}-\d\d-\d\d )?([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,9})?)?$"
+_TIME = r"^(\d{4}-\d\d-\d\d )?([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,9})?)?([+-]\d{4})?$"
 _EVENT = f"^(|none|{'|'.join(kind.name.lower() for kind in Kind)})$"
 _Time = Annotated[str, Field(pattern=_TIME), AfterValidator(_real_date)]
 _Id = Annotated[str, Field(pattern=r"^[\w-]+$")]
@@ -101,6 +105,12 @@ class Document:
     title: str = ""
     superseded: dict[_Id, _Id] = field(default_factory=dict)
     """The id of each edited or deleted note, by the digests of its earlier contents. A rerun cell is known by them."""
+
+    @property
+    def version(self) -> int:
+        """The oldest version that can hold this, so that colleagues on an earlier release can open it if possible."""
+        times = (anchor.time for note in self.notes for anchor in (note.at, note.until) if anchor)
+        return 2 if self.superseded or any(map(_OFFSET.search, times)) else 1
 
     def note(self, note_id: str) -> StoredNote | None:
         return next((note for note in self.notes if note.id == note_id), None)

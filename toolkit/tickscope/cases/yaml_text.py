@@ -144,8 +144,8 @@ def _handwriting(loader: _Loader, root: yaml.Node) -> dict[Place, Handwriting]:
 
 def _values(document: Document) -> dict[Place, object]:
     """Every key to write. The fingerprint goes last, so that a file that was cut short is seen to be damaged."""
-    version = 2 if document.superseded else 1  # the oldest that will do, for colleagues on an earlier release
-    values: dict[Place, object] = {("", "format"): FORMAT, ("", "version"): version, ("", "title"): document.title}
+    head = {"format": FORMAT, "version": document.version, "title": document.title}
+    values: dict[Place, object] = {("", name): value for name, value in head.items()}
     values["", "notes"] = None if document.notes else ()
     for note in document.notes:
         values |= {(note.id, name): value for name, value in stated(note).items()}

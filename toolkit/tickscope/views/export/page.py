@@ -87,9 +87,8 @@ def _anatomies(
 
     Each is exactly what `day.anatomy` gives, however little of it lies in the window.
     """
-    table = (
-        analysis.dives(replay) if dives is None else pd.DataFrame([dives] if isinstance(dives, pd.Series) else dives)
-    )
+    given = [dives] if isinstance(dives, pd.Series) else dives
+    table = analysis.dives(replay) if given is None else pd.DataFrame(given)
     spans = [row for row in table.itertuples() if row.start <= end and row.trough >= start]
     if dives is None and not spans:
         spans = [note for note in notes if _spans_a_move(replay, note)]
@@ -107,10 +106,8 @@ def _notice(
     look: Look, start: pd.Timestamp, end: pd.Timestamp, recording: Recording, anatomies: list[analysis.Anatomy]
 ) -> str:
     """Says what market data the file holds, since its owner may not be licensed to share it."""
-    embeds = "embeds_simulated" if look.replay.feed.simulated else "embeds"
-    sentences = [
-        look.say(embeds, symbol=look.replay.instrument.symbol, start=f"{start:%H:%M:%S}", end=f"{end:%H:%M:%S}")
-    ]
+    symbol, embeds = look.replay.instrument.symbol, "embeds_simulated" if look.replay.feed.simulated else "embeds"
+    sentences = [look.say(embeds, symbol=symbol, start=f"{start:%H:%M:%S}", end=f"{end:%H:%M:%S}")]
     drawn = [time for each in anatomies for time in each.series["time"].iloc[[0, -1]]]
     if drawn and (min(drawn) < start or max(drawn) > end):
         sentences.append(look.say("embeds_anatomy", start=f"{min(drawn):%H:%M:%S}", end=f"{max(drawn):%H:%M:%S}"))

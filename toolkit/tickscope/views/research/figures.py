@@ -1,5 +1,6 @@
 """Plotly figures of a dive's anatomy and of an order's life."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from tickscope.analysis import Anatomy, OrderStory, WhatIf
 from tickscope.analysis.account import words_for
 from tickscope.engine import Replay
 from tickscope.model import SECOND, Array
+from tickscope.views.research.summaries import order_name, size_text
 from tickscope.views.theme import THEMES, Palette, faded, layout, one_of, palette_for, stamps, time_axis
 
 _MOST_POINTS = 2000
@@ -22,41 +24,38 @@ def anatomy_figure(replay: Replay, found: Anatomy, palette_name: str, theme: str
     """Price with the largest sweeps, depth and flow on one time axis, and the ledger as a waterfall beside them."""
     palette = _palette(replay, palette_name, theme)
     series, down = found.series, found.direction == "down"
-    words, time = words_for(down), _wall(series["time"])
-    pusher, holder = (palette.sell, palette.buy) if down else (palette.buy, palette.sell)
+    words, time = words_for(down), _instants(series["time"])
+    # The colours of the side that drove the move, and of the side that gave way.
+    aggressor, resting = (palette.sell, palette.buy) if down else (palette.buy, palette.sell)
     has_book = pd.notna(found.depth["starting"])
-    first, last = _wall(pd.Series([found.start, found.trough]))
-    traces = [_trade_prices(replay, time[0], time[-1], palette), _sweep_marks(replay, found, pusher, palette)]
+    traces = [_trade_prices(replay, time[0], time[-1], palette), _sweep_marks(replay, found, aggressor, palette)]
     kept = _extremes(series["bid_depth"].to_numpy(), series["ask_depth"].to_numpy())
     for name, column, colour in (("bids", "bid_depth", palette.buy), ("offers", "ask_depth", palette.sell)):
         if has_book:
-            traces.append(_steps(time[kept], series[column].iloc[kept], name, colour, yaxis="y2"))
-    group = np.arange(len(time) - 1) // -(-(len(time) - 1) // _MOST_BARS)
+            traces.append(_steps(replay, time[kept], series[column].iloc[kept], name, colour, yaxis="y2"))
+    # Neighbouring samples share a bar, so that the bars stay wide enough to see.
+    group = np.arange(len(time) - 1) // math.ceil((len(time) - 1) / _MOST_BARS)
     edges = np.append(time[:-1][np.diff(group, prepend=-1) > 0], time[-1])
-    flows = (("sold" if down else "bought", "traded", pusher), (f"{words.bid}s pulled", "pulled", holder))
+    flows = (("sold" if down else "bought", "traded", aggressor), (f"{words.bid}s pulled", "pulled", resting))
     for name, column, colour in flows:
         if series[column].notna().any():
-            bars = {"x": stamps(edges[:-1]), "y": np.bincount(group, series[column].iloc[1:]), "offset": 0}
+            bars = {"x": _x(replay, edges[:-1]), "y": np.bincount(group, series[column].iloc[1:]), "offset": 0}
             style = {"width": np.diff(edges) / 1e6, "marker": {"color": colour, "line": {"width": 0}}, "yaxis": "y3"}
             traces.append(go.Bar(name=name, hovertemplate="%{y:,}", **bars, **style))
     shade = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}, "layer": "below"}
-    x0, x1 = stamps([first, last])
+    x0, x1 = _x(replay, _instants(pd.Series([found.start, found.trough])))
     settings: Spec = {
         "xaxis": {**time_axis(replay, time[0], time[-1]), "domain": [0, 0.68 if has_book else 1], "anchor": "y3"},
-        "yaxis": {
-            "domain": [0.56 if has_book else 0.32, 1],
-            "title": "price",
-            "tickformat": f".{replay.market.decimals}f",
-        },
+        "yaxis": {"domain": [0.56 if has_book else 0.32, 1], **_price_axis(replay)},
         "yaxis2": {"domain": [0.28, 0.51], "title": "depth", "rangemode": "tozero", "visible": has_book},
-        "yaxis3": {"domain": [0, 0.23], "title": "shares"},
+        "yaxis3": {"domain": [0, 0.23], "title": str(replay.instrument.unit)},
         "shapes": [{**shade, "x0": x0, "x1": x1, "fillcolor": faded(palette.muted, 0.08)}],
         "annotations": [],
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"},
     }
-    _mark_signs(found, settings, palette)
+    _mark_signs(replay, found, settings, palette)
     if has_book:
-        traces.append(_waterfall(found, holder, pusher, palette))
+        traces.append(_waterfall(found, resting, aggressor, palette))
         settings["xaxis2"] = {"domain": [0.8, 1], "anchor": "y4", "rangemode": "tozero", "nticks": 4}
         settings["yaxis4"] = {"anchor": "x2", "autorange": "reversed", "tickfont": {"color": palette.text, "size": 12}}
         caption = f"{words.bid.title()}s at or {words.above} {found.trough_price:.{replay.market.decimals}f}"
@@ -69,22 +68,22 @@ def anatomy_figure(replay: Replay, found: Anatomy, palette_name: str, theme: str
 def _sweep_marks(replay: Replay, found: Anatomy, colour: str, palette: Palette) -> go.Scatter:
     sweeps = found.sweeps
     text = [
-        f"{'order' if pd.isna(row.order_id) else row.order_id}{' (inferred)' * row.inferred}: "
-        f"{row.qty:,} shares, levels taken: {row.levels}"
+        f"{order_name(row.order_id, row.inferred) or 'order'}: "
+        f"{size_text(row.qty)} {replay.instrument.unit}, levels taken: {row.levels}"
         for row in sweeps.itertuples()
     ]
     size = 6 + 12 * np.sqrt(sweeps["qty"] / sweeps["qty"].max())
     marker = {"color": faded(colour, 0.7), "size": size, "line": {"color": palette.paper, "width": 1}}
     name = f"largest {words_for(found.direction == 'down').sell} orders"
-    x = stamps(_wall(sweeps["time"]))
+    x = _x(replay, _instants(sweeps["time"]))
     return go.Scatter(
         x=x, y=sweeps["last_price"], name=name, mode="markers", marker=marker, text=text, hoverinfo="x+text"
     )
 
 
-def _mark_signs(found: Anatomy, settings: Spec, palette: Palette) -> None:
+def _mark_signs(replay: Replay, found: Anatomy, settings: Spec, palette: Palette) -> None:
     seen = found.signs[found.signs["seen"].fillna(False)]
-    for rank, (name, x) in enumerate(zip(seen.index, stamps(_wall(seen["time"])), strict=True)):
+    for rank, (name, x) in enumerate(zip(seen.index, _x(replay, _instants(seen["time"])), strict=True)):
         line = {"color": palette.muted, "width": 1, "dash": "dot"}
         settings["shapes"].append({"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line})
         # The label goes to whichever edge is further from the price.
@@ -96,20 +95,21 @@ def _mark_signs(found: Anatomy, settings: Spec, palette: Palette) -> None:
         settings["annotations"].append({"text": name, "font": font, "bgcolor": faded(palette.muted, 0.1), **place})
 
 
-def _waterfall(found: Anatomy, holder: str, pusher: str, palette: Palette) -> go.Bar:
+def _waterfall(found: Anatomy, resting: str, aggressor: str, palette: Palette) -> go.Bar:
     depth = found.depth.dropna()
     depth = depth[(depth != 0) | ~depth.index.isin(["repaired", "unexplained"])]
     # What came goes before what went, so that no bar dips below zero.
-    change = (depth * np.where(depth.index.isin(["executed", "cancelled"]), -1, 1)).iloc[1:-1].astype(np.int64)
+    change = (depth * np.where(depth.index.isin(["executed", "cancelled"]), -1, 1)).iloc[1:-1]
     change = change.sort_values(key=lambda shares: shares < 0, kind="stable")
     names = ["starting", *change.index, "ending"]
     heights = np.array([depth["starting"], *change, depth["ending"]])
-    colours = {"added": faded(holder, 0.45), "executed": pusher, "cancelled": holder, "repaired": palette.warning}
+    colours = {"added": faded(resting, 0.45), "executed": aggressor, "cancelled": resting, "repaired": palette.warning}
     colours |= {"unexplained": faded(palette.muted, 0.35)}
-    signs = ["", *"+" * len(change), ""]
+    labels = [size_text(height) for height in heights]
+    labels[1:-1] = [label if label.startswith("-") else f"+{label}" for label in labels[1:-1]]
     return go.Bar(
         x=heights,
-        y=[f"{name}<br><b>{shares:{sign},}</b>" for name, shares, sign in zip(names, heights, signs, strict=True)],
+        y=[f"{name}<br><b>{label}</b>" for name, label in zip(names, labels, strict=True)],
         base=np.append(np.cumsum(heights[:-1]) - heights[:-1], 0),
         orientation="h",
         width=0.55,
@@ -126,18 +126,18 @@ def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette
     palette = _palette(replay, palette_name, theme)
     fills, queue = story.fills, story.queue
     colour = palette.buy if story.side == "buy" else palette.sell
-    price_axis = {"title": "price", "tickformat": f".{replay.market.decimals}f"}
-    heading = {"text": title + " (simulated)" * replay.feed.simulated, "x": 0, "xref": "paper", "font": {"size": 14}}
+    title = f"{title} (simulated)" if replay.feed.simulated else title
+    heading = {"text": title, "x": 0, "xref": "paper", "font": {"size": 14}}
     if queue.empty:
         taken = fills.groupby("price")["qty"].sum()
         labels = [f"{price:.{replay.market.decimals}f}" for price in taken.index]
         bars = go.Bar(x=taken, y=labels, orientation="h", marker={"color": colour}, name="filled")
-        axes = {"xaxis": {"title": "shares filled"}, "yaxis": {"title": "price", "type": "category"}}
+        axes = {"xaxis": {"title": f"{replay.instrument.unit} filled"}, "yaxis": {"title": "price", "type": "category"}}
         return _figure([bars], palette, height=min(170 + 24 * len(taken), 460), title=heading, **axes)
     if isinstance(story, OrderStory) and story.remaining:
         queue = pd.concat([queue, queue.tail(1).assign(time=replay.instrument.timestamp(replay.span[1]))])
     queue = queue.iloc[_extremes(queue["ahead"].to_numpy(float, na_value=0), queue["price"].to_numpy())]
-    time = _wall(queue["time"])
+    time = _instants(queue["time"])
     margin = max((time[-1] - time[0]) // 10, SECOND)
     start, end = time[0] - margin, time[-1] + margin
     marker = {"color": colour, "size": 9, "line": {"color": palette.paper, "width": 1}}
@@ -150,15 +150,15 @@ def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette
     ahead = queue["ahead"].astype(float)
     traces = [
         _trade_prices(replay, start, end, palette),
-        _steps(time, queue["price"], "its price", colour, dash="dash"),
-        go.Scatter(x=stamps(_wall(fills["time"])), y=fills["price"], name="fills", **marks),
-        _steps(time, ahead, "shares ahead", palette.accent, yaxis="y2", fill="tozeroy"),
-        _steps(time, queue["remaining"], "unfilled", colour, yaxis="y2"),
+        _steps(replay, time, queue["price"], "its price", colour, dash="dash"),
+        go.Scatter(x=_x(replay, _instants(fills["time"])), y=fills["price"], name="fills", **marks),
+        _steps(replay, time, ahead, f"{replay.instrument.unit} ahead", palette.accent, yaxis="y2", fill="tozeroy"),
+        _steps(replay, time, queue["remaining"], "unfilled", colour, yaxis="y2"),
     ]
     settings = {
         "xaxis": {**time_axis(replay, start, end), "anchor": "y2"},
-        "yaxis": {"domain": [0.5, 1], **price_axis},
-        "yaxis2": {"domain": [0, 0.43], "title": "shares", "rangemode": "tozero"},
+        "yaxis": {"domain": [0.5, 1], **_price_axis(replay)},
+        "yaxis2": {"domain": [0, 0.43], "title": str(replay.instrument.unit), "rangemode": "tozero"},
     }
     return _figure(traces, palette, height=400, title=heading, **settings)
 
@@ -175,20 +175,31 @@ def _figure(traces: list[go.Scatter | go.Bar], palette: Palette, **settings: Any
     return go.Figure([trace for trace in traces if len(trace.x)], layout(palette, **settings))
 
 
+def _price_axis(replay: Replay) -> Spec:
+    return {"title": "price", "tickformat": f".{replay.market.decimals}f"}
+
+
 def _trade_prices(replay: Replay, start: int, end: int, palette: Palette) -> go.Scatter:
     tape = replay.tape
     prints = slice(int(np.searchsorted(tape.time, start)), int(np.searchsorted(tape.time, end, "right")))
     time, price = tape.time[prints], replay.instrument.to_currency(tape.price[prints])
     kept = _extremes(price)
-    return _steps(time[kept], price[kept], "trade price", palette.text, width=1)
+    return _steps(replay, time[kept], price[kept], "trade price", palette.text, width=1)
 
 
 def _steps(
-    time: Array, values: Any, name: str, colour: str, width: float = 1.5, dash: str = "solid", **more: Any
+    replay: Replay,
+    time: Array,
+    values: Array | pd.Series,
+    name: str,
+    colour: str,
+    width: float = 1.5,
+    dash: str = "solid",
+    **more: Any,
 ) -> go.Scatter:
     line = {"color": colour, "width": width, "dash": dash, "shape": "hv"}
     return go.Scatter(
-        x=stamps(time), y=values, name=name, mode="lines", line=line, fillcolor=faded(colour, 0.15), **more
+        x=_x(replay, time), y=values, name=name, mode="lines", line=line, fillcolor=faded(colour, 0.15), **more
     )
 
 
@@ -197,7 +208,7 @@ def _extremes(*lines: Array) -> Array:
     count = len(lines[0])
     if count <= _MOST_POINTS:
         return np.arange(count)
-    width = -(-2 * count // _MOST_POINTS)
+    width = math.ceil(2 * count / _MOST_POINTS)
     kept = [np.array([0, count - 1])]
     for values in lines:
         stretches = np.pad(values, (0, -count % width), "edge").reshape(-1, width)
@@ -205,6 +216,10 @@ def _extremes(*lines: Array) -> Array:
     return np.unique(np.concatenate(kept))
 
 
-def _wall(times: pd.Series) -> Array:
-    """Timestamps as the model's integers."""
-    return times.dt.tz_localize(None).to_numpy("datetime64[ns]").view(np.int64)
+def _instants(times: pd.Series) -> Array:
+    return pd.DatetimeIndex(times).as_unit("ns").asi8
+
+
+def _x(replay: Replay, instants: Array) -> list[str]:
+    """Times for a date axis."""
+    return stamps(replay.instrument.wall(instants))

@@ -41,7 +41,7 @@ def anatomy_tables(replay: Replay, found: Anatomy) -> str:
 def order_html(replay: Replay, story: OrderStory) -> str:
     """An order's story and its events."""
     events = story.events.assign(event=story.events["event"].mask(story.events["aggressive"], "fill, as aggressor"))
-    table = _table("Events", events, time=_clock, event=str, price=_price(replay), qty=_size, against=str)
+    table = _table("Events", events, time=_clock, event=str, price=_price(replay), qty=size_text, against=str)
     return render(
         _TEMPLATE,
         title=f"Order {story.order_id}",
@@ -61,7 +61,7 @@ def what_if_html(replay: Replay, ghost: WhatIf) -> str:
         badges={"simulated": replay.feed.simulated, "estimate": not ghost.exact, "degraded": ghost.degraded},
         sentences=ghost.sentences,
         tables=[
-            [_table("Fills", fills, time=_clock, how=str, price=_price(replay), qty=_size)],
+            [_table("Fills", fills, time=_clock, how=str, price=_price(replay), qty=size_text)],
             [_queue(ghost.queue)],
             [_table("Markout", ghost.markout.reset_index(), horizon=str, per_share=gain, bps="{:+.1f}".format)],
         ],
@@ -71,13 +71,12 @@ def what_if_html(replay: Replay, ghost: WhatIf) -> str:
 def _sweeps(replay: Replay, found: Anatomy) -> TextTable:
     orders, prices = [], []
     for sweep in found.sweeps.itertuples():
-        order = "" if pd.isna(sweep.order_id) else str(sweep.order_id)
-        orders.append(f"{order} (inferred)".strip() if sweep.inferred else order)
+        orders.append(order_name(sweep.order_id, sweep.inferred))
         first, last = price_text(replay, sweep.first_price), price_text(replay, sweep.last_price)
         prices.append(first if first == last else f"{first} to {last}")
     title = f"Largest {words_for(found.direction == 'down').sell} orders"
     sweeps = found.sweeps.assign(order=orders, prices=prices)
-    return _table(title, sweeps, time=_clock, order=str, qty=_size, share="{:.1%}".format, levels=str, prices=str)
+    return _table(title, sweeps, time=_clock, order=str, qty=size_text, share="{:.1%}".format, levels=str, prices=str)
 
 
 def _signs(found: Anatomy) -> TextTable:
@@ -86,13 +85,15 @@ def _signs(found: Anatomy) -> TextTable:
         "cannot be shown" if pd.isna(sign.seen) else time_text(sign.time) if sign.seen else "no burst"
         for sign in signs.itertuples()
     ]
-    return _table("What came first", signs, sign=str, start=str, end=time_text, qty=_size, times_usual="{:.1f}×".format)
+    return _table(
+        "What came first", signs, sign=str, start=str, end=time_text, qty=size_text, times_usual="{:.1f}×".format
+    )
 
 
 def _recovery(replay: Replay, found: Anatomy) -> TextTable:
     rows = []
     for measure, row in found.recovery[found.recovery["recovered"].notna()].iterrows():
-        write = _size if measure == "depth" else _price(replay)
+        write = size_text if measure == "depth" else _price(replay)
         values = ["" if pd.isna(value) else write(value) for value in row[["before", "at_trough", "after"]]]
         rows.append([measure, *values, "not yet" if pd.isna(row["took"]) else length_text(row["took"])])
     return TextTable("Recovery", ["measure", "before", "at trough", "after", "back in"], rows)
@@ -100,7 +101,7 @@ def _recovery(replay: Replay, found: Anatomy) -> TextTable:
 
 def _queue(queue: pd.DataFrame) -> TextTable:
     moved = queue[~queue.duplicated(["price", "remaining", "ahead"])]
-    return _table("Place in the queue", moved, time=_clock, ahead=_size, remaining=_size)
+    return _table("Place in the queue", moved, time=_clock, ahead=size_text, remaining=size_text)
 
 
 def _table(title: str, table: pd.DataFrame, **writers: Callable[[Any], str]) -> TextTable:
@@ -116,7 +117,13 @@ def _table(title: str, table: pd.DataFrame, **writers: Callable[[Any], str]) -> 
     return TextTable(title, [name.replace("_", " ") for name in writers], rows)
 
 
-def _size(size: float) -> str:
+def order_name(order_id: object, inferred: bool) -> str:
+    """Empty for an order without an id that was not inferred."""
+    name = "" if pd.isna(order_id) else str(order_id)
+    return f"{name} (inferred)".strip() if inferred else name
+
+
+def size_text(size: float) -> str:
     """A size that is already in the user's units, with its fraction if it has one."""
     return f"{size:,.8f}".rstrip("0").rstrip(".") if size % 1 else f"{int(size):,}"
 
