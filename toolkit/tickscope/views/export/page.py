@@ -83,15 +83,17 @@ def case_page(
 def _anatomies(
     replay: Replay, notes: list[Note], dives: pd.DataFrame | None, start: pd.Timestamp, end: pd.Timestamp
 ) -> list[analysis.Anatomy]:
-    """Of the dives that touch the window; if the default rule finds none there, of the notes that span a move.
+    """Of the dives that touch the window; if none of the default rule's lies wholly in it, of spanning notes too.
 
     Each is exactly what `day.anatomy` gives, however little of it lies in the window.
     """
     given = [dives] if isinstance(dives, pd.Series) else dives
     table = analysis.dives(replay) if given is None else pd.DataFrame(given)
     spans = [row for row in table.itertuples() if row.start <= end and row.trough >= start]
-    if dives is None and not spans:
-        spans = [note for note in notes if _spans_a_move(replay, note)]
+    if dives is None and not any(start <= row.start and row.trough <= end for row in spans):
+        taken = {(row.position, row.trough_position) for row in spans}
+        moves = (note for note in notes if _spans_a_move(replay, note))
+        spans += [note for note in moves if (note.position, note.end_position) not in taken]
     return [analysis.anatomy(replay, span) for span in spans]
 
 
