@@ -1,6 +1,7 @@
 """Name a moment by what the exchange published, since a position depends on the layout and on repairs."""
 
 import numpy as np
+import pandas as pd
 
 from tickscope.analysis.spans import starts_stamp
 from tickscope.cases.schema import Anchor
@@ -71,7 +72,7 @@ def _time_text(replay: Replay, time: int) -> str:
 
 def _stamp(replay: Replay, time: int) -> tuple[int, Array]:
     """The position before a time stamp, and the events that the feed published under it."""
-    first, last = replay.timeline.position_at([time - 1, time])
+    first, last = replay.timeline.position_at(np.array([time - 1, time]))
     rows = np.arange(replay.timeline.events_at(first), replay.timeline.events_at(last))
     return int(first), rows[replay.events.flags[rows] & flag.INFERRED == 0]
 

@@ -57,9 +57,9 @@ class _Loader(yaml.BaseLoader):
         """Where each key or value starts and ends. A "#" anywhere else starts a comment."""
         self._sizes: dict[yaml.Node, int] = {}
 
-    def get_token(self) -> yaml.Token:
+    def get_token(self) -> yaml.Token | None:
         token = super().get_token()
-        if isinstance(token, yaml.ScalarToken):
+        if isinstance(token, yaml.ScalarToken) and token.start_mark and token.end_mark:
             start, end = token.start_mark.index, token.end_mark.index
             if token.style in ("|", ">"):  # a block's text starts below its header, which may hold a comment
                 start += len(self.text[start:end].partition("\n")[0])

@@ -100,7 +100,7 @@ def _anatomies(
 def _spans_a_move(replay: Replay, note: Note) -> bool:
     if note.end_position is None:
         return False
-    before, after = replay.tape.count_at([note.position, note.end_position])
+    before, after = replay.tape.count_at(note.position), replay.tape.count_at(note.end_position)
     return bool(after > before and replay.tape.price[after - 1] != replay.tape.price[max(before - 1, 0)])
 
 
