@@ -1,22 +1,23 @@
-"""The ready-made scans."""
+"""The scans that can be asked for by name."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from tickscope import analysis
-from tickscope.checks.report import Report
+if TYPE_CHECKING:
+    from tickscope.day import Day
 
 
-def dives(day: Any, **options: Any) -> pd.DataFrame:
-    return analysis.dives(day.replay, **options)
+def dives(day: "Day", **options: Any) -> pd.DataFrame:
+    return day.dives(**options)
 
 
-def health(day: Any, tolerance: int = 0) -> pd.DataFrame:
+def health(day: "Day", tolerance: int = 0) -> pd.DataFrame:
     """One row: the report's figures, and the `time`, `position` and words of its first error."""
-    report = Report(day.replay, tolerance)
+    report = day.check(tolerance)
     errors = report.findings[report.findings["severity"] == "error"]
+    # Without errors this is one row of blanks, which keeps the columns' types.
     first = errors.sort_values("position", kind="stable").reset_index(drop=True).reindex([0])
     columns = {
         "ok": report.ok,

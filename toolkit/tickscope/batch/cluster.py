@@ -60,7 +60,7 @@ def _caller_unaffected() -> Iterator[None]:
     A spawned process imports the main module if it can find it. Workers need not, since functions go by value.
     """
     main, environment = vars(sys.modules["__main__"]), dict(os.environ)
-    hidden = {name: main[name] for name in ("__spec__", "__file__") if name in main}
+    hidden: dict[str, object] = {name: main[name] for name in ("__spec__", "__file__") if name in main}
     main.update(dict.fromkeys(hidden))
     try:
         yield

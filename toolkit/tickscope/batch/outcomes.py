@@ -4,7 +4,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -38,7 +38,7 @@ class Failure:
         return cls(f"{type(error).__name__}: {error}", "".join(traceback.format_exception(error)))
 
 
-DayResult = pd.DataFrame | Failure | None
+DayResult: TypeAlias = pd.DataFrame | Failure | None
 Task = Callable[[SymbolDay], DayResult]
 """What a scan runs for each symbol-day."""
 

@@ -3,13 +3,11 @@
 import datetime as dt
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeVar, cast
 
 from tickscope.readers import AnyDate, SymbolDay, normal_date, normal_symbol, same_symbol
 
 Symbols = str | int | Iterable[str | int] | None
 Dates = AnyDate | Iterable[AnyDate]
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -81,9 +79,10 @@ def _meant_by(typed: str, symbols: list[str]) -> list[str]:
     return [exact] if exact in symbols else [symbol for symbol in symbols if same_symbol(typed, symbol)]
 
 
-def _several(name: str, value: T | Iterable[T] | None) -> list[T]:
+def _several(name: str, value: Dates) -> list[AnyDate]:
+    """One symbol or date, several or none, as a list."""
     if isinstance(value, str) or not isinstance(value, Iterable):
-        return [] if value is None else [cast(T, value)]
+        return [] if value is None else [value]
     if not (values := list(value)):
         raise ValueError(f"{name} is an empty list. Leave it out to take all.")
     return values
