@@ -41,7 +41,9 @@ def test_export_writes_the_page_and_refuses_a_missing_case(folders, tmp_path):
     case, page = tmp_path / "case.yaml", tmp_path / "case.html"
     assert main(["export", folders[0], str(case), str(page)]) == 2
     tickscope.load(folders[0]).case(case).note("10:00", "Bids thin out")
-    assert main(["export", folders[0], str(case), str(page)]) == 0
+    page.write_text("my home page", encoding="utf-8")
+    assert main(["export", folders[0], str(case), str(page)]) == 2 and page.read_bytes() == b"my home page"
+    assert main(["export", folders[0], str(case), str(page), "--overwrite"]) == 0
     assert "Bids thin out" in page.read_text(encoding="utf-8")
 
 
