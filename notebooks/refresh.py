@@ -9,6 +9,7 @@ import re
 import shutil
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 from nbclient import NotebookClient
@@ -34,7 +35,8 @@ def refresh(path: Path, page: Page) -> None:
     notebook = nbformat.read(path, as_version=4)
     solved = answers(notebook)
     trial = nbformat.v4.new_notebook(cells=[*notebook.cells, *solved])
-    NotebookClient(trial, kernel_name="python3", record_timing=False, coalesce_streams=True).execute()
+    with TemporaryDirectory() as folder:
+        NotebookClient(trial, kernel_name="python3", record_timing=False, coalesce_streams=True).execute(cwd=folder)
 
     notebook.cells, notebook.metadata = trial.cells[: len(notebook.cells)], nbformat.from_dict(METADATA)
     for cell in notebook.cells:

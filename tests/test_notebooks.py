@@ -1,10 +1,12 @@
 """The course as it is committed. nbval runs it; these read it as a viewer without a kernel does."""
 
+import ast
 import json
 import re
 from pathlib import Path
 
 import nbformat
+import pandas as pd
 import pytest
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
@@ -76,3 +78,18 @@ def test_it_says_that_its_data_is_simulated_and_folds_an_answer_under_each_exerc
     exercises = [text for text in texts if re.search(r"^\*\*\d\.\*\* ", text, re.MULTILINE)]
     assert len(exercises) >= 2
     assert all("<summary>Answer</summary>" in text and text.endswith("</details>") for text in exercises)
+
+
+def test_an_answer_uses_only_what_the_course_has_shown_before_it():
+    """Every method, attribute and keyword of an answer, but for those of pandas, stands in an earlier cell."""
+    shown, unexplained = " ".join(dir(pd.DataFrame)) + " ascending dtype", []
+    for path in PATHS:
+        for cell in nbformat.read(path, as_version=4).cells:
+            question, _, answer = cell.source.partition("<details>")
+            shown += f" {question}"
+            for code in re.findall(r"```python\n(.*?)\n```", answer, re.DOTALL):
+                names = {
+                    getattr(node, "attr", None) or getattr(node, "arg", None) for node in ast.walk(ast.parse(code))
+                }
+                unexplained += [(path.stem, name) for name in names - {None, "get_loc", *re.findall(r"\w+", shown)}]
+    assert unexplained == []

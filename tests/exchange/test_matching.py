@@ -157,7 +157,7 @@ def test_least_surplus_decides_before_any_tie_break(symbol):
     assert_book(exchange, [(10.01, 100)], [(10.02, 200)])
 
 
-@pytest.mark.parametrize(("start", "phase"), [("call", "opening_auction"), ("halt", "halt")])
+@pytest.mark.parametrize(("start", "phase"), [("call", "intraday_auction"), ("halt", "halt")])
 def test_unscheduled_call_gathers_orders_and_clears_at_one_price(offered, start, phase):
     getattr(offered, start)("10:00")
     assert offered.limit("buy", 10.03, 200).trades == ()

@@ -3,12 +3,12 @@
 import datetime as dt
 
 from tickscope.day import Day
-from tickscope.exchange import Desk, Scenario, Style, simulate_feed
+from tickscope.exchange import ManualExchange, Scenario, Style, simulate_feed
 from tickscope.exchange.session import DATE
 
 
-class Exchange(Desk):
-    """A matching engine to drive by hand. Each instruction returns an account of what it did.
+class Exchange(ManualExchange):
+    """A matching engine to drive by hand. Each instruction returns a receipt of what it did.
 
         exchange = tickscope.Exchange()
         exchange.limit("sell", 10.02, 300)
@@ -16,7 +16,8 @@ class Exchange(Desk):
         exchange.day().player()
 
     `symbol` and `date` choose the rules: "609999" is Shanghai's main board, "009999" Shenzhen's, "309999" ChiNext and
-    "159999" a fund. The daily limits follow from `prev_close`. An order that breaks a rule is rejected with the reason.
+    "159999" a fund. The daily limits follow from `prev_close`. An order that breaks a rule is rejected with the reason,
+    which the day and its player show too.
     """
 
     def day(self, style: Style | None = None) -> Day:

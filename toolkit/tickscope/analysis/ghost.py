@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -11,21 +11,22 @@ import pandas as pd
 from tickscope.analysis.common import (
     continuous,
     counted,
-    last_of_each,
     positive_number,
     price_text,
     step_end,
     time_text,
     whole_number,
 )
-from tickscope.analysis.flow import ids_of
-from tickscope.analysis.ghost_queue import UNKNOWN, Fills, Ghost, Path, follow
+from tickscope.analysis.ghost_queue import UNKNOWN, Ghost, Match, Path, fill, follow, sweep
 from tickscope.analysis.quotes import mid, mid_after
+from tickscope.analysis.spans import starts_stamp
 from tickscope.analysis.sweeps import has_trades
 from tickscope.engine import Moment, Replay, When, duration_of, frame, moment_of, optional
-from tickscope.model import ASK, BID, MISSING, Kind, Phase
+from tickscope.markets.admission import Admission
+from tickscope.model import MISSING, Array, Kind, Phase
 
 HORIZONS = ("1s", "10s", "1min", "5min")
+_BEYOND_ANY_PRICE = 2**62
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,46 +80,44 @@ def what_if(
 ) -> WhatIf:
     """Place a ghost order just after the moment `at`, and cancel it at `until`. A `price` of None is a market order.
 
-    What crosses the book sweeps it. The rest joins the back of its queue and fills from each recorded trade against
-    a same-side resting order of lower priority. `horizons` are those of the markout.
+    The market does not react to it, but it gets only what a real order in its place could get. An order or a cancel
+    that the exchange would refuse raises ValueError. What crosses the book sweeps it. The rest joins the back of its
+    queue, and fills at its own limit (in an auction, at the auction's price) from each trade against a same-side order
+    of lower priority, and from each opposite order that comes to rest at or through its price. `horizons` are those of
+    the markout.
     """
     if not isinstance(side, str) or side.lower() not in ("buy", "sell"):
         raise ValueError(f'side must be "buy" or "sell", not {side!r}.')
-    sign, qty, limit = 1 if side.lower() == "buy" else -1, whole_number(qty, "qty"), _limit(replay, price)
-    arrival = _arrival(replay, moment_of(replay, at))
-    last = Moment(max(replay.span[1], arrival.time), replay.timeline.size)
-    end = last if until is None else moment_of(replay, until)
-    if until is not None and (end.time < arrival.time or step_end(replay, end.position) < arrival.position):
-        raise ValueError("`until` comes before `at`.")
-    end = Moment(end.time, max(end.position, arrival.position))
-    trading = continuous(replay, arrival.time)
-    if limit is None and not (trading and len(replay.log.effects)):
-        raise ValueError("A market order needs continuous trading and a book to sweep. Give it a price.")
-    swept = _sweep(replay, sign, limit, qty, arrival.position) if trading else Fills.none()
-    left = qty - int(swept.qty.sum())
-    path, waited = Path(swept.position[:0], swept.qty[:0], replay.has_orders), Fills.none()
-    if left and limit is not None:
-        path, waited = follow(replay, Ghost(sign, limit, arrival.position, end.position), left)
-    filled = int(swept.qty.sum() + waited.qty.sum())
-    if not len(path.position):
-        end = arrival
-    elif filled == qty:
-        end = Moment(int(replay.timeline.time_at(waited.position[-1])), int(step_end(replay, waited.position[-1])))
+    sign, qty = 1 if side.lower() == "buy" else -1, whole_number(qty, "qty")
+    arrival = _between_orders(replay, moment_of(replay, at))
+    ghost = _admit(replay, sign, price, qty, arrival, _end(replay, arrival, until))
+    enters = ghost.start <= ghost.stop
+    swept = fill(sweep(replay, ghost, ghost.start), qty) if enters and continuous(replay, ghost.start.time) else []
+    left = qty - sum(match.qty for match in swept)
+    path, waited, end = Path(*np.empty((2, 0), np.int64), UNKNOWN), [], ghost.stop
+    if price is None or not left:
+        end = ghost.start
+    elif enters:
+        path, waited = follow(replay, ghost, swept, qty)
+    fills = _fills_table(replay, swept, waited)
+    filled = int(fills["qty"].sum())
+    if waited and filled == qty:
+        end = Moment(waited[-1].time, int(step_end(replay, waited[-1].position)))
+    status = "filled" if filled == qty else "open" if until is None and price is not None else "cancelled"
+    if status == "cancelled" and price is not None and (reason := _admission(replay, end).refuse_cancel()):
+        raise ValueError(f"The exchange would refuse the cancel at `until`: {reason}. Choose another time, or none.")
 
-    fills, currency = swept.then(waited), replay.instrument.to_currency
-    time, paid = np.maximum(replay.timeline.time_at(fills.position), arrival.time), currency(fills.price)
-    aggressive = np.arange(len(paid)) < len(swept.qty)
-    against = optional(fills.against, fills.against == 0)
-    columns = {"price": paid, "qty": fills.qty, "aggressive": aggressive, "against": against}
-    cost = float(currency(swept.price @ swept.qty.astype(float)))
-    before = mid(replay, np.array([arrival.position]))[0] if left < qty else np.nan
+    currency = replay.instrument.to_currency
+    cost = currency(sum(match.price * match.qty for match in swept))
+    value = currency(sum(match.price * match.qty for match in swept + waited) / filled) if filled else np.nan
+    before = mid(replay, np.array([ghost.start.position]))[0] if swept else np.nan
     result = WhatIf(
         side=side.lower(),
-        price=None if limit is None else currency(limit),
+        price=None if price is None else currency(ghost.price),
         qty=qty,
         filled=filled,
-        status="filled" if filled == qty else "open" if until is None and limit is not None else "cancelled",
-        average_price=float(currency(fills.price @ fills.qty.astype(float) / filled)) if filled else np.nan,
+        status=status,
+        average_price=value,
         swept=qty - left,
         sweep_cost=cost,
         slippage=round(float(sign * (cost / max(qty - left, 1) - before)), 10),
@@ -126,77 +125,134 @@ def what_if(
         position=arrival.position,
         end=replay.instrument.timestamp(end.time),
         end_position=end.position,
-        exact=path.exact,
+        exact=replay.has_orders and end.position < path.estimated_from,
         degraded=bool(replay.trust.degraded.overlaps(arrival.position, end.position)),
-        queue=_queue_table(replay, path, waited, left, currency(limit or 0), arrival, end, by_step=True),
-        queue_by_event=_queue_table(replay, path, waited, left, currency(limit or 0), arrival, end, by_step=False),
-        fills=frame(replay, time, fills.position, columns),
-        markout=_markout(replay, sign, time, paid, fills.qty, horizons),
+        queue=_queue_table(replay, ghost._replace(stop=end), path, waited, left, by_step=True),
+        queue_by_event=_queue_table(replay, ghost._replace(stop=end), path, waited, left, by_step=False),
+        fills=fills,
+        markout=_markout(replay, sign, swept + waited, horizons),
     )
-    return WhatIf(**{**vars(result), "sentences": tuple(_sentences(replay, result, arrival))})
+    sentences = _sentences(replay, result, arrival)
+    if ghost.start != arrival:
+        until_when = f" until {time_text(replay.instrument.timestamp(ghost.start.time))}" if enters else ""
+        sentences.insert(1, f"It is outside the price cage, so it is held off the book{until_when}.")
+    return replace(result, sentences=tuple(sentences))
 
 
-def _limit(replay: Replay, price: float | None) -> int | None:
-    if price is None:
-        return None
-    limit, currency = replay.instrument.to_units(positive_number(price, "price")), replay.instrument.to_currency
-    if replay.market.rules.tick and limit % replay.market.tick:
-        raise ValueError(f"The exchange would refuse {price}: prices move in steps of {replay.market.rules.tick}.")
-    if replay.market.limits and not replay.market.limits[0] <= limit <= replay.market.limits[1]:
-        low, high = (price_text(replay, currency(each)) for each in replay.market.limits)
-        raise ValueError(f"The exchange would refuse {price}: today's limits are {low} and {high}.")
-    if not 0 < limit < 2**62:
-        raise ValueError(f"{price} is beyond the prices that this data can hold.")
-    return limit
-
-
-def _arrival(replay: Replay, moment: Moment) -> Moment:
+def _between_orders(replay: Replay, moment: Moment) -> Moment:
     """A ghost cannot come between an order and its fills, though it can come just ahead of an add."""
     timeline, stop = replay.timeline, int(step_end(replay, moment.position))
     first, last = timeline.events_at(np.array([moment.position, stop]))
     adds = np.flatnonzero(replay.events.kind[first:last] == Kind.ADD)
     position = int(timeline.position_after(first + adds[0])) - 1 if len(adds) else stop
-    return Moment(max(moment.time, int(timeline.time_at(position))) if position else moment.time, position)
+    time = moment.time + starts_stamp(replay, moment)
+    return Moment(max(time, int(timeline.time_at(position))) if position else time, position)
 
 
-def _sweep(replay: Replay, sign: int, limit: int | None, qty: int, position: int) -> Fills:
-    """Take from the other side, order by order, as far as the limit allows."""
-    other = ASK if sign > 0 else BID
-    levels = replay.ladder(position).side(other)
-    levels = levels if limit is None else levels[sign * (limit - levels["price"]) >= 0]
-    parts = [Fills.none()]
-    for price in levels["price"][: np.searchsorted(np.cumsum(levels["qty"]), qty) + 1]:
-        orders, sizes = replay.log.queues.queue(replay.log.level_at(other, price), replay.timeline.effect_end[position])
-        parts.append(Fills(np.full(len(sizes), position), np.full(len(sizes), price), sizes, ids_of(replay, orders)))
-    return Fills(*map(np.concatenate, zip(*parts, strict=True))).up_to(qty)
+def _end(replay: Replay, arrival: Moment, until: When) -> Moment:
+    """When the ghost is cancelled, or else the end of the data."""
+    if until is None:
+        return Moment(max(replay.span[1], arrival.time), replay.timeline.size)
+    end = moment_of(replay, until)
+    time = end.time + starts_stamp(replay, end)
+    if time < arrival.time or step_end(replay, end.position) < arrival.position:
+        raise ValueError("`until` comes before `at`.")
+    return Moment(time, max(end.position, arrival.position))
 
 
-def _queue_table(
-    replay: Replay, path: Path, fills: Fills, size: int, price: float, arrival: Moment, end: Moment, by_step: bool
-) -> pd.DataFrame:
-    changes = np.sort(np.append(path.position[1:], fills.position))
-    changes = changes[changes <= end.position]
-    position = np.concatenate([path.position[:1], step_end(replay, changes) if by_step else changes])
-    position = np.append(position, [end.position][: len(position)]).astype(np.int64)
-    position = np.minimum(position, end.position)
-    position = position[last_of_each(position)]
-    ahead = path.ahead[np.searchsorted(path.position, position, "right") - 1]
-    done = np.append(0, np.cumsum(fills.qty))[np.searchsorted(fills.position, position, "right")]
-    time = np.maximum(replay.timeline.time_at(position), arrival.time)
-    time[1:][-1:] = end.time
-    columns = {"price": np.full(len(done), price), "remaining": size - done, "ahead": optional(ahead, ahead == UNKNOWN)}
+def _admit(replay: Replay, sign: int, price: float | None, qty: int, arrival: Moment, end: Moment) -> Ghost:
+    """The ghost as the exchange lets it in. A market order becomes one with a limit beyond every price."""
+    market = _admission(replay, arrival)
+    if price is None:
+        if market.phase != Phase.CONTINUOUS or not len(replay.log.effects):
+            raise ValueError("A market order needs continuous trading and a book to sweep. Give it a price.")
+        reason, limit = market.refuse_market(sign, qty), sign * _BEYOND_ANY_PRICE
+    else:
+        limit = replay.instrument.to_units(positive_number(price, "price"))
+        if limit >= _BEYOND_ANY_PRICE:
+            raise ValueError(f"{price} is beyond the prices that this data can hold.")
+        # Just ahead of what is left of a real order it stands in for that remainder, which may be an odd lot.
+        step_began = replay.steps[np.searchsorted(replay.steps, arrival.position, "right") - 1]
+        traded = int(replay.tape.qty[replay.tape.count_at(step_began) : replay.tape.count_at(arrival.position)].sum())
+        reason = market.refuse_limit(sign, price, qty + traded) and market.refuse_limit(sign, price, qty)
+    if reason:
+        raise ValueError(f"The exchange would refuse this order: {reason}.")
+    ghost = Ghost(sign, limit, arrival, end)
+    return ghost._replace(start=_release(replay, ghost)) if price and market.outside_cage(sign, limit) else ghost
+
+
+def _release(replay: Replay, ghost: Ghost) -> Moment:
+    """When a ghost that is held outside the price cage enters the book: as the market nears it, or a call begins."""
+    call = next(
+        start for start, _ in replay.market.phases.spans(Phase.CLOSING_AUCTION, Phase.HALT) if start > ghost.start.time
+    )
+    latest = Moment(call, int(replay.position_at(call - 1)))
+    steps = replay.steps[(replay.steps > ghost.start.position) & (replay.steps <= latest.position)]
+    quotes, market = _quotes(replay, steps), _admission(replay, ghost.start)
+    for row in np.flatnonzero(np.diff(quotes, axis=0, prepend=-1).any(axis=1)):
+        bid, ask, last = quotes[row].tolist()
+        if not market._replace(best_bid=bid, best_ask=ask, last_price=last).outside_cage(ghost.sign, ghost.price):
+            return Moment(int(replay.timeline.time_at(steps[row])), int(steps[row]))
+    return latest
+
+
+def _admission(replay: Replay, moment: Moment) -> Admission:
+    phase, quotes = Phase(replay.market.phases.at(moment.time)), _quotes(replay, np.array([moment.position]))[0]
+    return Admission(replay.instrument, replay.market.rules, replay.market.limits, moment.time, phase, *quotes.tolist())
+
+
+def _quotes(replay: Replay, position: Array) -> Array:
+    """The best bid, the best ask and the last price at each position, in price units; 0 for none."""
+    best = np.rint(np.nan_to_num(replay.depth(position, 1).price[:, :, 0]) * replay.instrument.price_scale)
+    return np.column_stack([best.astype(np.int64), replay.auctions.reference_price(position)])
+
+
+def _columns(matches: list[Match], *names: str) -> Array:
+    return np.array([[getattr(match, name) for match in matches] for name in names], np.int64)
+
+
+def _fills_table(replay: Replay, swept: list[Match], waited: list[Match]) -> pd.DataFrame:
+    time, position, price, qty, against = _columns(swept + waited, "time", "position", "price", "qty", "against")
+    columns = {
+        "price": replay.instrument.to_currency(price),
+        "qty": qty,
+        "aggressive": np.arange(len(qty)) < len(swept),
+        "against": optional(against, against == 0),
+    }
     return frame(replay, time, position, columns)
 
 
-def _markout(
-    replay: Replay, sign: int, time: np.ndarray, price: np.ndarray, qty: np.ndarray, horizons: Sequence[object]
+def _queue_table(
+    replay: Replay, ghost: Ghost, path: Path, fills: list[Match], size: int, by_step: bool
 ) -> pd.DataFrame:
-    """Each row's moment is its horizon after the last fill."""
+    """A row as a ghost for `size` shares joins its queue, at each change, and at its end; none if it never rested."""
+    (filled_at, qty), end = _columns(fills, "position", "qty"), ghost.stop
+    changes = np.append(path.position[1:], filled_at)
+    changes = np.minimum(step_end(replay, changes) if by_step else changes, end.position)
+    position = np.union1d(changes, [ghost.start.position, end.position]) if len(path.position) else changes
+    ahead = path.ahead[np.searchsorted(path.position, position, "right") - 1]
+    done = np.append(0, np.cumsum(qty))[np.searchsorted(filled_at, position, "right")]
+    time = np.maximum(replay.timeline.time_at(position), ghost.start.time)
+    if len(time) > 1:
+        time[-1] = end.time
+    columns = {
+        "price": np.full(len(done), replay.instrument.to_currency(ghost.price)),
+        "remaining": size - done,
+        "ahead": optional(ahead, ahead == UNKNOWN),
+    }
+    return frame(replay, time, position, columns)
+
+
+def _markout(replay: Replay, sign: int, fills: list[Match], horizons: Sequence[str | dt.timedelta]) -> pd.DataFrame:
+    """A row for each horizon, whose moment is that long after the last fill; no rows without a fill."""
     horizons = [horizons] if isinstance(horizons, str | dt.timedelta) else list(horizons)
-    lengths = np.array([duration_of(horizon, "A horizon") for horizon in horizons], np.int64)[: len(time) and None]
-    gain = sign * (
-        np.array([mid_after(replay, time, length) for length in lengths]).reshape(-1, len(time) or 1) - price
-    )
+    lengths = np.array([duration_of(horizon, "A horizon") for horizon in horizons], np.int64)
+    if not fills:
+        horizons, lengths = [], lengths[:0]
+    time, units, qty = _columns(fills, "time", "price", "qty")
+    price = replay.instrument.to_currency(units)
+    mids = np.reshape([mid_after(replay, time, length) for length in lengths], (len(lengths), len(fills)))
+    gain = sign * (mids - price)
     weight = np.where(np.isnan(gain), 0, qty)
     shares, total = weight.sum(axis=1), np.nansum(gain * weight, axis=1)
     with np.errstate(invalid="ignore"):
@@ -204,7 +260,7 @@ def _markout(
     later = time.max(initial=0) + lengths
     table = frame(replay, later, replay.position_at(later), columns)
     table["degraded"] = replay.trust.degraded.overlaps(replay.position_at(time[:1]), table["position"].to_numpy())
-    return table.set_axis(pd.Index([str(horizon) for horizon in horizons][: len(table)], name="horizon"))
+    return table.set_axis(pd.Index([str(horizon) for horizon in horizons], name="horizon"))
 
 
 def _sentences(replay: Replay, ghost: WhatIf, arrival: Moment) -> list[str]:
@@ -251,6 +307,13 @@ def _caveats(replay: Replay, ghost: WhatIf, arrival: Moment) -> list[str]:
         said.append("Its level is known only as a total, so cancels there are taken to come from behind it.")
     if replay.has_orders and (replay.alignment.base != MISSING or replay.alignment.start != "open"):
         said.append("This data starts late, so orders from before its start may be missing from the book.")
+    if (
+        ghost.price is not None
+        and replay.market.rules.limits
+        and not replay.market.limits
+        and not replay.instrument.prev_close
+    ):
+        said.append("Its price was not checked against the day's limits, which need load(..., prev_close=).")
     phase = Phase(replay.market.phases.at(arrival.time))
     if phase is not Phase.CONTINUOUS:
         said.append(f"It arrives outside continuous trading ({phase.label}), so it waits and sweeps nothing.")

@@ -1,52 +1,64 @@
-"""Where a ghost order stands in the recorded queue, and which recorded trades would have reached it."""
+"""Where a resting ghost order stands in the recorded queue, and which recorded shares would have met it."""
 
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from heapq import merge
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.analysis.flow import Term, executions, ids_of, terms, traded_at
-from tickscope.engine import ANONYMOUS, Replay
+from tickscope.analysis.common import continuous, last_of_each, step_end
+from tickscope.analysis.flow import Term, ids_of, terms
+from tickscope.engine import ANONYMOUS, Moment, Replay
 from tickscope.jit import kernel
-from tickscope.model import ASK, BID, MISSING, Array
+from tickscope.model import ASK, BID, MISSING, SECOND, Array, Phase
 
 UNKNOWN = 1 << 60
 """Shares ahead, where the data does not show the level."""
+_AUCTION_LAG = 5 * SECOND
+"""An auction's trades are stamped at most this long after its call ends."""
+_FIRST_STRETCH = 1 << 14
+"""Most ghosts fill soon, so they are followed for this many positions before they are followed further."""
 
 
 class Ghost(NamedTuple):
-    """A resting order that the market never saw."""
+    """A limit order that the market never saw."""
 
     sign: int
     """1 to buy, -1 to sell."""
     price: int
-    start: int
-    """The position at which it joins the back of its queue."""
-    stop: int
-    """The last position at which it can trade."""
+    start: Moment
+    """When it enters the book."""
+    stop: Moment
+    """The last moment at which it can trade."""
 
     @property
     def side(self) -> int:
         return BID if self.sign > 0 else ASK
 
+    @property
+    def opposite(self) -> int:
+        return ASK if self.sign > 0 else BID
 
-class Fills(NamedTuple):
-    position: Array
-    price: Array
-    qty: Array
-    against: Array
-    """The id of the resting order whose shares traded; 0 for none."""
+    def accepts(self, price: Array) -> Array:
+        """Which prices are its limit or better."""
+        return self.sign * (self.price - price) >= 0
 
-    @classmethod
-    def none(cls) -> "Fills":
-        return cls(*np.empty((4, 0), np.int64))
 
-    def then(self, later: "Fills") -> "Fills":
-        return Fills(*map(np.append, self, later))
+class Match(NamedTuple):
+    """Shares of an opposite order that would have traded with the ghost."""
 
-    def up_to(self, size: int) -> "Fills":
-        """The first `size` shares."""
-        qty = np.diff(np.minimum(np.cumsum(self.qty), size), prepend=0)
-        return Fills(*(values[qty > 0] for values in self._replace(qty=qty)))
+    position: int
+    time: int
+    price: int
+    qty: int
+    against: int = 0
+    """The id of the recorded resting order: the opposite one, or else the one whose place the ghost takes."""
+    opposite: int = 0
+    """The id of the opposite order; 0 where it is not known."""
+    rests: bool = False
+    """Whether the record leaves these shares on the book, where the ghost could come across them again."""
 
 
 class Path(NamedTuple):
@@ -54,19 +66,77 @@ class Path(NamedTuple):
 
     position: Array
     ahead: Array
-    exact: bool
-    """If not, `ahead` is the most that can be ahead, and the fills are the least."""
+    estimated_from: int
+    """The position from which `ahead` is only the most that can be ahead, and the fills are the least."""
 
 
-def follow(replay: Replay, ghost: Ghost, size: int) -> tuple[Path, Fills]:
-    """The path of a ghost with `size` shares, and its fills."""
-    path, fills = (_among_orders if replay.has_orders else _among_snapshots)(replay, ghost, size)
-    return path, fills.up_to(size)
+def sweep(replay: Replay, ghost: Ghost, moment: Moment) -> Iterator[Match]:
+    """The opposite orders within the ghost's limit at a moment, in their priority and at their own prices."""
+    prices = replay.ladder(moment.position).side(ghost.opposite)["price"]
+    for price in prices[ghost.accepts(prices)].tolist():
+        level = replay.log.level_at(ghost.opposite, price)
+        orders, sizes = replay.log.queues.queue(level, replay.timeline.effect_end[moment.position])
+        for order_id, qty in zip(ids_of(replay, orders).tolist(), sizes.tolist(), strict=True):
+            yield Match(moment.position, moment.time, price, qty, order_id, order_id, rests=True)
 
 
-def _among_orders(replay: Replay, ghost: Ghost, size: int) -> tuple[Path, Fills]:
+def fill(matches: Iterable[Match], size: int) -> list[Match]:
+    """The first `size` shares of these matches, with each opposite share counted once."""
+    fills: list[Match] = []
+    taken: Counter[int] = Counter()  # by order id: shares that the ghost has had, and that the record still shows
+    for match in matches:
+        again = min(match.qty, taken[match.opposite]) if match.opposite else 0
+        taken[match.opposite] += match.qty - again if match.rests else -again
+        if qty := min(match.qty - again, size):
+            fills.append(match._replace(qty=qty))
+            size -= qty
+        if not size:
+            break
+    return fills
+
+
+def follow(replay: Replay, ghost: Ghost, swept: list[Match], size: int) -> tuple[Path, list[Match]]:
+    """The path of a ghost for `size` shares that has `swept` some of them, and its later fills."""
+    stretch = _FIRST_STRETCH
+    while True:
+        stop = min(ghost.start.position + stretch, ghost.stop.position)
+        so_far = ghost._replace(stop=ghost.stop._replace(position=stop))
+        if replay.has_orders:
+            path, trades = _wait_among_orders(replay, so_far)
+            matches = merge(trades, _arrivals(replay, so_far), _auction_leftovers(replay, so_far), key=_position)
+        else:
+            path, trades = _wait_among_snapshots(replay, so_far)
+            matches = merge(trades, _shown_across(replay, so_far, sum(match.qty for match in swept)), key=_position)
+        fills = fill(chain(swept, matches), size)
+        if stop == ghost.stop.position or sum(match.qty for match in fills) == size:
+            return path, fills[len(swept) :]
+        stretch *= 8
+
+
+def _position(match: Match) -> int:
+    return match.position
+
+
+def _matches(replay: Replay, position: Array, price: Array, qty: Array, *more: Iterable[int]) -> Iterator[Match]:
+    """Matches from columns in the order of their fields, less the time."""
+    return map(Match, position, replay.timeline.time_at(position), price, qty, *more)
+
+
+def _fill_prices(replay: Replay, ghost: Ghost, position: Array) -> Array:
+    """What the ghost pays in place of the trade at each position: its own limit, or an auction's price."""
+    tape = replay.tape
+    if not len(tape.price):
+        return np.full(len(position), ghost.price)
+    trade = tape.count_at(position) - 1
+    after_call = ~(continuous(replay, tape.time[trade]) & continuous(replay, tape.time[trade] - _AUCTION_LAG))
+    in_auction = after_call & (tape.side[trade] == 0) & ghost.accepts(tape.price[trade])
+    return np.where(in_auction, tape.price[trade], ghost.price)
+
+
+def _wait_among_orders(replay: Replay, ghost: Ghost) -> tuple[Path, Iterator[Match]]:
+    """The ghost's path, and the trades against same-side orders of lower priority."""
     timeline, level = replay.timeline, replay.log.level_at(ghost.side, ghost.price)
-    first, stop = timeline.effect_end[[ghost.start, ghost.stop]]
+    first, stop = timeline.effect_end[[ghost.start.position, ghost.stop.position]]
     numbers = replay.log.queues.of_level(level) if level != MISSING else np.empty(0, np.int32)
     since, until = np.searchsorted(numbers, np.array([first, stop], numbers.dtype))
     before, numbers = replay.log.effects.take(numbers[:since]), numbers[since:until]
@@ -79,55 +149,98 @@ def _among_orders(replay: Replay, ghost: Ghost, size: int) -> tuple[Path, Fills]
     most = at_start + np.cumsum(change * in_front)
     ahead, reached = _wait(at_start, change * (in_front & ~unplaced), -change * (anonymous & executed), most)
     reached -= change * (executed & ~in_front)
+    moved = np.append(0, np.flatnonzero(np.diff(ahead)) + 1)
+    position = np.append(ghost.start.position, timeline.position_of_effect(numbers))
+    path = Path(position[moved], ahead[moved], int(position[1:][unplaced & ~executed].min(initial=UNKNOWN)))
 
-    worse = _fills_at_worse_prices(replay, ghost, int(first), int(stop), size)
-    hits = np.append(numbers[reached > 0], worse)
-    qty, in_order = np.append(reached[reached > 0], -replay.log.effects["change"][worse]), np.argsort(hits)
-    hits, qty = hits[in_order], qty[in_order]
-    needed = np.searchsorted(np.cumsum(qty), size) + 1
-    hits, qty = hits[:needed], qty[:needed]
-    against = ids_of(replay, replay.log.effects["order"][hits])
-    fills = Fills(timeline.position_of_effect(hits), traded_at(replay, hits), qty, against)
-    ahead = np.append(at_start, ahead)
-    moved = np.flatnonzero(np.diff(ahead))
-    position = np.append(ghost.start, timeline.position_of_effect(numbers[moved]))
-    exact = not (unplaced & ~executed)[numbers <= (hits[-1] if qty.sum() >= size else stop)].any()
-    return Path(position, ahead[np.append(0, moved + 1)], exact), fills
-
-
-def _fills_at_worse_prices(replay: Replay, ghost: Ghost, first: int, stop: int, size: int) -> Array:
-    """Executions of same-side orders with a worse limit, at least until they add up to `size`."""
-    every = executions(replay)
-    every = every[slice(*np.searchsorted(every, [first, stop]))]
-    levels = replay.log.levels
-    is_worse = (levels["side"] == ghost.side) & (ghost.sign * (ghost.price - levels["price"]) > 0)
-    found = [every[:0]]
-    for start in range(0, len(every), 1 << 15):
-        part = every[start : start + (1 << 15)]
-        found.append(part[is_worse[replay.log.effects["level"][part]]])
-        size += int(replay.log.effects["change"][found[-1]].sum())
-        if size <= 0:
-            break
-    return np.concatenate(found)
+    is_worse = (replay.log.levels["side"] == ghost.side) & (ghost.sign * (ghost.price - replay.log.levels["price"]) > 0)
+    life = replay.log.effects[first:stop]
+    lost = np.where(is_worse[life["level"]] & (terms(replay)[first:stop] == Term.EXECUTED), -life["change"], 0)
+    lost[numbers - first] = reached
+    hits = np.flatnonzero(lost)
+    position = timeline.position_of_effect(first + hits)
+    opposite = (replay.events.sell_id if ghost.sign > 0 else replay.events.buy_id)[timeline.events_at(position) - 1]
+    against = ids_of(replay, life["order"][hits])
+    return path, _matches(replay, position, _fill_prices(replay, ghost, position), lost[hits], against, opposite)
 
 
-def _among_snapshots(replay: Replay, ghost: Ghost, size: int) -> tuple[Path, Fills]:
+def _arrivals(replay: Replay, ghost: Ghost) -> Iterator[Match]:
+    """Opposite orders that arrive at or through the ghost's price in continuous trading, for the shares that rest."""
+    timeline = replay.timeline
+    first, stop = timeline.effect_end[[ghost.start.position, step_end(replay, ghost.stop.position)]]
+    crosses = (replay.log.levels["side"] == ghost.opposite) & ghost.accepts(replay.log.levels["price"])
+    life = replay.log.effects[first:stop]
+    added = np.flatnonzero(crosses[life["level"]] & (terms(replay)[first:stop] == Term.ADDED))
+    effects, position = life[added], timeline.position_of_effect(first + added)
+    # An order may be added whole and then lose what it trades on arrival, so sum its effects over its step.
+    step = step_end(replay, position)
+    ends = np.flatnonzero(last_of_each(step) | last_of_each(effects["order"]))
+    qty, position = np.diff(np.cumsum(effects["change"])[ends], prepend=0), position[ends]
+    rests = (qty > 0) & (position <= ghost.stop.position) & continuous(replay, timeline.time_at(position))
+    ids, price = ids_of(replay, effects["order"][ends][rests]), np.full(rests.sum(), ghost.price)
+    return _matches(replay, position[rests], price, qty[rests], ids, ids, repeat(True))
+
+
+def _auction_leftovers(replay: Replay, ghost: Ghost) -> Iterator[Match]:
+    """Opposite orders within the ghost's limit that an auction leaves on the book.
+
+    They fill it at the auction's price if their own limit allows that, and otherwise at the ghost's limit.
+    """
+    phases, tape = replay.market.phases, replay.tape
+    call_ends = (phases.phase[:-1] != Phase.CONTINUOUS) & np.isin(
+        phases.phase[1:], (Phase.PAUSE, Phase.CONTINUOUS, Phase.CLOSED)
+    )
+    for time in phases.start[1:][call_ends].tolist():
+        if not ghost.start.time < time <= ghost.stop.time:
+            continue
+        prints = np.arange(*np.searchsorted(tape.time, [time, time + _AUCTION_LAG]))
+        last = prints[tape.side[prints] == 0][-1:]
+        position = int(step_end(replay, tape.position[last].max(initial=replay.position_at(time - 1))))
+        if not ghost.start.position <= position <= ghost.stop.position:
+            continue
+        cleared = int(tape.price[last[0]]) if len(last) and ghost.accepts(tape.price[last[0]]) else ghost.price
+        for match in sweep(replay, ghost, Moment(max(time, int(replay.timeline.time_at(position))), position)):
+            if match.opposite:
+                yield match._replace(price=cleared if ghost.sign * (cleared - match.price) >= 0 else ghost.price)
+
+
+def _wait_among_snapshots(replay: Replay, ghost: Ghost) -> tuple[Path, Iterator[Match]]:
     """Without orders: trades through the ghost's price, and those at it once all that was shown there has traded."""
-    tape, shown_at = replay.tape, replay.timeline.snapshot_position
-    prints = np.arange(*tape.count_at([ghost.start, ghost.stop]))
+    tape, shown_at = replay.tape, _snapshot_positions(replay, ghost)
+    prints = np.arange(*tape.count_at([ghost.start.position, ghost.stop.position]))
     prints = prints[tape.side[prints] != ghost.sign]
     margin, qty = ghost.sign * (ghost.price - tape.price[prints]), tape.qty[prints]
     at_price = (margin == 0) & (tape.side[prints] == -ghost.sign)
-    position = np.union1d(shown_at[(shown_at > ghost.start) & (shown_at <= ghost.stop)], tape.position[prints])
-    most = _most_at_price(replay, ghost, np.append(ghost.start, position))
-    at_start, most = int(most[0]), np.where(np.isin(position, shown_at), most[1:], UNKNOWN)
-    row, traded = np.searchsorted(position, tape.position[prints]), np.zeros(len(position), np.int64)
+    position = np.append(ghost.start.position, np.union1d(shown_at, tape.position[prints]))
+    most = _most_at_price(replay, ghost, position)
+    at_start, most = int(most[0]), np.where(np.isin(position[1:], shown_at), most[1:], UNKNOWN)
+    row, traded = np.searchsorted(position[1:], tape.position[prints]), np.zeros_like(most)
     traded[row[at_price]], most[row[margin > 0]] = qty[at_price], 0
     ahead, reached = _wait(at_start, np.zeros_like(traded), traded, most)
-    fills = Fills(tape.position[prints], tape.price[prints], np.where(margin > 0, qty, reached[row]), 0 * qty)
-    ahead = np.append(at_start, np.where(ahead > UNKNOWN // 2, UNKNOWN, ahead))
+    ahead[ahead > UNKNOWN // 2] = UNKNOWN
     moved = np.append(0, np.flatnonzero(np.diff(ahead)) + 1)
-    return Path(np.append(ghost.start, position)[moved], ahead[moved], False), fills
+    qty = np.where(margin > 0, qty, reached[row])
+    hits = tape.position[prints][qty > 0]
+    matches = _matches(replay, hits, _fill_prices(replay, ghost, hits), qty[qty > 0])
+    return Path(position[moved], ahead[moved], ghost.start.position), matches
+
+
+def _shown_across(replay: Replay, ghost: Ghost, swept: int) -> Iterator[Match]:
+    """Without orders: the opposite shares that snapshots show within the ghost's limit, beyond the most seen before."""
+    position = _snapshot_positions(replay, ghost)
+    position = position[continuous(replay, replay.timeline.time_at(position))]
+    if not len(position) or not replay.snapshots.depth:
+        return iter(())
+    depth = replay.depth(position, replay.snapshots.depth)
+    within = ghost.accepts(np.rint(depth.price[:, ghost.opposite] * replay.instrument.price_scale))
+    most = np.maximum.accumulate(np.append(swept, (depth.qty[:, ghost.opposite] * within).sum(axis=1)))
+    grew = np.diff(most) > 0
+    return _matches(replay, position[grew], np.full(grew.sum(), ghost.price), np.diff(most)[grew])
+
+
+def _snapshot_positions(replay: Replay, ghost: Ghost) -> Array:
+    position = replay.timeline.snapshot_position
+    return position[(position > ghost.start.position) & (position <= ghost.stop.position)]
 
 
 def _most_at_price(replay: Replay, ghost: Ghost, position: Array) -> Array:
@@ -138,21 +251,20 @@ def _most_at_price(replay: Replay, ghost: Ghost, position: Array) -> Array:
     price, qty = snapshots.price[:, ghost.side], snapshots.qty[:, ghost.side]
     both = snapshots.qty[:, :, 0] > 0
     is_book = both.any(axis=1) & (snapshots.price[:, BID, 0] != snapshots.price[:, ASK, 0])
-    reaches = (qty[:, -1] <= 0) | (ghost.sign * (ghost.price - price[:, -1]) >= 0)
+    reaches = (qty[:, -1] <= 0) | ghost.accepts(price[:, -1])
     shown = np.where(is_book & reaches, (qty * (price == ghost.price)).sum(axis=1), UNKNOWN)
     return np.append(UNKNOWN, shown[timeline.snapshot])[np.searchsorted(timeline.snapshot_position, position, "right")]
 
 
 def _wait(at_start: int, change: Array, traded: Array, most: Array) -> tuple[Array, Array]:
-    """The shares ahead after each event at the ghost's price, and how much of what `traded` got past them."""
-    ahead, reached = np.empty((2, len(change)), np.int64)
-    _wait_in_line(at_start, change, traded, most, ahead, reached)
+    """The shares ahead at first and after each event at the ghost's price, and how much of `traded` got past them."""
+    ahead, reached = np.full(len(change) + 1, at_start), np.empty(len(change), np.int64)
+    _wait_in_line(change, traded, most, ahead, reached)
     return ahead, reached
 
 
 @kernel
-def _wait_in_line(now: int, change: Array, traded: Array, most: Array, ahead: Array, reached: Array) -> None:
+def _wait_in_line(change: Array, traded: Array, most: Array, ahead: Array, reached: Array) -> None:
     for i in range(len(change)):
-        reached[i] = max(traded[i] - now, 0)
-        now = max(min(now + change[i] - traded[i], most[i]), 0)
-        ahead[i] = now
+        reached[i] = max(traded[i] - ahead[i], 0)
+        ahead[i + 1] = max(min(ahead[i] + change[i] - traded[i], most[i]), 0)

@@ -12,7 +12,7 @@ from tickscope.analysis.intervals import Intervals, book_flow
 from tickscope.analysis.limits import limit_notes, limits_of
 from tickscope.analysis.quotes import mid, mid_after, spread_of
 from tickscope.analysis.sweeps import find_sweeps, has_aggressors, has_trades
-from tickscope.engine import PlayClock, Replay, duration_of, frame
+from tickscope.engine import Replay, duration_of, frame, sample_moments
 from tickscope.model import ASK, BID, MISSING, Array
 
 SIZES = ("small", "medium", "large", "xlarge")
@@ -42,13 +42,10 @@ def metrics(
         raise ValueError(f"sizes must be three rising amounts of currency, not {sizes!r}.")
     levels, ahead = whole_number(levels, "levels"), duration_of(horizon, "horizon")
     known_limits = limits_of(replay, limits)
-    if every is None:
-        length, position = 0, replay.steps[1:]
-        time = replay.timeline.time_at(position)
-    else:
-        length = duration_of(every, "every")
-        time = PlayClock.of(replay).grid(length)
-        position = replay.position_at(time)
+    if every == "event":
+        raise ValueError('Metrics are taken between steps. Pass every=None for a row after each.')
+    time, position = sample_moments(replay, every)
+    length = 0 if every is None else duration_of(every, "every")
     rows = Intervals.of(replay, time, position, length)
     with np.errstate(invalid="ignore", divide="ignore"):
         columns = _book(replay, rows, levels, known_limits)

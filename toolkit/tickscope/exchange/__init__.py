@@ -1,12 +1,12 @@
 """A readable exchange: it matches orders, and publishes them with true snapshots in either venue's style.
 
-Read it in this order: `book`, `matching`, `session`, then `desk` (orders by hand) or `traders` (a simulated day).
+Read it in this order: `book`, `matching`, `session`, `publish`; then `manual` (orders by hand) or `simulation/`.
 """
 
-from tickscope.exchange.accounts import Account
-from tickscope.exchange.desk import Desk
-from tickscope.exchange.publish import Style
-from tickscope.exchange.scenarios import Scenario
-from tickscope.exchange.traders import simulate_feed
+from tickscope.exchange.manual import ManualExchange
+from tickscope.exchange.receipts import Receipt
+from tickscope.exchange.simulation.scenarios import Scenario
+from tickscope.exchange.simulation.traders import simulate_feed
+from tickscope.exchange.styles import Style
 
-__all__ = ["Account", "Desk", "Scenario", "Style", "simulate_feed"]
+__all__ = ["ManualExchange", "Receipt", "Scenario", "Style", "simulate_feed"]

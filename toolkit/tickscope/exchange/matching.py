@@ -118,8 +118,9 @@ class Matcher:
         return self.last_price or self.instrument.prev_close or 0
 
     def in_cage(self, side: int, price: int) -> bool:
-        """Whether a price is no more than 2% beyond the market."""
-        return inside_cage(side, price, self.sides[-side].best, self.sides[side].best, self.reference_price, self.tick)
+        """Whether a price is near enough to the market to enter the book."""
+        opposite, own = self.sides[-side].best, self.sides[side].best
+        return inside_cage(side, price, opposite, own, self.reference_price, self.tick, self.rules.cage)
 
     def record(self, kind: int, side: int, flags: int, price: int, qty: int, order: int, against: int = 0) -> int:
         """Add a row to the journal, and return its number."""
@@ -163,12 +164,8 @@ class Matcher:
 
         No published rule gives their order. Here those that only rest go before those that trade, each oldest first.
         """
-        while ready := [
-            (self._crosses(side, price), order)
-            for order, (side, price, _) in self.held.items()
-            if self.in_cage(side, price)
-        ]:
-            _, order = min(ready)
+        while ready := [order for order, (side, price, _) in self.held.items() if self.in_cage(side, price)]:
+            order = min(ready, key=lambda order: self._crosses(*self.held[order][:2]))
             self._enter(order, *self.held.pop(order))
 
     def _crosses(self, side: int, price: int) -> bool:
@@ -177,4 +174,5 @@ class Matcher:
 
 
 def _sizes(side: BookSide, within: Callable[[Level], bool]) -> dict[int, int]:
+    """The shares at each price, from the best for as long as levels are `within`."""
     return {level.price: level.qty for level in takewhile(within, side)}

@@ -1,44 +1,33 @@
 """Write the journal as Shanghai or Shenzhen would publish it."""
 
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 
 from tickscope.exchange.journal import ADD, CANCEL, TRADE, UNFILLED, rows_of
 from tickscope.exchange.session import Session
+from tickscope.exchange.styles import Style
 from tickscope.model import SECOND, Array, Events, Feed, Phase, Source, flag
-
-Style = Literal["shanghai", "shenzhen"]
 
 _MILLISECOND = SECOND // 1000
 _AUCTION_DELAY = 940 * _MILLISECOND
+_MEANINGLESS_PRICES = np.array([0, -10_000, 9_999_999_900])
+"""What real feeds put in the price field of an order that has none."""
 _SOURCES = (Source("simulated orders"), Source("simulated trades"), Source("simulated snapshots"))
 
 
-def style_for(session: Session, style: Style | None) -> Style:
-    """The style asked for, by default the venue's own."""
-    if style is None:
-        return "shanghai" if session.instrument.venue == "SSE" else "shenzhen"
-    if style not in ("shanghai", "shenzhen"):
-        raise ValueError(f'style must be "shanghai" or "shenzhen", not {style!r}')
-    if style == "shanghai" and session.rules.holds_orders:
-        raise ValueError('Shanghai\'s feed cannot express the orders that ChiNext held on this date. Use "shenzhen".')
-    return style
-
-
-def publish(session: Session, style: Style | None = None, seed: int = 0, crowd: int = 1) -> Feed:
+def publish(session: Session, style: Style, seed: int = 0, crowd: int = 1) -> Feed:
     """The day so far. Its symbol has about one in `crowd` of its channel's messages, so its numbers jump by that."""
-    style, random = style_for(session, style), np.random.RandomState(seed)
+    instrument, random = session.instrument, np.random.RandomState(seed)
     rows = rows_of(session.matcher.journal)
     number = _numbers(crowd, random, rows["kind"] == TRADE)
     columns = _shanghai(session, rows, number, crowd, random) if style == "shanghai" else _shenzhen(rows, number)
     in_trades = columns["source"]
     columns["line"] = np.where(in_trades, np.cumsum(in_trades, dtype="u4"), np.cumsum(~in_trades, dtype="u4")) + 1
-    columns["received"] = _arrivals(columns.pop("sent"), random)
-    snapshots = session.camera.snapshots(session.phase)
+    columns["received"] = instrument.instant(_arrivals(instrument.wall(columns.pop("sent")), random))
+    snapshots = session.snapshot_publisher.snapshots(session.phase)
     return Feed(
-        session.instrument,
+        instrument,
         Events.build(**columns),
         snapshots.replace(source=2, line=np.arange(snapshots.size) + 2),
         remainders=style == "shanghai",
@@ -55,7 +44,7 @@ def _shenzhen(rows: Array, number: Array) -> dict[str, Array]:
     cancel, price = rows["kind"] == CANCEL, columns["price"]
     price[cancel] = 0
     unpriced = np.flatnonzero(rows["flags"] & (flag.MARKET | flag.OWN_BEST))
-    price[unpriced] = np.array([0, -10_000, 9_999_999_900])[unpriced % 3]
+    price[unpriced] = _MEANINGLESS_PRICES[unpriced % len(_MEANINGLESS_PRICES)]
     return {
         **columns,
         "seq": number[1:],
@@ -74,10 +63,10 @@ def _shanghai(
     columns, trade = _common(rows, number), rows["kind"] == TRADE
     seq = _numbers(crowd, random, np.roll(trade, 1))[1:]
     ids = number[rows["order"]]
+    # Trades have numbers of their own, which run on without a jump among the fills of one order.
     ids[trade] = _numbers(crowd // 3 or 1, random, np.diff(ids[trade], prepend=0) == 0)[1:]
     time, sent = columns["time"], columns["time"].copy()
-    schedule = session.schedule
-    for (start, phase), (end, _) in pairwise(schedule):
+    for (start, phase), (end, _) in pairwise(session.schedule):
         if phase in (Phase.OPENING_AUCTION, Phase.CLOSING_AUCTION):
             # A call's orders are sent when it ends, and its trades are stamped after the boundary.
             first, last, stop = np.searchsorted(time, [start, end, end + 1])
@@ -89,22 +78,38 @@ def _shanghai(
 
 def _remainders(rows: Array) -> Array:
     """Move each order behind its own fills, at the size that then rested. One that never rested is left out."""
-    at_once = np.flatnonzero((rows["kind"] == TRADE) & (rows["side"] != 0) | (rows["flags"] == UNFILLED))
-    arrival = rows["order"][at_once] - 1
-    left = rows["qty"].copy()
-    np.subtract.at(left, arrival, rows["qty"][at_once])
+    at_once, arrival, left = _on_arrival(rows)
     place = np.arange(len(rows), dtype=np.uint32)
     np.add.at(place, arrival, np.uint32(1))
     place[at_once] -= 1
     order = np.empty_like(place)
     order[place] = np.arange(len(rows), dtype=np.uint32)
-    order = order[(((rows["kind"] != ADD) | (left > 0)) & (rows["flags"] != UNFILLED))[order]]
+    order = order[_in_shanghai(rows, left)[order]]
     published = rows.take(order)
     published["qty"] = left[order]
     return published
 
 
+def _on_arrival(rows: Array) -> tuple[Array, Array, Array]:
+    """The rows of fills and cancels on arrival, the row of each one's order, and every row's size less those."""
+    at_once = np.flatnonzero((rows["kind"] == TRADE) & (rows["side"] != 0) | (rows["flags"] == UNFILLED))
+    arrival, left = rows["order"][at_once] - 1, rows["qty"].copy()
+    np.subtract.at(left, arrival, rows["qty"][at_once])
+    return at_once, arrival, left
+
+
+def _in_shanghai(rows: Array, left: Array) -> Array:
+    return ((rows["kind"] != ADD) | (left > 0)) & (rows["flags"] != UNFILLED)
+
+
+def published_rows(session: Session, style: Style) -> Array:
+    """Which rows of the journal become events."""
+    rows = rows_of(session.matcher.journal)
+    return _in_shanghai(rows, _on_arrival(rows)[2]) if style == "shanghai" else np.ones(len(rows), bool)
+
+
 def _common(rows: Array, number: Array) -> dict[str, Array]:
+    """The columns that are the same in both styles. `number` is each journal row's number in its channel."""
     columns = {name: rows[name].copy() for name in ("time", "kind", "side", "price", "qty")}
     trade, sold = rows["kind"] == TRADE, rows["side"] < 0
     columns["buy_id"] = number[np.where(sold, rows["against"], rows["order"]) * trade]

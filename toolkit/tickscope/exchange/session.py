@@ -3,10 +3,12 @@
 import datetime as dt
 from dataclasses import replace
 
-from tickscope.exchange.camera import Camera
+from tickscope.exchange.book import BUY, SELL
 from tickscope.exchange.journal import STATUS
 from tickscope.exchange.matching import Matcher
+from tickscope.exchange.snapshot_publisher import SnapshotPublisher
 from tickscope.markets import price_limits, rules_for, schedule_of, venue_of
+from tickscope.markets.admission import Admission
 from tickscope.model import DAY, Instrument, Phase
 
 DATE = dt.date(2024, 3, 1)
@@ -41,14 +43,15 @@ class Session:
         self.instrument, self.rules = instrument, rules_for(instrument)
         self.matcher = Matcher(instrument, self.rules)
         self.matcher.now = instrument.midnight
-        self.camera = Camera(self.matcher, seed)
+        self.snapshot_publisher = SnapshotPublisher(self.matcher, seed)
         self.scheduled = Phase.PRE_OPEN
         self.interruption: Phase | None = None
         """The halt or unscheduled call that stands in for continuous trading."""
         self.schedule = [(int(start), Phase(phase)) for start, phase in zip(*schedule_of(instrument), strict=True)]
-        self._agenda = self.schedule[1:]
-        self._agenda.append((instrument.midnight + DAY, Phase.CLOSED))
-        self._alarm = 0
+        self.limits = price_limits(instrument)
+        self._phases_to_come = [*self.schedule[1:], (instrument.midnight + DAY, Phase.CLOSED)]
+        self._next_due = instrument.midnight
+        """When the next phase change or snapshot falls due."""
 
     @property
     def phase(self) -> Phase:
@@ -57,17 +60,23 @@ class Session:
     @property
     def next_change(self) -> int:
         """When the next scheduled phase starts."""
-        return self._agenda[0][0]
+        return self._phases_to_come[0][0]
+
+    def admission(self) -> Admission:
+        """The market as an instruction would find it now."""
+        matcher = self.matcher
+        quotes = matcher.sides[BUY].best, matcher.sides[SELL].best, matcher.reference_price
+        return Admission(self.instrument, self.rules, self.limits, matcher.now, self.phase, *quotes)
 
     def advance(self, time: int) -> None:
         """Move the clock on, within the day, and do all that falls due on the way."""
-        while time >= self._alarm:
-            if self.next_change <= min(time, self.camera.due):
-                self.matcher.now, phase = self._agenda.pop(0)
+        while time >= self._next_due:
+            if self.next_change <= min(time, self.snapshot_publisher.due):
+                self.matcher.now, phase = self._phases_to_come.pop(0)
                 self._begin(phase)
-            elif self.camera.due <= time:
-                self.camera.shoot(self.phase)
-            self._alarm = min(self.next_change, self.camera.due)
+            elif self.snapshot_publisher.due <= time:
+                self.snapshot_publisher.take(self.phase)
+            self._next_due = min(self.next_change, self.snapshot_publisher.due)
         self.matcher.now = time
 
     def interrupt(self, phase: Phase) -> None:
@@ -91,7 +100,7 @@ class Session:
         elif self.scheduled.is_call:
             self.matcher.uncross()
         self.scheduled = phase
-        self.camera.restart(self.matcher.now)
+        self.snapshot_publisher.restart(self.matcher.now)
 
     def _announce(self, phase: Phase) -> None:
         self.matcher.record(STATUS, 0, 0, 0, phase, 0)

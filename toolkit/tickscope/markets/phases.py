@@ -56,8 +56,8 @@ def phases_of(feed: Feed) -> Phases:
     else:
         # A scheduled call that is announced a little early, or whose end is never announced, is no interruption.
         since = announced.start[announced.index_at(start)]
-        unplanned = (planned.at(since) == Phase.CONTINUOUS) & (said == Phase.OPENING_AUCTION)
-        overrides = (phase == Phase.CONTINUOUS) & ((said == Phase.HALT) | unplanned)
+        said[(planned.at(since) == Phase.CONTINUOUS) & (said == Phase.OPENING_AUCTION)] = Phase.INTRADAY_AUCTION
+        overrides = (phase == Phase.CONTINUOUS) & np.isin(said, (Phase.HALT, Phase.INTRADAY_AUCTION))
     phase = np.where(overrides, said, phase).astype(np.int8)
     changes = np.diff(phase, prepend=-1) != 0
     return Phases(start[changes], phase[changes])

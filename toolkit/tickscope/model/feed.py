@@ -9,6 +9,7 @@ import numpy as np
 
 from tickscope.model.columns import Array
 from tickscope.model.events import Events
+from tickscope.model.instructions import Instruction
 from tickscope.model.instrument import Instrument
 from tickscope.model.snapshots import Snapshots
 
@@ -68,6 +69,8 @@ class Feed:
     """Gaps in this symbol's channel, from a reader that saw the whole channel."""
     notes: tuple[str, ...] = ()
     """Sentences for the day's card: units, files passed over, what this data cannot show."""
+    instructions: tuple[Instruction, ...] = ()
+    """For a scenario played by hand, its orders as they were given and all that was refused."""
 
     def with_times(self, convert: Callable[[Array], Array]) -> "Feed":
         """The same feed with every time converted, as by `instrument.wall` or `instrument.instant`."""

@@ -13,6 +13,8 @@ class Phase(IntEnum):
     CLOSING_AUCTION = 6
     CLOSED = 7
     HALT = 8
+    INTRADAY_AUCTION = 9
+    """A call that interrupts continuous trading."""
 
     @property
     def label(self) -> str:
@@ -22,4 +24,4 @@ class Phase(IntEnum):
     @property
     def is_call(self) -> bool:
         """Whether orders gather without matching. A halt does, since it ends in an auction."""
-        return self in (Phase.OPENING_AUCTION, Phase.CLOSING_AUCTION, Phase.HALT)
+        return self in (Phase.OPENING_AUCTION, Phase.INTRADAY_AUCTION, Phase.CLOSING_AUCTION, Phase.HALT)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tickscope.exchange.scenarios import Script
 from tickscope.exchange.session import Session
+from tickscope.exchange.simulation.scenarios import Script
 from tickscope.model import SECOND, Array
 
 STAMP = SECOND // 100
@@ -35,6 +35,7 @@ def draw_intents(
 ) -> Iterator[Intent]:
     """`count` arrivals between two seconds of the day, in order of time."""
     when, role, coin, size, far, wait, stays, presses = random.random_sample((8, count))
+    # Arrivals are spread over the seconds in proportion to the script's activity.
     busy = np.append(0, np.cumsum(script.activity[start:stop]))
     seconds = np.interp(np.sort(when) * busy[-1], busy, np.arange(start, stop + 1))
     stamps = np.minimum((seconds * (SECOND // STAMP)).astype(np.int64), stop * (SECOND // STAMP) - 1)
@@ -42,12 +43,13 @@ def draw_intents(
     stamps += session.instrument.midnight // STAMP
     value = ((1 + script.value[second]) * (session.instrument.prev_close or 0)).astype(np.int64)
     pressing = presses < script.pressure[second]
-    shares = np.cumsum(list(_LOTS.values()))
-    lots = np.array(list(_LOTS))[np.searchsorted(shares, np.where(pressing, 0.86 + size * 0.14, size) * shares[-1])]
+    size = np.where(pressing, 0.86 + size * 0.14, size)  # a pressing seller's order is among the largest
+    weights = np.cumsum(list(_LOTS.values()))
+    lots = np.array(list(_LOTS))[np.searchsorted(weights, size * weights[-1])]
     away = _quantile(_AWAY, far).astype(np.int64)
     patience = _quantile(_PATIENCE, wait) * (1 + away / 4)
     patience += _LUNCH_LENGTH * ((seconds < _LUNCH_START) & (seconds + patience >= _LUNCH_START))
-    stays -= pressing / 3
+    stays -= pressing / 3  # a pressing seller cancels less often
     expiry = (stamps + (patience * (SECOND // STAMP)).astype(np.int64)) * (stays > _NEVER_CANCELLED)
     columns = (stamps * STAMP, value, np.where(pressing, 1, role), coin, lots * session.rules.lot, away, expiry)
     return zip(*(values.tolist() for values in columns), strict=True)

@@ -44,7 +44,8 @@ def test_rejected_order_says_why_and_is_not_published(listing, order, reason):
     account = exchange.limit(*order)
     assert reason in account.rejected
     assert account.order_id is None
-    assert exchange.feed().events.size == 0
+    assert exchange.day().events["inferred"].all()
+    assert account.rejected in repr(exchange.day())
 
 
 @pytest.mark.parametrize(

@@ -8,24 +8,26 @@ from numbers import Integral
 
 import numpy as np
 
-from tickscope.exchange.admission import LARGEST_ORDER, outside_cage
 from tickscope.exchange.book import BUY, SELL
-from tickscope.exchange.habits import STAMP, Intent, draw_intents
 from tickscope.exchange.matching import MarketKind
-from tickscope.exchange.publish import Style, publish, style_for
-from tickscope.exchange.scenarios import Scenario, Script, script_for
+from tickscope.exchange.publish import publish
 from tickscope.exchange.session import DATE, SYMBOLS, Session, listing
+from tickscope.exchange.simulation.distributions import STAMP, Intent, draw_intents
+from tickscope.exchange.simulation.scenarios import Scenario, Script, script_for
+from tickscope.exchange.styles import Style, style_for
 from tickscope.model import SECOND, Feed, Phase
 
 FEWEST_EVENTS, MOST_EVENTS = 1_000, 100_000_000
 _CHANNEL = 30_000_000
 """The messages of one channel in a day."""
 _MARKET, _TAKERS, _PULLERS = 0.004, 0.34, 0.355
-"""A role is drawn from 0 to 1, and these are where each ends. The rest make quotes."""
+"""Each arrival draws a role from 0 to 1. Up to these it sends a market order, crosses the spread or pulls a quote.
+Above them it makes a quote."""
+_LARGEST_SWEEP = 1_000_000
 _JOINERS = 0.002
 """The share of own-side-best orders."""
 _BEHIND = 2
-"""From how many steps between price and value the takers hurry and the makers flee."""
+"""Once the price is this many steps behind the value, takers sweep and makers pull their quotes."""
 _MARKET_KINDS: tuple[MarketKind, ...] = ("best_five", "best_five", "opposite_best", "opposite_best", "ioc", "fok")
 
 
@@ -45,7 +47,7 @@ def simulate_feed(
         raise ValueError(f"seed must be a whole number from 0 to {2**32 - 1:,}, not {seed!r}")
     instrument = listing(symbol or SYMBOLS.get(style or "", SYMBOLS["shenzhen"]), date, prev_close)
     session = Session(instrument, int(seed))
-    style = style_for(session, style)
+    style = style_for(instrument, style)
     # NumPy promises that RandomState's numbers never change, which it does not for its newer generators.
     random = np.random.RandomState(seed)
     script = script_for(scenario, (session.rules.limits or (10,))[0] / 100, random)
@@ -68,6 +70,7 @@ class Traders:
         self.cancels: list[int] = []
         """A heap of the cancels to come: each one's time in stamps, with its order in the low 32 bits."""
         self.hides_filled, self.hidden = style == "shanghai", 0
+        """Whether the feed leaves out orders that never rest, and how many it has left out."""
 
     def trade(self, script: Script, events: int, random: np.random.RandomState) -> None:
         """Run the day. Each minute gets its share of the events that are still to be published."""
@@ -78,8 +81,8 @@ class Traders:
         cancels, advance = self.cancels, self.session.advance
         for (start, stop, phase), share in zip(minutes, shares, strict=True):
             published = self.matcher.rows - self.hidden
-            yields = (published + 170) / (arrivals + 100)
-            count = max(int((events - published) * share / yields + random.random_sample()), 0)
+            events_per_arrival = (published + 170) / (arrivals + 100)  # 1.7, until the day itself says better
+            count = max(int((events - published) * share / events_per_arrival + random.random_sample()), 0)
             arrivals += count
             act = self._join_call if phase.is_call else self._trade
             may_cancel = not phase.is_call or start < 9 * 3600 + 20 * 60
@@ -93,6 +96,7 @@ class Traders:
         advance(self.session.next_change + 5 * SECOND)
 
     def _minutes(self) -> Iterator[tuple[int, int, Phase]]:
+        """The first and last second of the day, and the phase, of each minute in which orders are taken."""
         schedule = [(start - self.session.instrument.midnight, phase) for start, phase in self.session.schedule]
         for (start, phase), (stop, _) in pairwise(schedule):
             if phase.is_call or phase == Phase.CONTINUOUS:
@@ -116,21 +120,22 @@ class Traders:
         self._send(side, value + side * eagerness * self.step, qty, expiry)
 
     def _trade(self, intent: Intent) -> None:
+        """One trader's arrival in continuous trading, as a taker, a maker or (with a role of 1) a pressing seller."""
         _, value, role, coin, qty, away, expiry = intent
         tick, step = self.tick, self.step
         bid, ask = self.bids.best or self.low - tick, self.asks.best or self.high + tick
         # How many steps the value lies above the offers, or (negative) below the bids.
-        cheap = (value - ask if value > ask else value - bid if value < bid else 0) / step
+        underpriced = (value - ask if value > ask else value - bid if value < bid else 0) / step
         if role < _TAKERS:
-            side = BUY if coin < 0.2 or (coin < 0.8 and coin < 0.5 + cheap / 7) else SELL
+            side = BUY if coin < 0.2 or (coin < 0.8 and coin < 0.5 + underpriced / 7) else SELL
             if role < _MARKET and self._market(side, value, qty, _MARKET_KINDS[away % len(_MARKET_KINDS)]):
                 return
             price = (ask if side == BUY else bid) + side * (away // 6 * step)
-            if side * cheap > _BEHIND:
-                price, qty = self._sweep(side, min(side * cheap, 50), role / _TAKERS, qty)
+            if side * underpriced > _BEHIND:
+                price, qty = self._sweep(side, min(side * underpriced, 50), role / _TAKERS, qty)
         elif role < 1:
             side = BUY if coin < 0.5 else SELL
-            if role < _PULLERS or (side * cheap < -_BEHIND and role < 0.55):
+            if role < _PULLERS or (side * underpriced < -_BEHIND and role < 0.55):
                 self._pull(side)
                 return
             if role > 1 - _JOINERS:
@@ -142,24 +147,24 @@ class Traders:
                 price -= side * (side * price % (10 * tick))
         else:
             side, price = SELL, max(ask, value)
-            if cheap < 0:
+            if underpriced < 0:
                 self._scare(int(coin * 20))
         # Nobody drives the price much past the value, though some still trade where it is.
         last = self.matcher.last_price or value
         if side == BUY:
             price = min(price, max(value + self.leeway, last + step))
-            daring = price > ask or not self.asks.best
+            through = price > ask or not self.asks.best
         else:
             price = max(price, min(value - self.leeway, last - step))
-            daring = price < bid or not self.bids.best
-        self._send(side, price, qty, expiry, daring)
+            through = price < bid or not self.bids.best
+        self._send(side, price, qty, expiry, through)
 
-    def _sweep(self, side: int, lag: float, nerve: float, qty: int) -> tuple[int, int]:
+    def _sweep(self, side: int, lag: float, boldness: float, qty: int) -> tuple[int, int]:
         """The price is `lag` steps behind the value, so a taker goes part of the way and sizes up to what is there."""
         opposite = self.matcher.sides[-side]
-        price = (opposite.best or self.matcher.reference_price) + side * int(lag * nerve * self.step)
+        price = (opposite.best or self.matcher.reference_price) + side * int(lag * boldness * self.step)
         there = sum(level.qty for level in takewhile(lambda level: side * (price - level.price) >= 0, opposite))
-        wanted = int(min(there * min(2 * nerve, 1), qty * lag * lag / 2, LARGEST_ORDER))
+        wanted = int(min(there * min(2 * boldness, 1), qty * lag * lag / 2, _LARGEST_SWEEP))
         return price, max(qty, wanted // self.lot * self.lot)
 
     def _market(self, side: int, value: int, qty: int, kind: MarketKind) -> bool:
@@ -183,11 +188,11 @@ class Traders:
         if level:
             self.matcher.cancel(max(islice(reversed(level.queue), 20), key=level.queue.__getitem__))
 
-    def _send(self, side: int, price: int, qty: int, expiry: int, daring: bool = False) -> None:
-        """Round the price to a tick, away from the market. Only a `daring` one can be outside the cage."""
+    def _send(self, side: int, price: int, qty: int, expiry: int, through: bool = False) -> None:
+        """Round the price to a tick, away from the market. Only one priced `through` it can be outside the cage."""
         price -= side * (side * price % self.tick)
         price = self.low if price < self.low else self.high if price > self.high else price
-        if daring and outside_cage(self.session, side, price):
+        if through and not self.session.rules.holds_orders and self.session.admission().outside_cage(side, price):
             return
         order = self.matcher.limit(side, price, qty)
         if order not in self.matcher.resting and order not in self.matcher.held:

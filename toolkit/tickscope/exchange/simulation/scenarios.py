@@ -24,17 +24,17 @@ class Script(NamedTuple):
     """The share of passive orders that are large offers at the best price."""
 
 
-Curve = dict[str, float]
+Keyframes = dict[str, float]
 """Values at times of day, joined by straight lines."""
 
 # fmt: off
-_USUAL_DAY: Curve = {
+_USUAL_DAY: Keyframes = {
     "09:15:00": 3.0, "09:15:20": 0.3, "09:20:00": 0.2, "09:24:00": 0.5, "09:25:00": 1.6,
     "09:30:00": 9.0, "09:31:00": 4.6, "09:35:00": 3.2, "09:45:00": 2.2, "10:00:00": 1.5, "10:30:00": 1.05,
     "11:00:00": 0.8, "11:30:00": 0.7, "13:00:00": 2.0, "13:01:00": 0.9, "13:30:00": 0.7, "14:00:00": 0.75,
     "14:30:00": 0.9, "14:50:00": 1.35, "14:57:00": 1.9, "14:57:10": 1.1, "15:00:00": 1.2,
 }
-_PLOTS: dict[str, tuple[Curve, Curve, Curve]] = {
+_PLOTS: dict[str, tuple[Keyframes, Keyframes, Keyframes]] = {
     # The value in percent (for "limit-down", in tenths of the limit), a multiple of the usual activity, and pressure.
     "calm": (
         {"09:15:00": 0.3, "09:30:00": 0.1, "10:05:00": 0.7, "11:10:00": 0.2, "13:50:00": -0.1, "15:00:00": 0.4},
@@ -89,7 +89,7 @@ def script_for(scenario: Scenario, limit: float, random: np.random.RandomState) 
     return Script(value + wander, usual * busy * (0.4 + 2.4 * bursts) * (0.3 + 2.8 * flurries), pressure)
 
 
-def _each_second(curve: Curve) -> Array:
+def _each_second(curve: Keyframes) -> Array:
     seconds = [int(time[:2]) * 3600 + int(time[3:5]) * 60 + int(time[6:]) for time in curve]
     return np.interp(_SECONDS, seconds, list(curve.values()))
 
