@@ -40,7 +40,7 @@ class Day:
     player = _Method("views.player", "Player")
     metrics = _Method("analysis", "metrics")
     limit_queues = _Method("analysis", "limit_queues")
-    dives = _Method("analysis", "dives")
+    dives = _Method("analysis", "find_dives")
     anatomy = _Method("views.research", "anatomy")
     order = _Method("views.research", "order")
     what_if = _Method("views.research", "what_if")

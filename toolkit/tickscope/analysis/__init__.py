@@ -1,10 +1,37 @@
-"""Metrics, dives and their anatomy, order stories and what-if fills, as plain data."""
+"""Metrics, dives and their anatomy, order stories and what-if fills, as plain data.
 
-from tickscope.analysis.dissection import Anatomy, anatomy
-from tickscope.analysis.falls import dives
-from tickscope.analysis.ghost import WhatIf, what_if
-from tickscope.analysis.limits import limit_queues
-from tickscope.analysis.measures import metrics
-from tickscope.analysis.story import OrderStory, order
+Other packages import what they need from here.
+"""
 
-__all__ = ["Anatomy", "OrderStory", "WhatIf", "anatomy", "dives", "limit_queues", "metrics", "order", "what_if"]
+from tickscope.analysis.arguments import end_of, positive_number, whole_number
+from tickscope.analysis.dives.anatomy import Anatomy, anatomy
+from tickscope.analysis.dives.anatomy_text import words_for
+from tickscope.analysis.dives.dives import find_dives
+from tickscope.analysis.orders.story import OrderStory, order
+from tickscope.analysis.orders.what_if import WhatIf, what_if
+from tickscope.analysis.steps import starts_stamp, step_end
+from tickscope.analysis.tables.limit_queues import limit_queues
+from tickscope.analysis.tables.metrics import metrics
+from tickscope.analysis.text import counted, length_text, price_text, time_text
+
+__all__ = [
+    "Anatomy",
+    "OrderStory",
+    "WhatIf",
+    "anatomy",
+    "counted",
+    "end_of",
+    "find_dives",
+    "length_text",
+    "limit_queues",
+    "metrics",
+    "order",
+    "positive_number",
+    "price_text",
+    "starts_stamp",
+    "step_end",
+    "time_text",
+    "what_if",
+    "whole_number",
+    "words_for",
+]

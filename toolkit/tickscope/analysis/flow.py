@@ -6,7 +6,7 @@ import numpy as np
 
 from tickscope.engine import ANONYMOUS, Cause, Replay, per_day
 from tickscope.jit import kernel
-from tickscope.model import Array, flag
+from tickscope.model import MISSING, Array, flag
 
 
 class Term(IntEnum):
@@ -21,9 +21,13 @@ class Term(IntEnum):
 
 @per_day
 def terms(replay: Replay) -> Array:
-    """The `Term` of each effect."""
+    """The `Term` of each effect. Without orders, a level's change is the net of all that happened to it."""
+    if not replay.has_orders:
+        repairs = replay.log.effects["cause"] == Cause.REPAIR
+        return np.where(repairs, Term.REPAIRED, Term.UNEXPLAINED).astype(np.int8)
     found, timeline = np.empty(len(replay.log.effects), np.int8), replay.timeline
     _classify(replay.log.effects, timeline.effect_end[replay.steps], len(replay.log.levels) - 1, found)
+    # Orders that only describe the book at the start of the data are no order flow.
     after = timeline.position_after(np.flatnonzero(replay.events.has(flag.RESTING)))
     written = timeline.effect_end[after] > timeline.effect_end[after - 1]
     found[timeline.effect_end[after[written] - 1]] = Term.UNEXPLAINED
@@ -47,23 +51,16 @@ def _classify(effects: Array, step_ends: Array, off_book: int, found: Array) -> 
                 else:
                     first_new = min(first_new, order)
             elif order >= first_new or effect["level"] == (anonymous_level if order == ANONYMOUS else off_book):
-                term = Term.ADDED
+                term = Term.ADDED  # it leaves in the step in which it came, so it never rested
             else:
                 term = Term.EXECUTED if cause == Cause.FILL else Term.CANCELLED
             found[i] = term.value
 
 
-@per_day
-def executions(replay: Replay) -> Array:
-    """The numbers of the effects in which resting shares traded."""
-    return np.flatnonzero(terms(replay) == Term.EXECUTED)
-
-
-def traded_at(replay: Replay, effects: Array) -> Array:
-    """The price at which each of these fills traded: its trade's, which in an auction is not the order's own."""
-    event = replay.timeline.events_at(replay.timeline.position_of_effect(effects)) - 1
-    own = replay.log.levels["price"][replay.log.effects["level"][effects]]
-    return np.where(replay.events.flags[event] & flag.EXECUTED, own, replay.events.price[event])
+def effects_on(replay: Replay, side: int, price: int) -> Array:
+    """The numbers of all effects on the BID or ASK level at a price, ascending."""
+    level = replay.log.level_at(side, price)
+    return np.empty(0, np.int32) if level == MISSING else replay.log.queues.of_level(level)
 
 
 def ids_of(replay: Replay, orders: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tickscope.engine import Replay
-from tickscope.model import MISSING, Array
+from tickscope.model import Array
 
 
 class Sweeps(NamedTuple):
@@ -18,40 +18,33 @@ class Sweeps(NamedTuple):
     order_id: Array
     """0 where the data names none."""
     qty: Array
-    value: Array
-    """In currency."""
+    average_price: Array
+    """In price units, as a float."""
     levels: Array
+    """How many prices it traded at."""
 
 
-def find_sweeps(replay: Replay, start: int = 0, stop: int | None = None) -> Sweeps:
-    """The sweeps among the tape's prints from `start` to `stop`. Prints without an aggressor belong to none."""
+def find_sweeps(replay: Replay, among: slice) -> Sweeps:
+    """The sweeps among some of the tape's prints. Prints without an aggressor belong to none."""
     tape, events = replay.tape, replay.events
-    prints = start + np.flatnonzero(tape.side[start:stop])
+    prints = among.start + np.flatnonzero(tape.side[among])
     side, event, price, qty = tape.side[prints], tape.event[prints], tape.price[prints], tape.qty[prints]
-    aggressor = np.where(side > 0, events.buy_id[event], events.sell_id[event])
+    aggressor = events.aggressor_id(event)
     opens = _changes(aggressor) | _changes(side) | _changes(tape.time[prints])
     first = np.flatnonzero(opens)
     last = np.append(first[1:], len(prints))[: len(first)] - 1
+    total = np.add.reduceat(qty, first)
     return Sweeps(
         first=prints[first],
         last=prints[last],
         side=side[first],
         order_id=aggressor[first],
-        qty=np.add.reduceat(qty, first),
-        value=replay.instrument.to_currency(np.add.reduceat(price * qty.astype(float), first)),
+        qty=total,
+        average_price=np.add.reduceat(price * qty.astype(float), first) / total,
         levels=np.add.reduceat(opens | _changes(price), first),
     )
 
 
-def has_trades(replay: Replay) -> bool:
-    """Whether the tape holds real trades, not only what snapshots imply."""
-    return len(replay.tape.event) > 0 and bool(replay.tape.event[-1] != MISSING)
-
-
-def has_aggressors(replay: Replay) -> bool:
-    """Whether the data would say who started a trade. A day of orders in which nothing traded does."""
-    return bool(replay.tape.side.any()) or (replay.has_orders and not has_trades(replay))
-
-
 def _changes(values: Array) -> Array:
+    """Which entries differ from the one before."""
     return np.append(True, values[1:] != values[:-1])[: len(values)]

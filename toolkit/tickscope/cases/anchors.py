@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tickscope.analysis.spans import starts_stamp
+from tickscope.analysis import starts_stamp
 from tickscope.cases.schema import Anchor
 from tickscope.engine import Moment, Replay, time_of
 from tickscope.model import MISSING, Array, Kind, flag

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from tickscope.analysis.common import counted
+from tickscope.analysis import counted
 from tickscope.cases import changes
 from tickscope.cases.file import CaseFile
 from tickscope.cases.fingerprint import difference, fingerprint

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from tickscope.analysis.common import price_text, time_text
+from tickscope.analysis import price_text, time_text
 from tickscope.cases.anchors import find
 from tickscope.cases.markup import note_html
 from tickscope.cases.schema import StoredNote

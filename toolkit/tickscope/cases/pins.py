@@ -7,9 +7,7 @@ from enum import Enum
 
 import numpy as np
 
-from tickscope.analysis.common import positive_number, step_end
-from tickscope.analysis.spans import end_of
-from tickscope.analysis.story import OrderStory, order
+from tickscope.analysis import OrderStory, end_of, order, positive_number, step_end
 from tickscope.cases.anchors import anchor_of, find
 from tickscope.cases.schema import Anchor, StoredNote
 from tickscope.engine import Replay, When, moment_at, moment_of

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from tickscope import cases
-from tickscope.analysis.common import counted
+from tickscope.analysis import counted
 from tickscope.engine import Replay, When, duration_of
 from tickscope.files import AnyPath, write_atomically
 from tickscope.views import assets

@@ -5,7 +5,7 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 import plotly.graph_objects as go
 
-from tickscope.analysis.spans import end_of
+from tickscope.analysis import end_of
 from tickscope.engine import Moment, Replay, When, moment_at, moment_of
 from tickscope.model import SECOND, Phase
 from tickscope.views import theme

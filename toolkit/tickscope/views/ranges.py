@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tickscope.analysis import order
-from tickscope.analysis.spans import end_of
+from tickscope.analysis import end_of, order
 from tickscope.engine import PlayClock, Replay, moment_of
 from tickscope.views.panels.stretch import whole_span
 from tickscope.views.panels.trail import Trail

@@ -88,7 +88,7 @@ def _anatomies(
     Each is exactly what `day.anatomy` gives, however little of it lies in the window.
     """
     given = [dives] if isinstance(dives, pd.Series) else dives
-    table = analysis.dives(replay) if given is None else pd.DataFrame(given)
+    table = analysis.find_dives(replay) if given is None else pd.DataFrame(given)
     spans = [row for row in table.itertuples() if row.start <= end and row.trough >= start]
     if dives is None and not any(start <= row.start and row.trough <= end for row in spans):
         taken = {(row.position, row.trough_position) for row in spans}

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tickscope.analysis.ghost import WhatIf
-from tickscope.analysis.story import OrderStory
+from tickscope.analysis import OrderStory, WhatIf
 from tickscope.engine import Replay
 from tickscope.model import ASK, BID, MISSING, Array
 from tickscope.views.look import Look

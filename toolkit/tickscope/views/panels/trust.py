@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from tickscope.analysis import dives
+from tickscope.analysis import find_dives
 from tickscope.checks import run_checks
 from tickscope.engine import Moment, PlayClock, Replay
 from tickscope.model import SECOND, Array
@@ -56,7 +56,7 @@ def trust_marks(look: Look, span: tuple[int, int], until: Moment | None = None) 
 
 
 def _all_marks(replay: Replay) -> pd.DataFrame:
-    report, falls = run_checks(replay), dives(replay)
+    report, falls = run_checks(replay), find_dives(replay)
     spans, errors = report.timeline, report.findings[report.findings["severity"] == "error"]
 
     def rows(table: pd.DataFrame, kind: Any, start: str, end: str, text: Any = "") -> pd.DataFrame:

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from tickscope.analysis import Anatomy, OrderStory, WhatIf
-from tickscope.analysis.account import words_for
+from tickscope.analysis import Anatomy, OrderStory, WhatIf, words_for
 from tickscope.engine import Replay
 from tickscope.model import SECOND, Array
 from tickscope.views.research.summaries import order_name, size_text

@@ -5,9 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from tickscope.analysis import Anatomy, OrderStory, WhatIf
-from tickscope.analysis.account import words_for
-from tickscope.analysis.common import length_text, price_text, time_text
+from tickscope.analysis import Anatomy, OrderStory, WhatIf, length_text, price_text, time_text, words_for
 from tickscope.engine import Replay
 from tickscope.views.pages import render
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import traitlets
 
-from tickscope.analysis.common import length_text, whole_number
+from tickscope.analysis import length_text, whole_number
 from tickscope.views import assets
 from tickscope.views.player import Player
 from tickscope.views.theme import FONT

@@ -1,34 +1,35 @@
 """Market metrics on a grid of times."""
 
-import datetime as dt
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from tickscope.analysis.common import continuous, explained, positive_number, step_start, whole_number
-from tickscope.analysis.intervals import Intervals, book_flow
-from tickscope.analysis.limits import limit_notes, limits_of
+from tickscope.analysis.arguments import positive_number, whole_number
+from tickscope.analysis.coverage import has_aggressors, has_book, has_trades, with_notes
 from tickscope.analysis.quotes import mid, mid_after, spread_of
-from tickscope.analysis.sweeps import find_sweeps, has_aggressors, has_trades
-from tickscope.engine import Replay, duration_of, frame, sample_moments
+from tickscope.analysis.steps import continuous, step_start
+from tickscope.analysis.sweeps import find_sweeps
+from tickscope.analysis.tables.intervals import Intervals, book_flow
+from tickscope.analysis.tables.limit_queues import limit_notes, limits_of
+from tickscope.engine import Length, Replay, duration_of, frame, sample_moments
 from tickscope.model import ASK, BID, MISSING, Array
+from tickscope.model.columns import count_up_to
 
-SIZES = ("small", "medium", "large", "xlarge")
-Columns = dict[str, Array]
+_SIZE_CLASSES = ("small", "medium", "large", "xlarge")
 
 
 def metrics(
     replay: Replay,
-    every: str | dt.timedelta | None = "1s",
+    every: Length | None = "1s",
     *,
     levels: int = 5,
     sizes: Sequence[float] = (40_000, 200_000, 1_000_000),
-    horizon: str | dt.timedelta = "5min",
+    horizon: Length = "5min",
     limits: tuple[float, float] | None = None,
 ) -> pd.DataFrame:
-    """Spread, depth, imbalance, order flow and trading costs: a row for each `every`, or for each step with None.
+    """Spread, depth, imbalance, order flow and trading costs: a row for each `every`, or after each step with None.
 
     A row shows the book at its `time` and sums what happened since the row before, in continuous trading only. A
     value that the moment or the data cannot give is missing, and `.attrs["notes"]` says what the data lacks.
@@ -38,24 +39,22 @@ def metrics(
     highest price allowed, for data that does not give them.
     """
     bounds = [positive_number(size, "Each of sizes") for size in np.atleast_1d(sizes).tolist()]
-    if len(bounds) != len(SIZES) - 1 or any(low >= high for low, high in pairwise(bounds)):
+    if len(bounds) != len(_SIZE_CLASSES) - 1 or any(low >= high for low, high in pairwise(bounds)):
         raise ValueError(f"sizes must be three rising amounts of currency, not {sizes!r}.")
     levels, ahead = whole_number(levels, "levels"), duration_of(horizon, "horizon")
     known_limits = limits_of(replay, limits)
-    if every == "event":
-        raise ValueError('Metrics are taken between steps. Pass every=None for a row after each.')
     time, position = sample_moments(replay, every)
-    length = 0 if every is None else duration_of(every, "every")
+    length = 0 if every is None or every == "event" else duration_of(every, "every")
     rows = Intervals.of(replay, time, position, length)
     with np.errstate(invalid="ignore", divide="ignore"):
         columns = _book(replay, rows, levels, known_limits)
         columns |= _order_flow(replay, rows) | _trading(replay, rows) | _aggressors(replay, rows, bounds, ahead)
     table = frame(replay, time, position, columns)
     table["degraded"] = replay.trust.degraded.overlaps(np.minimum(np.append(0, position[:-1]) + 1, position), position)
-    return explained(table, _notes(replay) + limit_notes(replay, limits))
+    return with_notes(table, _notes(replay) + limit_notes(replay, limits))
 
 
-def _book(replay: Replay, rows: Intervals, levels: int, limits: tuple[int, int]) -> Columns:
+def _book(replay: Replay, rows: Intervals, levels: int, limits: tuple[int, int]) -> dict[str, Array]:
     price, best, depth = np.full((3, len(rows.time), 2), np.nan)
     # The instant at which trading stops still shows its last book.
     trading = np.flatnonzero(continuous(replay, rows.time) | (continuous(replay, rows.time - 1) & rows.trading))
@@ -64,6 +63,7 @@ def _book(replay: Replay, rows: Intervals, levels: int, limits: tuple[int, int])
         found = replay.depth(rows.position[part], levels)
         price[part], best[part], depth[part] = found.price[:, :, 0], found.qty[:, :, 0], found.qty.sum(axis=2)
     depth[depth == 0] = np.nan
+    best, depth = replay.instrument.to_size(best), replay.instrument.to_size(depth)
     low, high = replay.instrument.to_currency(np.where(np.equal(limits, MISSING), np.nan, limits))
     bid, ask = np.where(price[:, BID] < price[:, ASK], price.T, np.nan)
     return {
@@ -78,63 +78,75 @@ def _book(replay: Replay, rows: Intervals, levels: int, limits: tuple[int, int])
     }
 
 
-def _order_flow(replay: Replay, rows: Intervals) -> Columns:
+def _order_flow(replay: Replay, rows: Intervals) -> dict[str, Array]:
     flow = book_flow(replay, rows.cuts)
-    known = 1 if replay.has_orders else np.nan
-    added, cancelled = (rows.of_pieces(flow[name]) * known for name in ("added", "cancelled"))
-    ofi = rows.of_pieces(flow["ofi"])
+    added, cancelled, ofi = (
+        replay.instrument.to_size(rows.of_pieces(flow[name])) for name in ("added", "cancelled", "ofi")
+    )
+    if not replay.has_orders:
+        added[:] = cancelled[:] = np.nan
     # A row in which nothing happened still has the book that the row before left.
     one_sided = (replay.depth(rows.position, 1).qty[:, :, 0] == 0).any(axis=1)
     ofi[one_sided & continuous(replay, rows.time)] = np.nan
     return {
-        "ofi": ofi if len(replay.log.effects) else ofi * np.nan,
+        "ofi": np.where(has_book(replay), ofi, np.nan),
         "added": added,
         "cancelled": cancelled,
         "cancel_ratio": np.where(added > 0, cancelled / added, np.nan),
     }
 
 
-def _trading(replay: Replay, rows: Intervals) -> Columns:
-    tape = replay.tape
-    volume = rows.total(tape.position, tape.qty)
+def _trading(replay: Replay, rows: Intervals) -> dict[str, Array]:
+    tape, instrument = replay.tape, replay.instrument
+    volume = instrument.to_size(rows.total(tape.position, tape.qty))
     if not has_trades(replay) and not replay.has_orders and (replay.snapshots.volume == MISSING).all():
-        volume *= np.nan
+        volume[:] = np.nan
     # Snapshots give their turnover, which their last price and volume would only approximate.
-    stated = np.diff(tape.turnover, prepend=0) * (tape.qty > 0)
-    value = np.where(tape.event == MISSING, stated, replay.instrument.to_currency(tape.price * tape.qty.astype(float)))
-    so_far = np.append(np.nan, tape.turnover / tape.volume)[tape.count_at(rows.position)]
+    stated = np.where(tape.qty > 0, np.diff(tape.turnover, prepend=0), 0)
+    turnover = rows.total(
+        tape.position, np.where(tape.event == MISSING, stated, instrument.value(tape.price, tape.qty))
+    )
+    day_vwap = tape.turnover / instrument.multiplier / instrument.to_size(tape.volume)
+    day_vwap = np.append(np.nan, day_vwap)[tape.count_at(rows.position)]
     return {
         "volume": volume,
-        "vwap": np.where(volume > 0, rows.total(tape.position, value) / volume, np.nan),
-        "day_vwap": np.where(rows.trading & np.isfinite(so_far), so_far, np.nan),
+        "vwap": np.where(volume > 0, turnover / instrument.multiplier / volume, np.nan),
+        "day_vwap": np.where(rows.trading & np.isfinite(day_vwap), day_vwap, np.nan),
     }
 
 
-def _aggressors(replay: Replay, rows: Intervals, bounds: list[float], horizon: int) -> Columns:
-    tape, sweeps = replay.tape, find_sweeps(replay)
-    position, signed = tape.position[sweeps.first], sweeps.side * sweeps.qty
-    known, size = 1 if has_aggressors(replay) else np.nan, np.searchsorted(bounds, sweeps.value, "right")
-    columns = {"trade_flow": rows.total(position, signed) * known}
-    columns |= {f"flow_{name}": rows.total(position, signed * (size == k)) * known for k, name in enumerate(SIZES)}
+def _aggressors(replay: Replay, rows: Intervals, bounds: list[float], horizon: int) -> dict[str, Array]:
+    tape, instrument, sweeps = replay.tape, replay.instrument, find_sweeps(replay, slice(0, None))
+    position, signed = tape.position[sweeps.first], instrument.to_size(sweeps.side * sweeps.qty)
+    # Rounded, so that an order worth exactly a bound is not put below it by the noise of floats.
+    size_class = count_up_to(np.array(bounds), instrument.value(sweeps.average_price, sweeps.qty).round(6))
+    flows = {f"flow_{name}": np.where(size_class == k, signed, 0) for k, name in enumerate(_SIZE_CLASSES)}
+    columns = {
+        name: np.where(has_aggressors(replay), rows.total(position, flow), np.nan)
+        for name, flow in ({"trade_flow": signed} | flows).items()
+    }
     mids = {
         "effective_spread": mid(replay, step_start(replay, position)),
         "realised_spread": mid_after(replay, tape.time[sweeps.first], horizon),
     }
     for name, middle in mids.items():
-        paid, has_mid = 2 * (sweeps.side * sweeps.value - signed * middle), ~np.isnan(middle)
-        columns[name] = rows.total(position, np.where(has_mid, paid, 0)) / rows.total(position, sweeps.qty * has_mid)
+        spread = 2 * sweeps.side * (instrument.to_currency(sweeps.average_price) - middle)
+        weight = np.where(np.isnan(middle), 0, sweeps.qty)
+        columns[name] = rows.total(position, np.nan_to_num(spread) * weight) / rows.total(position, weight)
     return columns
 
 
 def _notes(replay: Replay) -> list[str]:
     notes = []
-    if not len(replay.log.effects):
+    if not has_book(replay):
         notes.append("This data has no book, so only the columns about trades have values.")
     elif not replay.has_orders:
-        notes.append(
-            "This data has no orders: the book is the last snapshot's, ofi sees only the change between snapshots, "
-            "and added, cancelled and cancel_ratio are missing."
+        coarse = (
+            ""
+            if replay.rebuilt
+            else "the book is the last snapshot's, ofi sees only the change between snapshots, and "
         )
+        notes.append(f"This data has no orders: {coarse}added, cancelled and cancel_ratio are missing.")
     if not has_aggressors(replay):
         notes.append("This data does not say who started each trade, so trade flow and its spreads are missing.")
     return notes

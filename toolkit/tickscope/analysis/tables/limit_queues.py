@@ -1,17 +1,18 @@
 """The queue at a price limit (封单): when it forms, and when it breaks (炸板)."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from tickscope.analysis.common import explained, last_of_each, positive_number, step_end
-from tickscope.analysis.flow import Term, terms
+from tickscope.analysis.arguments import positive_number
+from tickscope.analysis.coverage import has_book, limits_unknown, optional_sizes, with_notes
+from tickscope.analysis.flow import Term, effects_on, terms
+from tickscope.analysis.steps import last_of_each, running_total, step_end
 from tickscope.engine import Replay, Start, optional
 from tickscope.model import ASK, BID, MISSING, Array, Phase
+from tickscope.model.columns import count_up_to
 
 
-def limits_of(replay: Replay, limits: Any) -> tuple[int, int]:
+def limits_of(replay: Replay, limits: tuple[float, float] | None) -> tuple[int, int]:
     """The argument `limits` in price units, or else the day's own; MISSING for one that is unknown."""
     if limits is None:
         return replay.market.limits or _limits_reached(replay)
@@ -22,26 +23,22 @@ def limits_of(replay: Replay, limits: Any) -> tuple[int, int]:
 
 
 def _limits_reached(replay: Replay) -> tuple[int, int]:
-    """Where a venue has limits and the data does not give them: a price that traded with nothing ever beyond it."""
-    prices = (
-        replay.log.levels["price"][np.diff(replay.log.queues.bounds) > 0]
-        if replay.market.rules.limits
-        else replay.log.prices[:0]
-    )
-    prices, traded = prices[prices > 0], replay.tape.price
-    if not len(prices) or not len(traded) or (replay.has_orders and replay.alignment.start is Start.PARTIAL):
+    """Failing the true limits: the lowest and highest trade, each if no order ever stood beyond it."""
+    quoted, traded = replay.log.levels["price"][np.diff(replay.log.queues.bounds) > 0], replay.tape.price
+    quoted, saw_every_order = quoted[quoted > 0], not replay.has_orders or replay.alignment.start is not Start.PARTIAL
+    if not (limits_unknown(replay) and saw_every_order and len(quoted) and len(traded)):
         return MISSING, MISSING
     low, high = int(traded.min()), int(traded.max())
-    return (low if low <= prices.min() else MISSING), (high if high >= prices.max() else MISSING)
+    return (low if low <= quoted.min() else MISSING), (high if high >= quoted.max() else MISSING)
 
 
-def limit_notes(replay: Replay, limits: Any) -> list[str]:
+def limit_notes(replay: Replay, limits: tuple[float, float] | None) -> list[str]:
     """A sentence, if the limits had to be guessed."""
-    if limits is not None or replay.market.limits or not replay.market.rules.limits or not len(replay.log.effects):
+    if limits is not None or not limits_unknown(replay) or not has_book(replay):
         return []
     return [
         "This data does not give its price limits, so a price that traded with no order beyond it all day is taken "
-        "for one. Pass limits=(low, high) to be sure."
+        "for one. Pass limits=(low, high), or load with prev_close=, to be sure."
     ]
 
 
@@ -53,36 +50,38 @@ def limit_queues(replay: Replay, limits: tuple[float, float] | None = None) -> p
     highest price allowed, for data that does not give them.
     """
     low, high = limits_of(replay, limits)
-    if not len(replay.log.effects):
+    if not has_book(replay):
         raise ValueError("This data has no book, so it cannot show a queue at a price limit.")
     table = pd.concat([_spells(replay, BID, high), _spells(replay, ASK, low)])
     notes = limit_notes(replay, limits)
-    if limits is None and not replay.market.limits and not replay.market.rules.limits:
+    if limits is None and not replay.market.limits and not limits_unknown(replay):
         notes.append("No price limits are known for this instrument. If it has any, pass limits=(low, high).")
     if not replay.has_orders:
-        notes.append("This data has no orders, so a break between two snapshots is unseen, as is what left a queue.")
-    return explained(table.sort_values("position", ignore_index=True), notes)
+        unseen = "what left a queue" if replay.rebuilt else "a break between two snapshots, or what left a queue"
+        notes.append(f"This data has no orders, so it cannot show {unseen}.")
+    return with_notes(table.sort_values("position", ignore_index=True), notes)
 
 
 def _spells(replay: Replay, side: int, price: int) -> pd.DataFrame:
-    timeline, level, last = replay.timeline, replay.log.level_at(side, price), replay.timeline.size
-    numbers = replay.log.queues.of_level(level) if level != MISSING else np.empty(0, np.int32)
+    """A row for each time that this level filled and then emptied, or the data ended."""
+    timeline, numbers = replay.timeline, effects_on(replay, side, price)
     change, after = replay.log.effects["change"][numbers], step_end(replay, timeline.position_of_effect(numbers))
     position, size = after[last_of_each(after)], np.cumsum(change)[last_of_each(after)]
     flips = np.diff((size > 0).astype(np.int8), prepend=0, append=0)
-    formed, gone = np.flatnonzero(flips > 0), np.flatnonzero(flips < 0)
-    broke, stop = gone < len(position), np.append(position, last)[gone]
-    end = np.where(broke, timeline.time_at(stop), replay.span[1])
-    start = _counts_from(replay, timeline.time_at(position[formed]))
-    real = (start <= end) & ((start < end) | (timeline.time_at(position[formed]) == start) | ~broke)
-    first = np.where(start > timeline.time_at(position[formed]), replay.position_at(start - 1), position[formed])
-    start, end, first, stop, broke = (values[real] for values in (start, end, first, stop, broke))
+    formed, gone = position[np.flatnonzero(flips > 0)], np.flatnonzero(flips < 0)
+    broke, stop = gone < len(position), np.append(position, timeline.size)[gone]
+    start, end = _counts_from(replay, timeline.time_at(formed)), np.where(broke, timeline.time_at(stop), replay.span[1])
+    in_call = start > timeline.time_at(formed)
+    first = np.where(in_call, replay.position_at(start - 1), formed)
+    counts = np.where(in_call & broke, start < end, start <= end)
+    start, end, first, stop, broke = (values[counts] for values in (start, end, first, stop, broke))
     rows = np.searchsorted(position, np.column_stack([first, stop]), "right")
+    peak = np.array([size[begin - 1 : finish].max() for begin, finish in rows], np.int64)
 
-    def left_by(term: Term) -> Any:
-        total = np.append(0, np.cumsum(-change * (terms(replay)[numbers] == term)))
-        shares = total[np.searchsorted(after, stop, "right")] - total[np.searchsorted(after, first, "right")]
-        return optional(shares, np.full(len(shares), not replay.has_orders))
+    def left_by(term: Term) -> pd.api.extensions.ExtensionArray:
+        total = running_total(-change * (terms(replay)[numbers] == term))
+        left = total[count_up_to(after, stop)] - total[count_up_to(after, first)]
+        return optional_sizes(replay, left, unknown=not replay.has_orders)
 
     columns = {
         "start": replay.instrument.timestamps(start),
@@ -91,7 +90,7 @@ def _spells(replay: Replay, side: int, price: int) -> pd.DataFrame:
         "price": np.full(len(start), replay.instrument.to_currency(price)),
         "broke": broke,
         "duration": (end - start).view("m8[ns]"),
-        "peak_qty": np.array([size[begin - 1 : finish].max() for begin, finish in rows], np.int64),
+        "peak_qty": replay.instrument.to_size(peak),
         "executed": left_by(Term.EXECUTED),
         "cancelled": left_by(Term.CANCELLED),
         "position": first,

@@ -1,18 +1,20 @@
 """Where a resting ghost order stands in the recorded queue, and which recorded shares would have met it."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from heapq import merge
 from itertools import chain, repeat
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.analysis.common import continuous, last_of_each, step_end
-from tickscope.analysis.flow import Term, ids_of, terms
+from tickscope.analysis.flow import Term, effects_on, ids_of, terms
+from tickscope.analysis.orders.ghost import Ghost, Match, fill, sweep, total_size
+from tickscope.analysis.steps import continuous, last_of_each, running_total, step_end
 from tickscope.engine import ANONYMOUS, Moment, Replay
 from tickscope.jit import kernel
-from tickscope.model import ASK, BID, MISSING, SECOND, Array, Phase
+from tickscope.model import ASK, BID, SECOND, Array, Phase
+from tickscope.model.columns import count_below
 
 UNKNOWN = 1 << 60
 """Shares ahead, where the data does not show the level."""
@@ -22,46 +24,7 @@ _FIRST_STRETCH = 1 << 14
 """Most ghosts fill soon, so they are followed for this many positions before they are followed further."""
 
 
-class Ghost(NamedTuple):
-    """A limit order that the market never saw."""
-
-    sign: int
-    """1 to buy, -1 to sell."""
-    price: int
-    start: Moment
-    """When it enters the book."""
-    stop: Moment
-    """The last moment at which it can trade."""
-
-    @property
-    def side(self) -> int:
-        return BID if self.sign > 0 else ASK
-
-    @property
-    def opposite(self) -> int:
-        return ASK if self.sign > 0 else BID
-
-    def accepts(self, price: Array) -> Array:
-        """Which prices are its limit or better."""
-        return self.sign * (self.price - price) >= 0
-
-
-class Match(NamedTuple):
-    """Shares of an opposite order that would have traded with the ghost."""
-
-    position: int
-    time: int
-    price: int
-    qty: int
-    against: int = 0
-    """The id of the recorded resting order: the opposite one, or else the one whose place the ghost takes."""
-    opposite: int = 0
-    """The id of the opposite order; 0 where it is not known."""
-    rests: bool = False
-    """Whether the record leaves these shares on the book, where the ghost could come across them again."""
-
-
-class Path(NamedTuple):
+class QueuePath(NamedTuple):
     """The shares ahead of a ghost, from its arrival on."""
 
     position: Array
@@ -69,33 +32,13 @@ class Path(NamedTuple):
     estimated_from: int
     """The position from which `ahead` is only the most that can be ahead, and the fills are the least."""
 
-
-def sweep(replay: Replay, ghost: Ghost, moment: Moment) -> Iterator[Match]:
-    """The opposite orders within the ghost's limit at a moment, in their priority and at their own prices."""
-    prices = replay.ladder(moment.position).side(ghost.opposite)["price"]
-    for price in prices[ghost.accepts(prices)].tolist():
-        level = replay.log.level_at(ghost.opposite, price)
-        orders, sizes = replay.log.queues.queue(level, replay.timeline.effect_end[moment.position])
-        for order_id, qty in zip(ids_of(replay, orders).tolist(), sizes.tolist(), strict=True):
-            yield Match(moment.position, moment.time, price, qty, order_id, order_id, rests=True)
+    @classmethod
+    def none(cls) -> "QueuePath":
+        """The path of a ghost that never rests."""
+        return cls(np.empty(0, np.int64), np.empty(0, np.int64), UNKNOWN)
 
 
-def fill(matches: Iterable[Match], size: int) -> list[Match]:
-    """The first `size` shares of these matches, with each opposite share counted once."""
-    fills: list[Match] = []
-    taken: Counter[int] = Counter()  # by order id: shares that the ghost has had, and that the record still shows
-    for match in matches:
-        again = min(match.qty, taken[match.opposite]) if match.opposite else 0
-        taken[match.opposite] += match.qty - again if match.rests else -again
-        if qty := min(match.qty - again, size):
-            fills.append(match._replace(qty=qty))
-            size -= qty
-        if not size:
-            break
-    return fills
-
-
-def follow(replay: Replay, ghost: Ghost, swept: list[Match], size: int) -> tuple[Path, list[Match]]:
+def follow(replay: Replay, ghost: Ghost, swept: list[Match], size: int) -> tuple[QueuePath, list[Match]]:
     """The path of a ghost for `size` shares that has `swept` some of them, and its later fills."""
     stretch = _FIRST_STRETCH
     while True:
@@ -103,18 +46,16 @@ def follow(replay: Replay, ghost: Ghost, swept: list[Match], size: int) -> tuple
         so_far = ghost._replace(stop=ghost.stop._replace(position=stop))
         if replay.has_orders:
             path, trades = _wait_among_orders(replay, so_far)
-            matches = merge(trades, _arrivals(replay, so_far), _auction_leftovers(replay, so_far), key=_position)
+            matches = merge(
+                trades, _arrivals(replay, so_far), _auction_leftovers(replay, so_far), key=attrgetter("position")
+            )
         else:
-            path, trades = _wait_among_snapshots(replay, so_far)
-            matches = merge(trades, _shown_across(replay, so_far, sum(match.qty for match in swept)), key=_position)
+            path, trades = _wait_among_levels(replay, so_far)
+            matches = merge(trades, _shown_across(replay, so_far, total_size(swept)), key=attrgetter("position"))
         fills = fill(chain(swept, matches), size)
-        if stop == ghost.stop.position or sum(match.qty for match in fills) == size:
+        if stop == ghost.stop.position or total_size(fills) == size:
             return path, fills[len(swept) :]
         stretch *= 8
-
-
-def _position(match: Match) -> int:
-    return match.position
 
 
 def _matches(replay: Replay, position: Array, price: Array, qty: Array, *more: Iterable[int]) -> Iterator[Match]:
@@ -133,14 +74,14 @@ def _fill_prices(replay: Replay, ghost: Ghost, position: Array) -> Array:
     return np.where(in_auction, tape.price[trade], ghost.price)
 
 
-def _wait_among_orders(replay: Replay, ghost: Ghost) -> tuple[Path, Iterator[Match]]:
+def _wait_among_orders(replay: Replay, ghost: Ghost) -> tuple[QueuePath, Iterator[Match]]:
     """The ghost's path, and the trades against same-side orders of lower priority."""
-    timeline, level = replay.timeline, replay.log.level_at(ghost.side, ghost.price)
+    timeline, numbers = replay.timeline, effects_on(replay, ghost.side, ghost.price)
     first, stop = timeline.effect_end[[ghost.start.position, ghost.stop.position]]
-    numbers = replay.log.queues.of_level(level) if level != MISSING else np.empty(0, np.int32)
     since, until = np.searchsorted(numbers, np.array([first, stop], numbers.dtype))
     before, numbers = replay.log.effects.take(numbers[:since]), numbers[since:until]
     effects, term = replay.log.effects.take(numbers), terms(replay)[numbers]
+    # Orders are numbered as they join, so those ahead of the ghost have the numbers seen before it came.
     in_front = effects["order"] <= before["order"].max(initial=ANONYMOUS)
     anonymous, executed, change = effects["order"] == ANONYMOUS, term == Term.EXECUTED, effects["change"]
     # Anonymous volume that is added joins behind the ghost, and what is cancelled is taken to be behind it too.
@@ -151,8 +92,9 @@ def _wait_among_orders(replay: Replay, ghost: Ghost) -> tuple[Path, Iterator[Mat
     reached -= change * (executed & ~in_front)
     moved = np.append(0, np.flatnonzero(np.diff(ahead)) + 1)
     position = np.append(ghost.start.position, timeline.position_of_effect(numbers))
-    path = Path(position[moved], ahead[moved], int(position[1:][unplaced & ~executed].min(initial=UNKNOWN)))
+    path = QueuePath(position[moved], ahead[moved], int(position[1:][unplaced & ~executed].min(initial=UNKNOWN)))
 
+    # All that trades at a worse price would have gone to the ghost, and at its own price what reached it.
     is_worse = (replay.log.levels["side"] == ghost.side) & (ghost.sign * (ghost.price - replay.log.levels["price"]) > 0)
     life = replay.log.effects[first:stop]
     lost = np.where(is_worse[life["level"]] & (terms(replay)[first:stop] == Term.EXECUTED), -life["change"], 0)
@@ -168,8 +110,7 @@ def _arrivals(replay: Replay, ghost: Ghost) -> Iterator[Match]:
     """Opposite orders that arrive at or through the ghost's price in continuous trading, for the shares that rest."""
     timeline = replay.timeline
     first, stop = timeline.effect_end[[ghost.start.position, step_end(replay, ghost.stop.position)]]
-    crosses = (replay.log.levels["side"] == ghost.opposite) & ghost.accepts(replay.log.levels["price"])
-    life = replay.log.effects[first:stop]
+    life, crosses = replay.log.effects[first:stop], _crossing_levels(replay, ghost)
     added = np.flatnonzero(crosses[life["level"]] & (terms(replay)[first:stop] == Term.ADDED))
     effects, position = life[added], timeline.position_of_effect(first + added)
     # An order may be added whole and then lose what it trades on arrival, so sum its effects over its step.
@@ -204,10 +145,14 @@ def _auction_leftovers(replay: Replay, ghost: Ghost) -> Iterator[Match]:
                 yield match._replace(price=cleared if ghost.sign * (cleared - match.price) >= 0 else ghost.price)
 
 
-def _wait_among_snapshots(replay: Replay, ghost: Ghost) -> tuple[Path, Iterator[Match]]:
+def _wait_among_levels(replay: Replay, ghost: Ghost) -> tuple[QueuePath, Iterator[Match]]:
     """Without orders: trades through the ghost's price, and those at it once all that was shown there has traded."""
-    tape, shown_at = replay.tape, _snapshot_positions(replay, ghost)
-    prints = np.arange(*tape.count_at([ghost.start.position, ghost.stop.position]))
+    tape, timeline = replay.tape, replay.timeline
+    shown_at = timeline.snapshot_position
+    if replay.rebuilt:
+        shown_at = timeline.position_of_effect(effects_on(replay, ghost.side, ghost.price))
+    shown_at = shown_at[(shown_at > ghost.start.position) & (shown_at <= ghost.stop.position)]
+    prints = np.arange(*tape.count_at(np.array([ghost.start.position, ghost.stop.position])))
     prints = prints[tape.side[prints] != ghost.sign]
     margin, qty = ghost.sign * (ghost.price - tape.price[prints]), tape.qty[prints]
     at_price = (margin == 0) & (tape.side[prints] == -ghost.sign)
@@ -222,30 +167,32 @@ def _wait_among_snapshots(replay: Replay, ghost: Ghost) -> tuple[Path, Iterator[
     qty = np.where(margin > 0, qty, reached[row])
     hits = tape.position[prints][qty > 0]
     matches = _matches(replay, hits, _fill_prices(replay, ghost, hits), qty[qty > 0])
-    return Path(position[moved], ahead[moved], ghost.start.position), matches
+    return QueuePath(position[moved], ahead[moved], ghost.start.position), matches
 
 
 def _shown_across(replay: Replay, ghost: Ghost, swept: int) -> Iterator[Match]:
-    """Without orders: the opposite shares that snapshots show within the ghost's limit, beyond the most seen before."""
-    position = _snapshot_positions(replay, ghost)
-    position = position[continuous(replay, replay.timeline.time_at(position))]
-    if not len(position) or not replay.snapshots.depth:
-        return iter(())
-    depth = replay.depth(position, replay.snapshots.depth)
-    within = ghost.accepts(np.rint(depth.price[:, ghost.opposite] * replay.instrument.price_scale))
-    most = np.maximum.accumulate(np.append(swept, (depth.qty[:, ghost.opposite] * within).sum(axis=1)))
-    grew = np.diff(most) > 0
-    return _matches(replay, position[grew], np.full(grew.sum(), ghost.price), np.diff(most)[grew])
+    """Without orders: the opposite shares that the book shows within the ghost's limit, beyond the most seen before."""
+    timeline, crosses = replay.timeline, _crossing_levels(replay, ghost)
+    first, stop = timeline.effect_end[[ghost.start.position, ghost.stop.position]]
+    numbers = first + np.flatnonzero(crosses[replay.log.effects["level"][first:stop]])
+    at_start = replay.ladder(ghost.start.position).levels["qty"][crosses].sum()
+    shown, position = at_start + np.cumsum(replay.log.effects["change"][numbers]), timeline.position_of_effect(numbers)
+    counts = last_of_each(step_end(replay, position)) & continuous(replay, timeline.time_at(position))
+    growth = np.diff(np.maximum.accumulate(np.append(swept, shown[counts])))
+    position = position[counts][growth > 0]
+    return _matches(replay, position, np.full(len(position), ghost.price), growth[growth > 0])
 
 
-def _snapshot_positions(replay: Replay, ghost: Ghost) -> Array:
-    position = replay.timeline.snapshot_position
-    return position[(position > ghost.start.position) & (position <= ghost.stop.position)]
+def _crossing_levels(replay: Replay, ghost: Ghost) -> Array:
+    return (replay.log.levels["side"] == ghost.opposite) & ghost.accepts(replay.log.levels["price"])
 
 
 def _most_at_price(replay: Replay, ghost: Ghost, position: Array) -> Array:
-    """The shares that the latest snapshot shows at the ghost's price; UNKNOWN where it does not reach that far."""
+    """The shares shown at the ghost's price at each position; UNKNOWN where a snapshot does not reach that far."""
     snapshots, timeline = replay.snapshots, replay.timeline
+    if replay.rebuilt:
+        numbers = effects_on(replay, ghost.side, ghost.price)
+        return running_total(replay.log.effects["change"][numbers])[count_below(numbers, timeline.effect_end[position])]
     if not snapshots.size or not snapshots.depth:
         return np.full(len(position), UNKNOWN)
     price, qty = snapshots.price[:, ghost.side], snapshots.qty[:, ghost.side]

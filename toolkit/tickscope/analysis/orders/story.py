@@ -1,23 +1,15 @@
 """One order's story: its arrival, its place in the queue, its fills and its end."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tickscope.analysis.common import (
-    counted,
-    last_of_each,
-    length_text,
-    price_text,
-    step_end,
-    time_text,
-    whole_number,
-)
-from tickscope.analysis.flow import traded_at
-from tickscope.analysis.spans import field
-from tickscope.engine import ANONYMOUS, OFF_BOOK, Cause, Replay, frame, moment_of, optional
+from tickscope.analysis.arguments import field, whole_number
+from tickscope.analysis.steps import last_of_each, step_end
+from tickscope.analysis.text import amount_text, counted, length_text, price_text, time_text
+from tickscope.engine import ANONYMOUS, OFF_BOOK, Cause, Replay, When, frame, moment_of, optional
 from tickscope.model import Array, Kind, flag
 
 _WHAT = {
@@ -40,11 +32,11 @@ class OrderStory:
     side: str
     price: float
     """Its limit. For an inferred order, the worst price at which it traded; NaN if nothing tells."""
-    qty: int
+    qty: float
     """Its full size, fills on arrival included; for an inferred order, as much as was seen."""
-    filled: int
-    cancelled: int
-    remaining: int
+    filled: float
+    cancelled: float
+    remaining: float
     status: str
     """open, filled, cancelled or unknown."""
     inferred: bool
@@ -74,26 +66,25 @@ class _Life(NamedTuple):
     """The events that name the order."""
     places: list[tuple[int, Array]]
     """Each order number under which it stood in a queue, with its effects there."""
+    effects: Array
+    """All of those effects."""
     uses: int
     """How many orders of the day had this id."""
 
 
-def order(replay: Replay, order_id: Any) -> OrderStory:
+def order(replay: Replay, order_id: int | When) -> OrderStory:
     """Tell one order's story. `order_id` may also be a row with that column, such as one of `day.orders`."""
-    near = None if field(order_id, "time") is None else moment_of(replay, order_id).position
-    if not pd.api.types.is_scalar(order_id):
-        order_id = field(order_id, "order_id")
-    if isinstance(order_id, str) and order_id.strip().isdigit():
-        order_id = int(order_id)
-    order_id = whole_number(order_id, "An order id")
-    life = _life(replay, order_id, near)
+    given = order_id if pd.api.types.is_scalar(order_id) else field(order_id, "order_id")
+    number = whole_number(int(given) if isinstance(given, str) and given.strip().isdigit() else given, "An order id")
+    is_row = not isinstance(order_id, int) and field(order_id, "time") is not None
+    life = _life(replay, number, moment_of(replay, order_id).position if is_row else 0)
     events, first = replay.events, life.mentions[0]
-    buys = events.buy_id[first] == order_id if events.kind[first] == Kind.TRADE else events.side[first] > 0
+    buys = events.buy_id[first] == number if events.kind[first] == Kind.TRADE else events.side[first] > 0
     sign = 1 if buys else -1
     table, (queue, queue_by_event) = _events(replay, life, sign), _queues(replay, life)
-    own = np.concatenate([np.empty(0, np.int32), *(effects for _, effects in life.places)])
-    remaining = int(replay.log.effects["change"][own].sum())
+    remaining, to_size = int(replay.log.effects["change"][life.effects].sum()), replay.instrument.to_size
     qty = {name: int(table["qty"][table["event"] == name].sum()) for name in ("add", "fill", "cancel", "lost")}
+    # In a feed that publishes only what rests, the fills before the add belong to its size too.
     added = table["position"][table["event"] == "add"].min()
     size = qty["add"] + int(table["qty"][table["position"] < added].sum())
     inferred = not life.places
@@ -106,27 +97,27 @@ def order(replay: Replay, order_id: Any) -> OrderStory:
     start = int(table["position"].iloc[0])
     stop = replay.timeline.size if remaining else int(table["position"].iloc[-1])
     story = OrderStory(
-        order_id=order_id,
+        order_id=number,
         side="buy" if buys else "sell",
         price=float(price),
-        qty=qty["fill"] + qty["cancel"] if inferred else size,
-        filled=qty["fill"],
-        cancelled=qty["cancel"],
-        remaining=remaining,
+        qty=to_size(qty["fill"] + qty["cancel"] if inferred else size),
+        filled=to_size(qty["fill"]),
+        cancelled=to_size(qty["cancel"]),
+        remaining=to_size(remaining),
         status=status,
         inferred=inferred,
         time=table["time"].iloc[0],
         position=start,
         degraded=bool(replay.trust.degraded.overlaps(start, stop)) or qty["lost"] > 0,
-        events=table,
+        events=table.assign(qty=to_size(table["qty"].to_numpy())),
         queue=queue,
         queue_by_event=queue_by_event,
     )
-    return OrderStory(**{**vars(story), "sentences": tuple(_sentences(replay, story, life.uses))})
+    return replace(story, sentences=tuple(_sentences(replay, story, life.uses)))
 
 
-def _life(replay: Replay, order_id: int, near: int | None) -> _Life:
-    """Of the orders that had this id, the one that had arrived by the position `near`, or else the first."""
+def _life(replay: Replay, order_id: int, near: int) -> _Life:
+    """Of the orders that had this id, the one that had last arrived by the position `near`, or else the first."""
     events = replay.events
     own_id = np.flatnonzero(events.id == order_id)
     own_id = own_id[events.kind[own_id] != Kind.TRADE]
@@ -137,7 +128,7 @@ def _life(replay: Replay, order_id: int, near: int | None) -> _Life:
     numbers = np.flatnonzero(np.isin(replay.log.order_event, own_id, kind="table"))
     arrivals = np.unique(replay.log.order_event[numbers])
     if len(arrivals) > 1:
-        arrived = replay.timeline.events_at(step_end(replay, near or 0))
+        arrived = replay.timeline.events_at(step_end(replay, near))
         which = max(int(np.searchsorted(arrivals, arrived)) - 1, 0)
         mentions = mentions[np.searchsorted(arrivals[1:], mentions, "right") == which]
         numbers = numbers[replay.log.order_event[numbers] == arrivals[which]]
@@ -145,13 +136,13 @@ def _life(replay: Replay, order_id: int, near: int | None) -> _Life:
     for number in numbers.tolist():
         on_level = replay.log.queues.of_level(replay.log.order_level[number])
         places.append((number, on_level[replay.log.effects["order"][on_level] == number]))
-    return _Life(mentions, places, len(arrivals))
+    effects = np.concatenate([np.empty(0, np.int32), *(own for _, own in places)])
+    return _Life(mentions, places, effects, len(arrivals))
 
 
 def _events(replay: Replay, life: _Life, sign: int) -> pd.DataFrame:
     """The order's own effects, and the trades and cancels that name it and left no effect on it."""
-    events, timeline = replay.events, replay.timeline
-    own = np.concatenate([np.empty(0, np.int32), *(effects for _, effects in life.places)])
+    events, timeline, own = replay.events, replay.timeline, life.effects
     # A move is two effects, out and in; it is told once, with the size that it leaves.
     position, left = timeline.position_of_effect(own), np.cumsum(replay.log.effects["change"][own])
     moves = np.isin(replay.log.effects["cause"][own], (Cause.MODIFY, Cause.RELEASE))
@@ -160,7 +151,9 @@ def _events(replay: Replay, life: _Life, sign: int) -> pd.DataFrame:
     effects = replay.log.effects[own]
     filled = effects["cause"] == Cause.FILL
     price = replay.log.levels["price"][effects["level"]]
-    price[filled] = traded_at(replay, own[filled])
+    # A fill is at its trade's price, which in an auction is not the order's own.
+    cause = timeline.events_at(position[filled]) - 1
+    price[filled] = np.where(events.flags[cause] & flag.EXECUTED, price[filled], events.price[cause])
 
     at, kind = timeline.position_after(life.mentions), events.kind[life.mentions]
     unseen = (kind == Kind.TRADE) & ~np.isin(step_end(replay, at), step_end(replay, position[filled]))
@@ -209,14 +202,15 @@ def _queues(replay: Replay, life: _Life) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _queue_table(replay: Replay, rows: Array) -> pd.DataFrame:
+    """The last state at each position; none for an order that never outlasted a step."""
     rows = rows[:, last_of_each(rows[0])]
     position, price, remaining, ahead, orders_ahead, behind, anonymous = rows if rows[2].any() else rows[:, :0]
     columns = {
         "price": replay.instrument.to_currency(price),
-        "remaining": remaining,
-        "ahead": ahead,
+        "remaining": replay.instrument.to_size(remaining),
+        "ahead": replay.instrument.to_size(ahead),
         "orders_ahead": optional(orders_ahead, anonymous > 0),
-        "behind": behind,
+        "behind": replay.instrument.to_size(behind),
     }
     return frame(replay, replay.timeline.time_at(position), position, columns)
 
@@ -227,30 +221,30 @@ def _sentences(replay: Replay, story: OrderStory, uses: int) -> list[str]:
     if story.inferred:
         said = [
             f"{name} is inferred: this data does not publish it, so it is known only from the events that name it.",
-            f"First seen at {arrival}, it was to {story.side} at least {counted(story.qty, 'share')}.",
+            f"First seen at {arrival}, it was to {story.side} at least {amount_text(replay, story.qty)}.",
         ]
     else:
-        said = [f"{name}, to {story.side} {counted(story.qty, 'share')} {limit}, arrived at {arrival}."]
+        said = [f"{name}, to {story.side} {amount_text(replay, story.qty)} {limit}, arrived at {arrival}."]
     fills = story.fills
     taken, given = fills[fills["aggressive"]], fills[~fills["aggressive"]]
     if len(taken):
         levels = counted(taken["price"].nunique(), "level")
-        said.append(f"It took {counted(taken['qty'].sum(), 'share')} from {levels}, {_average(replay, taken)}.")
+        said.append(f"It took {amount_text(replay, taken['qty'].sum())} from {levels}, {_average(replay, taken)}.")
     if len(story.queue):
         joined = story.queue.iloc[0]
-        place = f"behind {counted(joined['ahead'], 'share')}" if joined["ahead"] else "at its head"
+        place = f"behind {amount_text(replay, joined['ahead'])}" if joined["ahead"] else "at its head"
         said.append(f"It joined the queue at {price_text(replay, joined['price'])} {place}.")
     if changes := int((story.events["event"] == "modify").sum()):
         said.append(f"It was modified {counted(changes, 'time')}.")
     if len(given):
-        shares, trades = counted(given["qty"].sum(), "share"), counted(len(given), "trade")
+        shares, trades = amount_text(replay, given["qty"].sum()), counted(len(given), "trade")
         said.append(f"While resting it traded {shares} in {trades}, {_average(replay, given)}.")
     end = story.events["time"].iloc[-1]
     when = f"at {time_text(end)}" + (f", after {length_text(end - story.time)}" if end > story.time else "")
     endings = {
-        "open": f"At the end of the data it was still open, with {counted(story.remaining, 'share')} left.",
+        "open": f"At the end of the data it was still open, with {amount_text(replay, story.remaining)} left.",
         "filled": f"Its last fill was {when}." if story.inferred else f"It was filled {when}.",
-        "cancelled": f"It was cancelled {when}, with {counted(story.cancelled, 'share')} unfilled.",
+        "cancelled": f"It was cancelled {when}, with {amount_text(replay, story.cancelled)} unfilled.",
         "unknown": "This data cannot show how it ended.",
     }
     said.append(endings[story.status])

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.analysis.common import continuous
 from tickscope.analysis.flow import Term, terms
+from tickscope.analysis.steps import continuous, running_total
 from tickscope.engine import Ladder, Replay, apply, best_level
 from tickscope.jit import kernel
 from tickscope.model import ASK, BID, Array, Phase
@@ -32,7 +32,8 @@ class Intervals(NamedTuple):
         cuts = np.union1d(position, replay.position_at(phases.start[1:] - 1))
         cuts = cuts[cuts <= position.max(initial=-1)]
         counts = continuous(replay, replay.timeline.time_at(cuts)) & (cuts > 0)
-        stretches = np.append(0, np.cumsum(phases.phase == Phase.CONTINUOUS))
+        # A row has trading if a continuous phase lies between its two ends.
+        stretches = running_total(phases.phase == Phase.CONTINUOUS)
         trading = stretches[phases.index_at(time - 1) + 1] > stretches[phases.index_at(time - length)]
         # A row that ends just as trading starts counts only if something happened in that instant.
         busy = np.diff(replay.timeline.effect_end[cuts] + replay.tape.count_at(cuts), prepend=0) > 0
@@ -63,6 +64,7 @@ def book_flow(replay: Replay, cuts: Array) -> Array:
 def _book_flow(
     ladder: Ladder, effects: Array, term: Array, step_ends: Array, last_step: Array, has_orders: bool, flow: Array
 ) -> None:
+    """Fold the day step by step, comparing the best bid and ask after each with those before it."""
     step = bid_price = bid_qty = ask_price = ask_qty = 0
     for piece in range(len(flow)):
         out = flow[piece]
@@ -72,11 +74,11 @@ def _book_flow(
             for i in range(first, stop):
                 effect = effects[i]
                 apply(ladder, effect, 1)
-                if effect["level"] < len(ladder.levels) - 1:
+                if effect["level"] < len(ladder.levels) - 1:  # the last level holds orders that are off the book
                     out["added"] += effect["change"] * (term[i] == Term.ADDED)
                     out["cancelled"] -= effect["change"] * (term[i] == Term.CANCELLED)
             bid, ask = ladder.levels[best_level(ladder, BID)], ladder.levels[best_level(ladder, ASK)]
-            if first == stop or (has_orders and term[first] >= Term.REPAIRED):
+            if first == stop or term[first] == Term.REPAIRED or (has_orders and term[first] == Term.UNEXPLAINED):
                 pass  # a correction is not order flow
             elif min(bid_qty, ask_qty, bid["qty"], ask["qty"]) == 0:
                 out["ofi"] = np.nan

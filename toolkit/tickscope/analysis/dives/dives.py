@@ -1,30 +1,23 @@
 """Find dives, and their mirror image, spikes."""
 
-import datetime as dt
 import math
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tickscope.analysis.common import (
-    continuous,
-    explained,
-    positive_number,
-    step_end,
-    step_start,
-    stretch_around,
-    whole_number,
-)
-from tickscope.engine import Replay, duration_of, optional
+from tickscope.analysis.arguments import positive_number, whole_number
+from tickscope.analysis.coverage import optional_sizes, with_notes
+from tickscope.analysis.steps import continuous, phase_bounds, running_total, step_end, step_start
+from tickscope.engine import Length, Replay, duration_of
 from tickscope.jit import kernel
 from tickscope.model import MISSING, Array
 
-Length = str | dt.timedelta
 DIRECTIONS = {"down": 1, "up": -1}
+"""A price times this is its *height*, so that one search finds both falls and rises."""
 
 
-class Rule(NamedTuple):
+class DiveRule(NamedTuple):
     drop: float
     within: Length
     ticks: int
@@ -32,12 +25,12 @@ class Rule(NamedTuple):
 
 
 PRESETS = {
-    "default": Rule(0.015, "5min", 0, False),
-    "nanex": Rule(math.nextafter(0.008, 1), "1.5s", 10, True),  # Nanex asks for more than 0.8%, not at least that
+    "default": DiveRule(0.015, "5min", 0, False),
+    "nanex": DiveRule(math.nextafter(0.008, 1), "1.5s", 10, True),  # Nanex asks for more than 0.8%, not at least that
 }
 
 
-class Prices(NamedTuple):
+class _Prices(NamedTuple):
     """The prices of continuous trading, in order."""
 
     time: Array
@@ -45,7 +38,7 @@ class Prices(NamedTuple):
     price: Array
 
 
-def dives(
+def find_dives(
     replay: Replay,
     drop: float | None = None,
     within: Length | None = None,
@@ -72,23 +65,24 @@ def dives(
     if direction not in DIRECTIONS:
         raise ValueError(f'direction must be "down" or "up", not {direction!r}.')
     given = (drop, within, ticks, unbroken)
-    rule = Rule._make(usual if value is None else value for value, usual in zip(given, PRESETS[preset], strict=True))
+    rule = DiveRule._make(
+        usual if value is None else value for value, usual in zip(given, PRESETS[preset], strict=True)
+    )
     if positive_number(rule.drop, "drop") >= 1 and direction == "down":
         raise ValueError(f"drop is a fraction, so write {rule.drop}% as {rule.drop / 100:g}.")
-    prices = continuous_prices(replay)
+    prices = _continuous_prices(replay)
     height = prices.price * DIRECTIONS[direction]
     peak, trough = _deepest_falls(height, _earliest_peaks(replay, prices.time, height, rule), rule)
-    table = _table(replay, prices, height, peak, trough, duration_of(horizon, "horizon"))
-    table.insert(len(table.columns) - 3, "direction", direction)
+    table = _table(replay, prices, direction, peak, trough, duration_of(horizon, "horizon"))
     notes = []
     if not len(height):
         notes.append("This data has no prices from continuous trading, so no dive can be found.")
     elif (replay.tape.event == MISSING).all():
         notes.append("These are the snapshots' last prices: a move that came and went between two of them is unseen.")
-    return explained(table, notes)
+    return with_notes(table, notes)
 
 
-def continuous_prices(replay: Replay) -> Prices:
+def _continuous_prices(replay: Replay) -> _Prices:
     """Trade prices; with snapshots alone, each one's last price, once something has traded since the last break."""
     tape, timeline = replay.tape, replay.timeline
     time, position, price, printed = tape.time, tape.position, tape.price, tape.time
@@ -96,15 +90,12 @@ def continuous_prices(replay: Replay) -> Prices:
         position = timeline.snapshot_position[timeline.snapshot_position >= position[0]]
         latest = tape.count_at(position) - 1
         time, price, printed = timeline.time_at(position), price[latest], time[latest]
-    keep = (
-        continuous(replay, time)
-        & (replay.market.phases.index_at(time) == replay.market.phases.index_at(printed))
-        & (price > 0)
-    )
-    return Prices(time[keep], position[keep], price[keep])
+    phases = replay.market.phases
+    keep = continuous(replay, time) & (phases.index_at(time) == phases.index_at(printed)) & (price > 0)
+    return _Prices(time[keep], position[keep], price[keep])
 
 
-def _deepest_falls(height: Array, earliest: Array, rule: Rule) -> tuple[Array, Array]:
+def _deepest_falls(height: Array, earliest: Array, rule: DiveRule) -> tuple[Array, Array]:
     """The peak and the trough of each dive, in order. `earliest` is the first peak that each trough may have.
 
     Each round takes the deepest of every group of overlapping falls, and cuts the others short where it ends.
@@ -130,9 +121,9 @@ def _deepest_falls(height: Array, earliest: Array, rule: Rule) -> tuple[Array, A
     return peak, trough
 
 
-def _earliest_peaks(replay: Replay, time: Array, height: Array, rule: Rule) -> Array:
+def _earliest_peaks(replay: Replay, time: Array, height: Array, rule: DiveRule) -> Array:
     """For each price, the first from which a fall to it may start: in its session, in time, and after any rise."""
-    since = np.clip(stretch_around(replay, time)[0], time - duration_of(rule.within, "within"), time)
+    since = np.clip(phase_bounds(replay, time)[0], time - duration_of(rule.within, "within"), time)
     after_rise = np.empty(len(height), np.int64)
     _after_last_rise(height, math.ulp(0) if rule.unbroken else float(rule.drop), np.empty_like(after_rise), after_rise)
     return np.maximum(np.searchsorted(time, since), after_rise)
@@ -179,8 +170,8 @@ def _next_as_high(height: Array, following: Array) -> None:
         following[i] = j
 
 
-def _table(replay: Replay, prices: Prices, height: Array, peak: Array, trough: Array, horizon: int) -> pd.DataFrame:
-    time, instrument, tape = prices.time, replay.instrument, replay.tape
+def _table(replay: Replay, prices: _Prices, direction: str, peak: Array, trough: Array, horizon: int) -> pd.DataFrame:
+    time, height, instrument, tape = prices.time, prices.price * DIRECTIONS[direction], replay.instrument, replay.tape
     position, end = step_end(replay, prices.position[peak]), step_end(replay, prices.position[trough])
     # A sweep that begins at the peak belongs to the dive, so the dive starts before it.
     swept = prices.position[peak + 1] <= position
@@ -191,9 +182,9 @@ def _table(replay: Replay, prices: Prices, height: Array, peak: Array, trough: A
     following = np.empty(len(height), np.int64)
     _next_as_high(height, following)
     back, fall = following[peak], height[peak] - height[trough]
-    later = np.minimum(time[trough] + horizon, stretch_around(replay, time[trough])[1])
+    later = np.minimum(time[trough] + horizon, phase_bounds(replay, time[trough])[1])
     regained = (height[np.searchsorted(time, later, "right") - 1] - height[trough]) / fall
-    volume = np.append(0, np.cumsum(tape.qty))
+    volume = running_total(tape.qty)
     traded = volume[tape.count_at(end)] - volume[tape.count_at(position)]
     columns = {
         "start": instrument.timestamps(time[peak]),
@@ -202,9 +193,10 @@ def _table(replay: Replay, prices: Prices, height: Array, peak: Array, trough: A
         "duration": (time[trough] - time[peak]).view("m8[ns]"),
         "start_price": instrument.to_currency(prices.price[peak]),
         "trough_price": instrument.to_currency(prices.price[trough]),
-        "volume": traded if volume[-1] else optional(traded, traded == 0),
+        "volume": instrument.to_size(traded) if volume[-1] else optional_sizes(replay, traded, unknown=True),
         "recovery": np.where(later > time[trough], regained, np.nan),
         "recovered": instrument.timestamps(time[np.minimum(back, len(time) - 1)]).where(back < len(time)),
+        "direction": direction,
         "position": position,
         "trough_position": end,
         "degraded": replay.trust.degraded.overlaps(position, end),

@@ -1,24 +1,14 @@
 """A dive's anatomy in a few sentences, which report what happened and claim no intent."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import pandas as pd
 
-from tickscope.analysis.common import counted, length_text, price_text, time_text
-from tickscope.analysis.signs import Move
-from tickscope.analysis.sweeps import has_aggressors, has_trades
+from tickscope.analysis.coverage import has_aggressors, has_book, has_trades
+from tickscope.analysis.dives.samples import Move
+from tickscope.analysis.text import amount_text, counted, length_text, price_text, size_text, time_text
 from tickscope.engine import Replay, Start
-
-
-class Parts(NamedTuple):
-    """The tables of an `Anatomy`."""
-
-    depth: pd.Series
-    levels: pd.DataFrame
-    sweeps: pd.DataFrame
-    signs: pd.DataFrame
-    recovery: pd.DataFrame
-    series: pd.DataFrame
 
 
 class Words(NamedTuple):
@@ -32,30 +22,32 @@ class Words(NamedTuple):
 
 def words_for(down: bool) -> Words:
     """The words for a dive, or their mirror image for a spike."""
-    dive, spike = "fell bid above sell fall trough", "rose offer below buy rise top"
-    return Words(*(dive if down else spike).split())
+    if down:
+        return Words("fell", "bid", "above", "sell", "fall", "trough")
+    return Words("rose", "offer", "below", "buy", "rise", "top")
 
 
-def describe(replay: Replay, move: Move, parts: Parts) -> tuple[list[str], list[str]]:
-    """Sentences on what happened, and on what this data cannot show."""
+def describe(replay: Replay, move: Move, tables: Mapping[str, pd.DataFrame], depth: pd.Series) -> tuple[str, ...]:
+    """Sentences on what happened, from an anatomy's tables by name and its ledger."""
     words = words_for(move.sign > 0)
-    said = [
+    said = (
         _move(replay, move, words),
-        _depth(replay, move, parts.depth, words),
-        _sweeps(parts.sweeps, words),
-        _signs(parts.signs),
-        _recovery(replay, move, parts, words),
-    ]
-    return [sentence for sentence in said if sentence], _unknown(replay, move, words)
+        _depth(replay, move, depth, words),
+        _sweeps(replay, tables["sweeps"], words),
+        _signs(tables["signs"]),
+        _recovery(replay, move, tables["recovery"], tables["series"], words),
+    )
+    return tuple(sentence for sentence in said if sentence)
 
 
 def _move(replay: Replay, move: Move, words: Words) -> str:
     start, end = (replay.instrument.timestamp(moment.time) for moment in (move.start, move.end))
     high, low = (price_text(replay, replay.instrument.to_currency(each)) for each in (move.start_price, move.end_price))
-    volume = int(replay.tape.qty[slice(*replay.tape.count_at([move.start.position, move.end.position]))].sum())
+    volume = replay.instrument.to_size(int(replay.tape.qty[move.prints(replay)].sum()))
+    traded = f", on {amount_text(replay, volume)}" if volume else ""
     return (
         f"The price {words.fell} {move.height / move.start_price:.2%} in {length_text(end - start)}, from {high} at "
-        f"{time_text(start)} to {low} at {time_text(end)}{f', on {volume:,} shares' if volume else ''}."
+        f"{time_text(start)} to {low} at {time_text(end)}{traded}."
     )
 
 
@@ -63,23 +55,27 @@ def _depth(replay: Replay, move: Move, depth: pd.Series, words: Words) -> str:
     if pd.isna(depth["starting"]):
         return ""
     price = price_text(replay, replay.instrument.to_currency(move.end_price))
-    bids = f"{words.bid.title()}s" if replay.has_orders else f"Shown {words.bid}s"
-    text = f"{bids} at or {words.above} {price} went from {depth['starting']:,} shares to {depth['ending']:,}"
-    terms = [f"{depth[name]:,} were {name}" for name in ("executed", "cancelled", "added") if pd.notna(depth[name])]
-    terms += [f"repairs made a difference of {depth['repaired']:+,}"] if depth["repaired"] else []
-    terms += [f"a net {depth['unexplained']:+,} is unexplained"] if depth["unexplained"] and terms else []
+    bids = f"{words.bid.title()}s" if replay.rebuilt else f"Shown {words.bid}s"
+    size = {name: size_text(replay, value) for name, value in depth.dropna().items()}
+    signed = {name: f"+{text}" if depth[name] > 0 else text for name, text in size.items()}
+    text = f"{bids} at or {words.above} {price} went from {amount_text(replay, depth['starting'])} to {size['ending']}"
+    terms = [f"{size[name]} were {name}" for name in ("executed", "cancelled", "added") if name in size]
+    if depth["repaired"]:
+        terms.append(f"repairs made a difference of {signed['repaired']}")
+    if depth["unexplained"] and terms:
+        terms.append(f"a net {signed['unexplained']} is unexplained")
     return f"{text}: {_listed(terms)}." if terms else f"{text}."
 
 
-def _sweeps(sweeps: pd.DataFrame, words: Words) -> str:
+def _sweeps(replay: Replay, sweeps: pd.DataFrame, words: Words) -> str:
     if sweeps.empty:
         return ""
     largest = next(sweeps.itertuples())
-    name = ", ".join(
-        [*([] if pd.isna(largest.order_id) else [str(largest.order_id)]), *["inferred"] * largest.inferred]
-    )
+    name = "inferred"
+    if pd.notna(largest.order_id):
+        name = f"{largest.order_id}, inferred" if largest.inferred else str(largest.order_id)
     text = (
-        f"The largest {words.sell} order ({name}) took {counted(largest.qty, 'share')} from "
+        f"The largest {words.sell} order ({name}) took {amount_text(replay, largest.qty)} from "
         f"{counted(largest.levels, 'level')} at {time_text(largest.time)}"
     )
     if len(sweeps) == 1:
@@ -90,7 +86,7 @@ def _sweeps(sweeps: pd.DataFrame, words: Words) -> str:
 def _signs(signs: pd.DataFrame) -> str:
     seen, absent = signs[signs["seen"].fillna(False)], signs.index[~signs["seen"].fillna(True)]
     stages = [
-        f"{_listed(list(group.index))}{' in the same interval' * (len(group) > 1)}, from {time_text(time)}"
+        f"{_listed(list(group.index))}{' in the same interval' if len(group) > 1 else ''}, from {time_text(time)}"
         for time, group in seen.groupby("time")
     ]
     said = [f"{'First' if len(stages) > 1 else 'What stood out'}: {'; then '.join(stages)}."] if stages else []
@@ -98,8 +94,8 @@ def _signs(signs: pd.DataFrame) -> str:
     return " ".join(said + ([f"There was no burst of {_listed(plain, 'or')}."] if plain else []))
 
 
-def _recovery(replay: Replay, move: Move, parts: Parts, words: Words) -> str:
-    price, followed = parts.recovery.loc["price"], parts.series["time"].iloc[-1]
+def _recovery(replay: Replay, move: Move, recovery: pd.DataFrame, series: pd.DataFrame, words: Words) -> str:
+    price, followed = recovery.loc["price"], series["time"].iloc[-1]
     if followed <= replay.instrument.timestamp(move.end.time):
         return f"Continuous trading, or the data, ends at the {words.trough}, so no recovery can be seen."
     height = price["before"] - price["at_trough"]
@@ -112,7 +108,7 @@ def _recovery(replay: Replay, move: Move, parts: Parts, words: Words) -> str:
         now = price_text(replay, price["after"])
         said = [f"By {time_text(price['time'])} the price, at {now}, had regained none of the {words.fall}."]
     for measure, name, worse in (("spread", "The spread", "wider"), ("depth", f"{words.bid.title()} depth", "thinner")):
-        row = parts.recovery.loc[measure]
+        row = recovery.loc[measure]
         if row["took"] == pd.Timedelta(0):
             said.append(f"{name} was no {worse} at the {words.trough} than before.")
         elif pd.notna(row["took"]):
@@ -122,15 +118,15 @@ def _recovery(replay: Replay, move: Move, parts: Parts, words: Words) -> str:
     return " ".join(said)
 
 
-def _unknown(replay: Replay, move: Move, words: Words) -> list[str]:
-    said, start, end = [], move.start.position, move.end.position
-    if not len(replay.log.effects):
+def cannot_show(replay: Replay, move: Move) -> tuple[str, ...]:
+    """Sentences on what this data leaves open about a move."""
+    said, words, start, end = [], words_for(move.sign > 0), move.start.position, move.end.position
+    if not has_book(replay):
         said.append(f"This data has no book, so it cannot show depth, spread or where the {words.bid}s went.")
     elif not replay.has_orders:
-        said.append(
-            f"This data has no orders, so it cannot tell added {words.bid}s from cancelled ones, and its depth stops "
-            f"at the snapshots' {counted(replay.snapshots.depth, 'level')}."
-        )
+        reach = f", and its depth stops at the snapshots' {counted(replay.snapshots.depth, 'level')}"
+        problem = f"This data has no orders, so it cannot tell added {words.bid}s from cancelled ones"
+        said.append(f"{problem}{'' if replay.rebuilt else reach}.")
     elif replay.alignment.start is not Start.OPEN:
         said.append(f"This data starts late, so {words.bid}s from before its start may be missing.")
     if not has_aggressors(replay):
@@ -144,7 +140,7 @@ def _unknown(replay: Replay, move: Move, words: Words) -> list[str]:
         said.append("Some levels are known only as totals here, without their orders.")
     if replay.trust.degraded.overlaps(start, end):
         said.append("Part of this span is degraded: a snapshot disagreed with the rebuild there.")
-    return said
+    return tuple(said)
 
 
 def _listed(items: list[str], joint: str = "and") -> str:

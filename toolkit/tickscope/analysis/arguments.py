@@ -1,0 +1,54 @@
+"""Check the numbers that users pass, and read their table rows."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from tickscope.engine import Moment, Replay, moment_of
+
+Number = int | float | np.integer | np.floating
+
+
+def whole_number(value: object, name: str, least: int = 1) -> int:
+    """Check the argument `name`. A float that is whole passes, since pandas makes them of ids and sizes."""
+    if isinstance(value, bool) or not isinstance(value, Number) or not least <= value < 2**63 or value % 1:
+        raise ValueError(f"{name} must be a whole number from {least} up, not {value!r}.")
+    return int(value)
+
+
+def positive_number(value: object, name: str) -> float:
+    """Check the argument `name`."""
+    if isinstance(value, bool) or not isinstance(value, Number) or not 0 < value < 1e15:
+        raise ValueError(f"{name} must be a positive number, not {value!r}.")
+    return float(value)
+
+
+def size_units(replay: Replay, size: float, name: str) -> int:
+    """Check the argument `name`, a size as users count it, and give it in the model's units."""
+    instrument = replay.instrument
+    if instrument.size_scale == 1:
+        return whole_number(size, name)
+    units = instrument.size_units(positive_number(size, name))
+    if not math.isclose(instrument.to_size(units), size, rel_tol=1e-12):
+        raise ValueError(f"{name} must be a multiple of {instrument.size_text(1)}, not {size!r}.")
+    return units
+
+
+def field(row: object, name: str) -> object:
+    """A value from a row in any of pandas' forms, a dict or an object; None if it is absent or missing."""
+    if isinstance(row, pd.DataFrame) and len(row) == 1:
+        row = row.iloc[0]
+    value = row.get(name) if isinstance(row, pd.Series | Mapping) else getattr(row, name, None)
+    return value if pd.api.types.is_scalar(value) and not pd.isna(value) else None
+
+
+def end_of(replay: Replay, row: object) -> Moment | None:
+    """A dive's trough, or the end of a limit queue or a note; None for anything that is only a moment."""
+    for name in ("trough", "end"):
+        time, position = field(row, name), field(row, f"{name}_position")
+        if time is not None and (position is not None or name == "trough"):
+            day = {key: field(row, key) for key in ("symbol", "date")}
+            return moment_of(replay, {"time": time, "position": position, **day})
+    return None

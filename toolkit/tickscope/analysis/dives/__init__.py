@@ -1,0 +1,1 @@
+"""Dives: finding them, and taking one apart."""

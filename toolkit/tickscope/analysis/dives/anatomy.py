@@ -1,0 +1,154 @@
+"""The anatomy of a dive: where the bids went, who sold, what came first and what recovered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tickscope.analysis.arguments import end_of, field, positive_number, whole_number
+from tickscope.analysis.dives.anatomy_text import cannot_show, describe
+from tickscope.analysis.dives.dives import find_dives
+from tickscope.analysis.dives.ledger import ledger
+from tickscope.analysis.dives.precursors import signs_table
+from tickscope.analysis.dives.recovery import recovery_table
+from tickscope.analysis.dives.samples import Move, sample_around, series_table, usual_spacing
+from tickscope.analysis.steps import stamp_of, step_end
+from tickscope.analysis.sweeps import find_sweeps
+from tickscope.analysis.text import counted
+from tickscope.engine import Length, Replay, When, duration_of, frame, moment_of, optional
+from tickscope.model import Kind
+from tickscope.model.columns import count_below, count_up_to
+
+Dive = int | When | Sequence[When]
+"""A row of `day.dives()`, its number there, or a (start, end) pair of moments."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Anatomy:
+    """What happened in a dive, not why. For a spike, read offers for bids and buying for selling."""
+
+    direction: str
+    start: pd.Timestamp
+    trough: pd.Timestamp
+    position: int
+    trough_position: int
+    start_price: float
+    trough_price: float
+    degraded: bool
+    depth: pd.Series
+    """Bid shares at or above the trough's price: starting + added - executed - cancelled + repaired + unexplained =
+    ending. A term that the data cannot show is missing, and its shares are in `unexplained`."""
+    levels: pd.DataFrame
+    """The same for each `price`, best first. `time` is when trading first reached it."""
+    sweeps: pd.DataFrame
+    """The largest sell orders: `order_id`, `qty`, `share` of the selling, `levels` taken, prices and `inferred`."""
+    signs: pd.DataFrame
+    """Offers piling up, bids being pulled and heavy selling, earliest first: whether each was `seen`, and when."""
+    recovery: pd.DataFrame
+    """Price, spread and bid depth `before`, `at_trough` and `after`, and the `time` at which each had `recovered`."""
+    series: pd.DataFrame
+    """Price, spread, depth, and shares `traded` by sellers and `pulled` by bidders, around the dive."""
+    sentences: tuple[str, ...]
+    unknown: tuple[str, ...]
+    """What this data cannot show."""
+
+    def __repr__(self) -> str:
+        return "\n".join(self.sentences + self.unknown)
+
+
+def anatomy(
+    replay: Replay,
+    dive: Dive = 0,
+    *,
+    top: int = 10,
+    every: Length | None = None,
+    lead: Length = "1min",
+    horizon: Length = "5min",
+    levels: int = 5,
+    surge: float = 2,
+    share: float = 0.1,
+) -> Anatomy:
+    """Take a dive apart: a row of `day.dives()`, its number there, or any (start, end) pair of moments.
+
+    `top` sweeps are listed. Signs are sought from `lead` before the dive in steps of `every` (a second, or the time
+    between snapshots where there are no orders), and count at `surge` times their usual size; a burst of selling or
+    cancels must also be that `share` of both together. Recovery is followed for `horizon`. Depth, outside the ledger,
+    is that of the best `levels`.
+    """
+    move, levels = _move(replay, dive), whole_number(levels, "levels")
+    before, after = duration_of(lead, "lead"), duration_of(horizon, "horizon")
+    spacing = usual_spacing(replay) if every is None else duration_of(every, "every")
+    samples = sample_around(replay, move, spacing, max(before, after), levels)
+    surge, share = positive_number(surge, "surge"), positive_number(share, "share")
+    depth, by_price = ledger(replay, move)
+    tables = {
+        "sweeps": _sweeps(replay, move, whole_number(top, "top")),
+        "signs": signs_table(replay, move, samples, before, surge, share),
+        "recovery": recovery_table(replay, move, samples, before, after, levels),
+        "series": series_table(replay, samples, move.start.time - before, move.end.time + after),
+    }
+    return Anatomy(
+        direction="down" if move.sign > 0 else "up",
+        start=replay.instrument.timestamp(move.start.time),
+        trough=replay.instrument.timestamp(move.end.time),
+        position=move.start.position,
+        trough_position=move.end.position,
+        start_price=replay.instrument.to_currency(move.start_price),
+        trough_price=replay.instrument.to_currency(move.end_price),
+        degraded=bool(replay.trust.degraded.overlaps(move.start.position, move.end.position)),
+        depth=depth,
+        levels=by_price,
+        **tables,
+        sentences=describe(replay, move, tables, depth),
+        unknown=cannot_show(replay, move),
+    )
+
+
+def _move(replay: Replay, dive: Dive) -> Move:
+    if isinstance(dive, int | np.integer):
+        found = find_dives(replay)
+        if not -len(found) <= dive < len(found):
+            problem = f"This day has {counted(len(found), 'dive')}."
+            raise ValueError(f"{problem} Pass a row of day.dives(drop=...) or two times.")
+        return _move(replay, found.iloc[dive])
+    if isinstance(dive, list | tuple) and len(dive) == 2 and not hasattr(dive, "_fields"):
+        start, end = moment_of(replay, dive[0]), moment_of(replay, dive[1])
+    elif (trough := end_of(replay, dive)) is not None:
+        # A dive that starts with a sweep keeps the sweep's stamp, though its position lies just before it.
+        start, end = moment_of(replay, dive), trough
+        start = start._replace(time=stamp_of(replay, start))
+    else:
+        raise TypeError("A dive is a row of day.dives(), its number there, or a (start, end) pair of moments.")
+    start, end = (moment._replace(position=int(step_end(replay, moment.position))) for moment in (start, end))
+    if end < start:
+        raise ValueError("This span ends before it starts.")
+    tape = replay.tape
+    first, stop = tape.count_at(start.position), tape.count_at(end.position)
+    if first == stop:
+        raise ValueError("Nothing traded in this span, so it holds no dive.")
+    start_price, end_price = int(tape.price[max(first - 1, 0)]), int(tape.price[stop - 1])
+    # Such a dive starts at the sweep's first price. A row's own price counts if it did trade here under that stamp.
+    under_stamp = tape.price[count_below(tape.time, start.time) : count_up_to(tape.time, start.time)]
+    if isinstance(stated := field(dive, "start_price"), float) and replay.instrument.to_units(stated) in under_stamp:
+        start_price = replay.instrument.to_units(stated)
+    return Move(-1 if end_price > start_price else 1, start, end, start_price, end_price)
+
+
+def _sweeps(replay: Replay, move: Move, top: int) -> pd.DataFrame:
+    tape, events, currency = replay.tape, replay.events, replay.instrument.to_currency
+    found = find_sweeps(replay, move.prints(replay))
+    theirs = np.flatnonzero(found.side == -move.sign)
+    largest = theirs[np.argsort(-found.qty[theirs], kind="stable")[:top]]
+    first, last, order_id = found.first[largest], found.last[largest], found.order_id[largest]
+    published = pd.Index(order_id).isin(events.id[events.of(Kind.ADD)])
+    columns = {
+        "order_id": optional(order_id, order_id == 0),
+        "qty": replay.instrument.to_size(found.qty[largest]),
+        "share": found.qty[largest] / max(found.qty[theirs].sum(), 1),
+        "levels": found.levels[largest],
+        "first_price": currency(tape.price[first]),
+        "last_price": currency(tape.price[last]),
+        "inferred": (order_id == 0) | ~published,
+    }
+    return frame(replay, tape.time[first], step_end(replay, tape.position[last]), columns)

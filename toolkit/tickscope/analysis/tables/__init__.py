@@ -1,0 +1,1 @@
+"""Tables over a whole day: metrics, and the queues at its price limits."""
