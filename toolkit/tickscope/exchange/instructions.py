@@ -33,8 +33,8 @@ def with_instructions(feed: Feed, given: list[Given], published: Array) -> Feed:
             instruction = instruction._replace(placeholder=(time, int(events.seq[before - 1]) if before else 0))
             placeholders[instruction.placeholder] = before
         instructions.append(instruction)
-    time, seq = np.array(list(placeholders), np.int64).reshape(-1, 2).T
-    added = Events.build(time, seq=seq, kind=Kind.STATUS, qty=Phase.UNKNOWN, flags=flag.INFERRED)
+    times, numbers = np.array(list(placeholders), np.int64).reshape(-1, 2).T
+    added = Events.build(times, seq=numbers, kind=Kind.STATUS, qty=Phase.UNKNOWN, flags=flag.INFERRED)
     order = np.insert(np.arange(events.size), list(placeholders.values()), events.size + np.arange(added.size))
     events, notes = Events.concat([events, added]).take(order), _refusal_notes(feed, instructions)
     return replace(feed, events=events, instructions=tuple(instructions), notes=notes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from tickscope.engine import Length, Replay, When, duration_of, frame, moment_of
 from tickscope.model import Kind
 from tickscope.model.columns import count_below, count_up_to
 
-Dive = int | When | Sequence[When]
+Dive: TypeAlias = int | When | Sequence[When]
 """A row of `day.dives()`, its number there, or a (start, end) pair of moments."""
 
 

@@ -63,7 +63,7 @@ def _book(replay: Replay, rows: Intervals, levels: int, limits: tuple[int, int])
         found = replay.depth(rows.position[part], levels)
         price[part], best[part], depth[part] = found.price[:, :, 0], found.qty[:, :, 0], found.qty.sum(axis=2)
     depth[depth == 0] = np.nan
-    best, depth = replay.instrument.to_size(best), replay.instrument.to_size(depth)
+    best, depth = best / replay.instrument.size_scale, depth / replay.instrument.size_scale
     low, high = replay.instrument.to_currency(np.where(np.equal(limits, MISSING), np.nan, limits))
     bid, ask = np.where(price[:, BID] < price[:, ASK], price.T, np.nan)
     return {
