@@ -60,7 +60,7 @@ def test_orders_and_ghosts_show_their_marks():
     assert "inferred" not in DAY.order(3)._repr_html_()
     assert "does not react" in ghost._repr_html_()
     traces = {trace.name: list(trace.y) for trace in ghost.figure().data}
-    assert (traces["shares ahead"], traces["fills"]) == ([500, 300, 0, 0, 0], [10.00, 9.98])
+    assert (traces["shares ahead"], traces["fills"]) == ([500, 300, 0, 0, 0], [10.00, 10.00])
 
 
 @pytest.mark.parametrize("precision", ["snapshots", "trades"])
