@@ -65,7 +65,8 @@ class Lab:
             "IPYTHONDIR",
         )
         environment = {**os.environ, **{name: str(home / name) for name in folders}}
-        environment.update(JUPYTERLAB_SETTINGS_DIR=str(home / "settings"), PYTHONPATH=str(ROOT))
+        source = os.pathsep.join([str(ROOT), str(ROOT / "toolkit")])
+        environment.update(JUPYTERLAB_SETTINGS_DIR=str(home / "settings"), PYTHONPATH=source)
         options = [
             *("--no-browser", "--allow-root", "--expose-app-in-browser", "--ip=127.0.0.1", f"--port={self.port}"),
             *("--ServerApp.port_retries=0", f"--IdentityProvider.token={self.token}", "--LabApp.news_url=None"),
@@ -96,7 +97,7 @@ class Lab:
         self.server.wait(PATIENCE)
 
     @contextmanager
-    def notebook(self, browser, width=1400, height=1100, scale=1):
+    def notebook(self, browser, width=1280, height=720, scale=1):
         """A new notebook of one empty cell, with a kernel, in a page of its own."""
         self.count += 1
         path = self.folder / f"notebook-{self.count}.ipynb"

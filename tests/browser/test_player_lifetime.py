@@ -36,6 +36,11 @@ _WATCH = """() => {
   }
 }"""
 
+_LINKED = """from tests.views import days
+a, b = days.lesson().player(speed=0.1), days.lesson().player()
+a.link(b)
+display(a, b)"""
+
 
 def test_running_a_cell_twenty_times_leaves_nothing_behind(notebook):
     page = notebook.page
@@ -76,6 +81,16 @@ def test_three_players_save_small_survive_a_reload_and_outlast_their_kernel_as_p
 
         notebook.open(page.url)
         expect(stills.filter(visible=True)).to_have_count(3)
+        expect(page.get_by_text("model not found")).to_have_count(3)
+        expect(page.get_by_text("model not found").filter(visible=True)).to_have_count(0)
         page.wait_for_function(
             "images => images.every(image => image.naturalWidth == 760)", arg=stills.element_handles()
         )
+
+        first = show(notebook, _LINKED)
+        second = Screen(page, 1)
+        first.button("Play").click()
+        second.passes("10:00:01.000")
+        notebook.shut_down_kernel()
+        for screen in (first, second):
+            expect(screen.root.get_by_role("status")).to_contain_text("The kernel was restarted or stopped.")

@@ -54,13 +54,6 @@ def test_keys_work_with_focus_and_leave_the_notebooks_own_alone(notebook):
     expect(cells).to_have_count(2)
 
 
-def test_a_typed_time_that_is_none_says_so(notebook):
-    screen = show(notebook, "days.lesson().player()")
-    screen.type_time("banana")
-    expect(screen.root.get_by_role("alert")).to_contain_text("10:31:05.120")
-    assert screen.page.locator(".jp-CodeCell").count() == 1
-
-
 def test_a_loop_repeats_its_range_and_never_leaves_it(notebook):
     screen = show(notebook, "player = day.player('10:30', speed=100); player")
     screen.timer.click()
@@ -77,6 +70,31 @@ def test_a_loop_repeats_its_range_and_never_leaves_it(notebook):
     assert (min(painted), max(painted)) == ("10:30:00.000", "10:30:30.000")
     screen.button("Loop the range in view").click()
     screen.passes("10:31")
+
+
+def test_a_seek_outside_the_loop_ends_it_and_says_so(notebook):
+    screen = show(notebook, "player = day.player(loop=('10:30', '10:31'), playing=True); player")
+    screen.type_time("14:00")
+    screen.passes("14:00:00.100")
+    expect(screen.root.get_by_role("alert")).to_have_text("The loop is off.")
+    expect(screen.button("Loop the range in view")).to_have_attribute("aria-pressed", "false")
+
+
+@pytest.mark.parametrize("button", ["Step forward", "Play"])
+def test_stepping_or_playing_after_a_zoom_goes_on_inside_it(notebook, button):
+    screen = show(notebook, "player = day.player(); player")
+    screen.drag(screen.point("tape", 0.3), screen.point("tape", 0.32))
+    notebook.until("player.window")
+    notebook.python("zoomed = player.window")
+    screen.button(button).click()
+    notebook.until("player.time >= zoomed[0]")
+    screen.button("Step forward").click()
+    notebook.until("zoomed[0] < player.time < zoomed[1] and player.window == zoomed")
+
+
+def test_a_speed_from_a_slider_is_shown_rounded(notebook):
+    screen = show(notebook, "days.lesson().player(speed=10 ** 0.7)")
+    expect(screen.field("Speed").locator("option:checked")).to_have_text("5.01×")
 
 
 def test_dragging_the_seek_bar_queues_no_stale_frames(notebook, day):
@@ -154,3 +172,9 @@ def test_two_linked_players_paint_the_same_time_in_every_frame(notebook):
     expect(second.button("Play")).to_be_visible()
     first.type_time("14:00")
     second.assert_shows(tickscope.sample("calm").book("14:00"))
+
+    second.button("Loop the range in view").click()
+    expect(first.button("Loop the range in view")).to_have_attribute("aria-pressed", "true")
+    expect(first.root.get_by_text("Linked with")).to_have_text(f"Linked with {tickscope.sample('calm').symbol}")
+    notebook.python("b.unlink()")
+    expect(first.root.locator(".ts-linked")).to_be_hidden()

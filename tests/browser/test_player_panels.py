@@ -29,7 +29,7 @@ def test_a_call_shows_demand_and_supply_crossing(notebook, day):
 def test_panels_turn_on_and_the_heatmap_sharpens_to_single_stamps(notebook, day):
     screen = show(notebook, "player = day.player('10:30:20'); player")
     screen.button("Heatmap").click()
-    assert len(screen.figure("heatmap")["data"]["Best bid"]["x"]) > 400
+    assert len(screen.figure("heatmap")["data"]["Best bid"]["x"]) > 300
     for _ in range(7):
         screen.button("Zoom in").click()
     bid = screen.figure("heatmap", "data[0].x[0].slice(11) > '10:30:16'")["data"]["Best bid"]

@@ -37,5 +37,5 @@ def test_it_fills_under_each_sides_cumulative_size_and_nowhere_else(browser):
     }
     with browser.new_context() as context:
         page = context.new_page()
-        page.add_script_tag(content=assets.script("sketch.js"))
+        page.add_script_tag(content=assets.script("panels/sketch.js"))
         assert page.evaluate(_FILLED, [figure, patch, [list(point) for point in expected]]) == list(expected.values())

@@ -13,6 +13,7 @@ import tickscope
 from tests import made
 from tests.made import BUY, SELL, add, cancel
 from tests.views import days
+from tickscope import faults
 from tickscope.engine import Moment, moment_at, moment_of
 from tickscope.views import assets
 from tickscope.views.look import Look
@@ -151,6 +152,65 @@ def test_a_long_queue_is_cut_short_but_keeps_its_total_and_the_followed_order():
     assert sum(block.qty for block in blocks[:place]) == queue["qty"][:500].sum()
 
 
+def test_inside_a_step_a_followed_order_and_a_ghost_are_exact_to_the_event():
+    day = days.lesson()
+    ghost = day.what_if("buy", 10.01, 200, at="10:00:01.5")
+    scenes = [Scene(Look(day.replay), trails=(Trail.of(day.replay, each),)) for each in (day.order(2), ghost)]
+    real, unreal = ([body_at(scene, moment_at(day.replay, at), "event") for at in (6, 7, 8)] for scene in scenes)
+    assert [shown["trails"][0] for shown in real] == [
+        "Order 2, a buy: 300 at 10.01, with 500 ahead.",
+        "Order 2, a buy: 300 at 10.01, first in line.",
+        "Order 2, a buy: not on the book; 300 filled.",
+    ]
+    assert [shown["trails"][0].split(". The")[0] for shown in unreal] == [
+        "Ghost order, a buy: 200 at 10.01, with 500 ahead",
+        "Ghost order, a buy: 200 at 10.01, first in line",
+        "Ghost order, a buy: not on the book; 200 filled",
+    ]
+    assert [line.price for line in real[2]["queue"][5:7]] == ["10.00", "9.99"]
+
+
+def test_a_followed_order_says_what_was_cancelled():
+    day = days.lesson()
+    stories = day.order(4), day.what_if("buy", 9.98, 100, at="10:00:02", until="10:00:04")
+    assert body(day, "10:00:08", trails=tuple(Trail.of(day.replay, story) for story in stories))["trails"] == [
+        "Order 4, a buy: 500 at 9.99, first in line; 200 cancelled.",
+        "Ghost order, a buy: not on the book; 100 cancelled. The market does not react to it.",
+    ]
+
+
+def test_a_real_order_is_where_the_book_has_it_at_each_event_of_a_sweep(moutai):
+    trail, events = Trail.of(moutai.replay, moutai.order(3402981)), moutai.events
+    sweep = events[events["time"] == moutai.book("10:10:54.180").time]
+    places = []
+    for row in sweep.itertuples():
+        queue, place = moutai.book(row).queue(1841.08), trail.place(row.position)
+        assert (place is not None) == (3402981 in queue["order_id"].tolist())
+        places.append(place and place.ahead)
+    assert places[:5] == [100, 100, 0, None, None]
+
+
+def test_a_findings_mark_is_the_moment_that_its_row_gives():
+    day = faults.lose(tickscope.simulate("dive", 6000), "cancel", share=0.01)
+    scene, findings = Scene(Look(day.replay)), day.check().findings
+    marks = [mark for mark in trust_marks(scene.look, scene.span) if mark["kind"] == "finding"]
+    rows = {moment_of(day.replay, row) for row in findings.itertuples()}
+    assert len(marks) > 2
+    assert {(scene.look.origin + mark["t"], mark["p"]) for mark in marks} <= rows
+
+
+def test_the_header_says_when_a_time_lies_outside_the_data():
+    badges = [dict(body(days.lesson(), time)["header"]["badges"]) for time in ("01:30", "10:00:05", "23:00")]
+    assert ["outside" in each for each in badges] == [True, False, True]
+
+
+def test_chinese_size_axes_all_count_in_wan(day):
+    scene, moment = Scene(Look(day.replay, "zh")), moment_of(day.replay, "10:31")
+    axes = scene.layers(None, moment)["volume"]["layout"]["yaxis"], body_at(scene, moment)["depth"]["y"]
+    for axis in axes:
+        assert axis["ticktext"] == ["0", *(f"{value / 10_000:g}万" for value in axis["tickvals"][1:])]
+
+
 def test_a_ghost_stands_in_line_until_it_is_cancelled():
     day = days.lesson()
     trail = Trail.of(day.replay, day.what_if("buy", 10.01, 250, at="10:00:01.5", until="10:00:04"))
@@ -207,10 +267,10 @@ def test_both_languages_fill_the_same_blanks():
     assert [key for key, text in WORDS["en"].items() if blanks(text) != blanks(WORDS["zh"][key])] == []
 
 
-@pytest.mark.parametrize("entry", ["widget.js", "export/page.js"])
+@pytest.mark.parametrize("entry", ["widget.js", "export/page.js", "findings.js"])
 def test_the_joined_modules_define_no_name_twice(entry):
     script = assets.script(entry)
     names = re.findall(r"^(?:async )?(?:function|class|const) (\w+)", script, flags=re.M)
-    assert "Transport" in names
+    assert "el" in names
     assert len(names) == len(set(names))
     assert not re.search(r"^import ", script, flags=re.M)

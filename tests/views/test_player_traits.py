@@ -66,6 +66,17 @@ def test_linked_players_of_different_dates_keep_the_time_of_day_until_unlinked(d
     assert (second.time.hour, first.playing) == (10, False)
 
 
+def test_linked_players_share_a_loop_and_a_seek_outside_it_ends_it_for_both(day):
+    first, second = day.player(loop=("11:00", "11:05")), days.lesson(date=None).player()
+    first.link(second)
+    assert [time.strftime("%T") for time in second.loop] == ["11:00:00", "11:05:00"]
+    second.loop = ("10:00:02", "10:00:05")
+    first.seek("10:00:05")
+    assert [str(time) for time in first.loop] == ["2024-03-01 10:00:02+08:00", "2024-03-01 10:00:05+08:00"]
+    first.seek("10:00:06")
+    assert (first.loop, second.loop) == (None, None)
+
+
 def test_selection_is_the_zoomed_events_and_in_teaching_only_the_past():
     day = days.lesson()
     player = day.player(window=("10:00:03", "10:00:06"), at="10:00:04")

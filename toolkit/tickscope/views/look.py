@@ -91,7 +91,7 @@ class Look:
     def short(self, number: float) -> str:
         """A round number on an axis."""
         size, suffix = next(((size, name) for size, name in _SHORT[self.language] if number >= size), (1, ""))
-        return f"{number / size:g}{suffix}"
+        return f"{number / size:.12g}{suffix}"
 
     def level(self, side: int, rank: int) -> str:
         """ "Bid 1" or "买一" for rank 0."""

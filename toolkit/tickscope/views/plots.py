@@ -108,7 +108,8 @@ class Plots:
         if not isinstance(count, int | np.integer) or count < 1:
             raise ValueError(f"count must be a whole number from 1 up, not {count!r}")
         now = self._instant(t, looks)
-        return _finished(figures.trades_figure(now, count), now.look, "trades", now, height=150 + 22 * min(count, 40))
+        height = 142 + figures.ROW_HEIGHT * (min(count, int(now.prints[0])) + 1)
+        return _finished(figures.trades_figure(now, count), now.look, "trades", now, height=height)
 
     def _instant(self, t: When, looks: Looks, levels: int = 1) -> Instants:
         return Instants(Look(self._replay, **looks), [moment_of(self._replay, t)], checked_levels(levels))
@@ -197,5 +198,8 @@ def _finished(
     layout.update(height=height, margin={**layout["margin"], "t": 84, "b": 56})
     layout["legend"] = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
     if size_axis:
-        layout[size_axis]["title"] = {"text": f"{look.say('size')} ({look.unit})"}
+        # Whole numbers read the same in every language, and Plotly can choose new ones as the figure is zoomed.
+        layout[size_axis].update(
+            title=f"{look.say('size')} ({look.unit})", tickformat=",", tickvals=None, ticktext=None
+        )
     return go.Figure(figure)

@@ -8,6 +8,9 @@ import numpy as np
 from tickscope.engine import PlayClock, Replay
 from tickscope.model import Array
 
+Json = dict[str, Any]
+"""Plain data on its way to or from a browser, such as a Plotly figure, trace or axis."""
+
 FONT = 'system-ui, -apple-system, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif'
 PALETTES = ("auto", "red-up", "green-up", "colorblind")
 THEMES = ("light", "dark")
@@ -111,6 +114,12 @@ def layout(palette: Palette, **more: Any) -> dict[str, Any]:
         "margin": {"l": 64, "r": 24, "t": 56, "b": 44},
         **more,
     }
+
+
+def round_up(values: Array, factors: tuple[int, ...]) -> Array:
+    """Each of `values`, which are 1 or more, as the next of `factors` times a power of ten."""
+    rounds = np.outer(10.0 ** np.arange(19), factors).ravel()
+    return rounds[rounds.searchsorted(values)].astype(np.int64)
 
 
 def stamps(times: Array | list[int]) -> list[str]:

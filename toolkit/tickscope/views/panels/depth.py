@@ -55,7 +55,7 @@ def skeleton(look: Look) -> dict[str, Any]:
         points("indicative", "diamond", "◆", 9, colours.text),
     ]
     xaxis = theme.axis(colours, tickformat=look.price_format, tickangle=0, nticks=6)
-    yaxis = theme.axis(colours, tickformat="~s", nticks=5)
+    yaxis = theme.axis(colours, nticks=5)
     return {"data": traces, "layout": theme.layout(colours, xaxis=xaxis, yaxis=yaxis)}
 
 
@@ -89,7 +89,7 @@ def patches(now: Instants, overlay: bool) -> Records:
         dict,
         data=Records(Traces, **dict(zip(Traces._fields, traces, strict=True))),
         x=each(x_axis, low, high, step),
-        y=each(y_axis, _round_up(np.maximum(tallest / look.lot, 4) * 1.02, (1, 2, 3, 4, 6, 8, 10))),
+        y=each(y_axis, theme.round_up(np.maximum(tallest / look.lot, 4) * 1.02, (1, 2, 3, 4, 6, 8, 10))),
         names=each(names, now.in_call),
         text=now.touch,
     )
@@ -140,14 +140,8 @@ def _price_range(now: Instants) -> tuple[Array, Array, Array]:
     if (crossed := volume != 0).any():
         centre[crossed] = price[crossed]
         reach[crossed] = reach_around(now.replay, now.position[crossed], price[crossed], 6 * now.levels)
-    step = _round_up(np.maximum(reach / tick / 4.5, 1), (1, 2, 3, 5, 10)) * tick
+    step = theme.round_up(np.maximum(reach / tick / 4.5, 1), (1, 2, 3, 5, 10)) * tick
     # Ten steps: half on each side, or most of them on the only side.
     below = np.where(now.in_call | (sides != 1), 5, np.where(now.quoted[:, BID], 7, 3))
     low = (np.rint(centre / step).astype(np.int64) - below) * step
     return low, low + 10 * step, step
-
-
-def _round_up(values: Array, factors: tuple[int, ...]) -> Array:
-    """Each of `values`, which are 1 or more, as the next of `factors` times a power of ten."""
-    rounds = np.outer(10.0 ** np.arange(19), factors).ravel()
-    return rounds[rounds.searchsorted(values)].astype(np.int64)

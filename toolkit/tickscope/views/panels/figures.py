@@ -17,6 +17,8 @@ from tickscope.views.panels.trades import latest_trades
 from tickscope.views.panels.trail import Trail
 from tickscope.views.panels.trust import KINDS, trust_marks
 
+ROW_HEIGHT = 30
+"""Pixels. Plotly makes a lower row this high anyway if its text has a space."""
 _BAR = {"type": "bar", "orientation": "h"}
 
 
@@ -100,7 +102,7 @@ def trades_figure(now: Instants, count: int) -> dict[str, Any]:
     ]
     sided = [getattr(colours, each.side or "text") for each in prints]
     fills = [[theme.faded(colours.warning, 0.2) if each.degraded else colours.paper for each in prints]]
-    style = {"align": ["left", "right", "right", "left"], "line": {"color": colours.grid}, "height": 22}
+    style = {"align": ["left", "right", "right", "left"], "line": {"color": colours.grid}, "height": ROW_HEIGHT}
     cells = {"values": values, "font": {"color": [colours.muted, sided, colours.text, sided]}, "fill": {"color": fills}}
     table = {
         "type": "table",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tickscope.model import Array, Phase
+from tickscope.model import SECOND, Array, Phase
 from tickscope.views.columns import Records, each
 from tickscope.views.panels.instants import Instants
 
@@ -25,14 +25,17 @@ def headers(now: Instants) -> Records:
         sign = {"buy": "+", "sell": "−", "": ""}[trend(traded, price)]
         return f"{sign}{look.price(abs(price - close))}  {sign}{abs(price / close - 1):.2%}"
 
-    def badges(traded: bool, price: int, phase: int, warnings: int) -> list[list[str]]:
+    def badges(traded: bool, price: int, phase: int, warnings: int, outside: bool) -> list[list[str]]:
         found = [["phase", look.say(Phase(phase).label)]]
+        if outside:
+            found.append(["outside", look.say("outside")])
         if traded and replay.market.limits and price in replay.market.limits:
             down = price == replay.market.limits[0]
             found.append(["sell" if down else "buy", look.say("limit_down" if down else "limit_up")])
         return [*found, *map(list, now.warnings.values[warnings].items())]
 
     last = traded, latest(tape.price)
+    outside = (now.time < replay.span[0] - SECOND) | (now.time > replay.span[1] + SECOND)
     return Records(
         dict,
         last=each(lambda traded, price: look.price(price) if traded else "–", *last),
@@ -40,5 +43,5 @@ def headers(now: Instants) -> Records:
         trend=each(trend, *last),
         volume=each(lambda shares: f"{look.size(shares)} {look.unit}", latest(tape.volume)),
         turnover=each(lambda prints: look.money(tape.turnover.item(prints - 1) if prints else 0), now.prints),
-        badges=each(badges, *last, now.phase, now.warnings.codes),
+        badges=each(badges, *last, now.phase, now.warnings.codes, outside),
     )

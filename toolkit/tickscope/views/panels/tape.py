@@ -1,5 +1,6 @@
 """The tape over time: trades by aggressor, and cumulative volume. Both are summed to the resolution of the axis."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,10 @@ def volume_figure(view: Stretch) -> dict[str, Any]:
         "hovertemplate": f"%{{x}}<br>%{{y:,}} {look.unit}<extra></extra>",
     }
     low, high = (float(volume[0]), float(volume[-1])) if len(volume) else (0, 0)
-    return view.figure([trace], low, high + max((high - low) * 0.08, 4), tickformat="~s", nticks=4)
+    high += max((high - low) * 0.08, 4)
+    step = int(theme.round_up(np.array((high - low) / 3), (1, 2, 5)))
+    ticks = list(range(math.ceil(low / step) * step, int(high) + 1, step))
+    return view.figure([trace], low, high, tickvals=ticks, ticktext=list(map(look.short, ticks)))
 
 
 def _last_price_line(view: Stretch) -> Trace:

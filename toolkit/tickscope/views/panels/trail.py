@@ -32,6 +32,10 @@ class Trail(NamedTuple):
     """A row for each change in its queue: position, and then a `Place`."""
     fills: Array
     """A row for each fill: position, price and shares."""
+    cancels: Array
+    """The same for each cancel."""
+    losses: Array
+    """The same for shares that were removed because a snapshot did not show them."""
 
     @classmethod
     def of(cls, replay: Replay, story: object) -> "Trail":
@@ -43,19 +47,22 @@ class Trail(NamedTuple):
             scaled = table.assign(price=(table["price"] * replay.instrument.price_scale).round())
             return scaled[["position", "price", *names]].fillna(MISSING).to_numpy(np.int64, copy=True)
 
-        queue, fills = rows(story.queue, "remaining", "ahead"), rows(story.fills, "qty")
+        queue, fills = rows(story.queue_by_event, "remaining", "ahead"), rows(story.fills, "qty")
         side = BID if story.side == "buy" else ASK
         if isinstance(story, OrderStory):
-            return cls(story.order_id, side, story.inferred, True, story.position, queue, fills)
+            cancels, losses = (rows(story.events[story.events["event"] == kind], "qty") for kind in ("cancel", "lost"))
+            return cls(story.order_id, side, story.inferred, True, story.position, queue, fills, cancels, losses)
+        cancels = losses = fills[:0]
         if story.status == "cancelled":
             queue[-1:, 2] = 0
-        return cls(None, side, False, story.exact, story.position, queue, fills)
+            cancels = np.array([[story.end_position, MISSING, story.qty - story.filled]])
+        return cls(None, side, False, story.exact, story.position, queue, fills, cancels, losses)
 
     @property
     def stops(self) -> Array:
         """The positions at which it arrives, moves up, fills or leaves."""
         moves = np.diff(self.queue[:, 1:], axis=0, prepend=-1).any(axis=1)
-        return np.unique(np.concatenate([[self.start], self.queue[moves, 0], self.fills[:, 0]]))
+        return np.unique(np.concatenate([[self.start], self.queue[moves, 0], self.fills[:, 0], self.cancels[:, 0]]))
 
     def place(self, position: int) -> Place | None:
         """Where it waits at a position, if it does."""
@@ -71,8 +78,7 @@ class Trail(NamedTuple):
         """A sentence that tells only what has happened by a position."""
         if position < self.start:
             return look.say("trail_coming", name=self.name(look)) + look.say("full_stop")
-        filled, place = int(self.fills[self.fills[:, 0] <= position, 2].sum()), self.place(position)
-        if place:
+        if place := self.place(position):
             amounts = {"left": look.amount(place.remaining), "ahead": look.amount(place.ahead)}
             keys = {0: "trail_first", MISSING: "trail_somewhere"}
             key = keys.get(place.ahead, "trail_waiting" if self.exact else "trail_bounded")
@@ -82,7 +88,10 @@ class Trail(NamedTuple):
         text = look.say(
             "trail", name=self.name(look), side=look.say("buy" if self.side == BID else "sell"), state=state
         )
-        text += look.say("trail_filled", amount=look.amount(filled)) * bool(filled) + look.say("full_stop")
+        for key, rows in (("trail_filled", self.fills), ("trail_cancelled", self.cancels), ("trail_lost", self.losses)):
+            if qty := int(rows[rows[:, 0] <= position, 2].sum()):
+                text += look.say(key, amount=look.amount(qty))
+        text += look.say("full_stop")
         return text + (look.say("space") + look.say("no_reaction")) * (self.order_id is None)
 
     def traces(self, view: Stretch) -> list[Trace]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tickscope.analysis import find_dives
 from tickscope.checks import run_checks
-from tickscope.engine import Moment, PlayClock, Replay
+from tickscope.engine import Moment, PlayClock, Replay, moment_at
 from tickscope.model import SECOND, Array
 from tickscope.views.look import Look
 
@@ -40,14 +40,16 @@ def trust_marks(look: Look, span: tuple[int, int], until: Moment | None = None) 
     )
     found = []
     for (code, _), time, end, position, text, count in merged.itertuples():
-        kind, start = KINDS[code], max(time, first)
-        label = f"{replay.instrument.clock_text(start)} {look.say(kind)}{': ' * bool(text)}{text}"
+        kind = KINDS[code]
+        # The same moment as the mark's row gives to `seek`, unless it began before the span.
+        start, position = moment_at(replay, position, time) if time >= first else (first, replay.position_at(first))
+        label = f"{replay.instrument.clock_text(max(time, first))} {look.say(kind)}{': ' * bool(text)}{text}"
         found.append(
             {
                 "kind": kind,
                 "t": start - look.origin,
                 "end": (start if kind in ("finding", "dive") else min(end, stop)) - look.origin,
-                "p": position if time >= first else int(replay.position_at(first)),
+                "p": int(position),
                 "label": label + look.say("and_more", count=count - 1) * (count > 1),
                 "backdrop": kind in _BACKDROPS,
             }

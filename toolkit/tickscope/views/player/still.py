@@ -5,10 +5,12 @@ import zlib
 from html import escape
 
 import numpy as np
+from markupsafe import Markup
 
 from tickscope.engine import Moment
 from tickscope.model import ASK, BID
 from tickscope.views.columns import rows
+from tickscope.views.pages import render
 from tickscope.views.panels.header import headers
 from tickscope.views.panels.instants import Instants
 from tickscope.views.panels.ladder import rungs
@@ -26,7 +28,13 @@ def still_html(scene: Scene, moment: Moment, span: tuple[int, int] | None = None
     svg = still_svg(scene, moment, span).encode()
     name = f"ts-still-{zlib.crc32(svg):08x}"
     source = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
-    return f'<img class="{name}" alt="{scene.look.say("still")}" style="max-width:100%" src="{source}">', name
+    image = Markup('<img alt="{}" style="max-width:100%" src="{}">').format(scene.look.say("still"), source)
+    return as_still(image, name), name
+
+
+def as_still(html: str, name: str) -> str:
+    """Safe HTML that stands in for the widget in the next output. While that is live, it hides the class `name`."""
+    return str(render("player/still.html", name=name, content=Markup(html)))
 
 
 def still_svg(scene: Scene, moment: Moment, span: tuple[int, int] | None = None) -> str:

@@ -1,8 +1,9 @@
 """The player's settings as traits, checked as they are set."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
+import anywidget
 import traitlets as t
 
 from tickscope.engine import Replay, moment_of
@@ -24,7 +25,14 @@ class Checked(t.TraitType[Any, Any]):
     default_value = None
 
 
-class Traits(t.HasTraits):
+class SharedRange(NamedTuple):
+    """A linked player's loop, in the model's times. It is taken as it is, even where this day has no data."""
+
+    start: int
+    end: int
+
+
+class PlayerTraits(anywidget.AnyWidget):
     _replay: Replay
 
     time = Checked(help="The moment on screen, as a timestamp. Set it to a time to seek.")
@@ -66,9 +74,10 @@ class Traits(t.HasTraits):
     def _valid_range(self, proposal: Any) -> Any:
         if proposal.value is None:
             return None
-        return tuple(
-            map(self._replay.instrument.timestamp, range_of(self._replay, proposal.value, proposal.trait.name))
-        )
+        span = proposal.value
+        if not isinstance(span, SharedRange):
+            span = range_of(self._replay, span, proposal.trait.name)
+        return tuple(map(self._replay.instrument.timestamp, span))
 
     @t.validate("panels")
     def _valid_panels(self, proposal: Any) -> tuple[str, ...]:

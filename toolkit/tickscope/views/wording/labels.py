@@ -24,6 +24,7 @@ LABELS = {
     "closing_auction": ("Closing auction", "收盘集合竞价"),
     "closed": ("Closed", "已收盘"),
     "halt": ("Halted", "停牌"),
+    "outside": ("Outside the data", "超出数据范围"),
     "partial": ("Starts late", "数据非从开盘起"),
     "level totals": ("Level totals", "仅价位总量"),
     "snapshots only": ("Snapshots only", "仅快照"),
@@ -95,6 +96,13 @@ LABELS = {
     "seek": ("Seek", "进度"),
     "go_to": ("Go to time", "跳转到时间"),
     "bad_time": ("Write a time such as 10:31:05.120.", "请输入形如 10:31:05.120 的时间。"),
+    "outside_data": (
+        "{time} is outside this data, which runs from {start} to {end}.",
+        "{time} 不在数据范围内，数据自 {start} 至 {end}。",
+    ),
+    "loop_ended": ("The loop is off.", "已退出循环。"),
+    "linked_with": ("Linked with {symbols}", "与 {symbols} 联动"),
+    "full_screen": ("Full screen", "全屏"),
     "loop": ("Loop the range in view", "循环播放所选区间"),
     "zoom_in": ("Zoom in", "放大"),
     "zoom_out": ("Zoom out", "缩小"),
@@ -114,9 +122,9 @@ LABELS = {
     "colorblind": ("Colour-blind", "色盲友好"),
     "keys": (
         "Space: play or pause\n← →: step; with Shift, ten\n+ −: speed\nHome, End: start, end\n"
-        "[ ]: loop from here, to here\nComma, full stop: chapters",
+        "[ ]: loop from here, to here\nComma, full stop: chapters\nF: full screen",
         "空格：播放或暂停\n← →：步进，加 Shift 为十步\n+ −：速度\nHome、End：开头、结尾\n"
-        "[ ]：循环起点、终点\n逗号、句号：章节",
+        "[ ]：循环起点、终点\n逗号、句号：章节\nF：全屏",
     ),
     # Trust timeline
     "matched": ("Matches the snapshots", "与快照一致"),

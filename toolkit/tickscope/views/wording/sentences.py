@@ -69,6 +69,8 @@ SENTENCES = {
     "trail_first": ("{left} at {price}, first in line", "{left}挂在 {price}，位于队首"),
     "trail_gone": ("not on the book", "已不在订单簿上"),
     "trail_filled": ("; {amount} filled", "；已成交 {amount}"),
+    "trail_cancelled": ("; {amount} cancelled", "；已撤单 {amount}"),
+    "trail_lost": ("; {amount} removed to match a snapshot", "；按快照移除 {amount}"),
     "no_reaction": ("The market does not react to it.", "市场不会对其作出反应。"),
     # The offline page
     "embeds": (

@@ -57,6 +57,12 @@ export function setOptions(select, values, text) {
   );
 }
 
+/** Fill a style element with rules that hide the outputs of these classes, for as long as it is on the page. */
+export function hideStills(style, names) {
+  const rule = (name) => `.${name}, .jp-OutputArea-child:has(.${name}) { display: none !important; }`;
+  style.textContent = names.map(rule).join("");
+}
+
 const ICONS = {
   play: "M5 3l8 5-8 5z",
   stop: "M5 3.5v9M6 3.5v9M10 3.5v9M11 3.5v9",
@@ -69,6 +75,7 @@ const ICONS = {
   settings: "M2 4.5h12M2 11.5h12M5.5 2.5v4M10.5 9.5v4",
   previous_chapter: "M10 3.5L5.5 8l4.5 4.5",
   next_chapter: "M6 3.5L10.5 8 6 12.5",
+  full_screen: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
   unfollow: "M4 4l8 8M12 4l-8 8",
 };
 

@@ -1,5 +1,7 @@
 // The source of a live player: requests to Python over the widget's comm.
 
+import { watchKernel } from "./kernel-state.js";
+
 const SLOW = 2500; // milliseconds
 
 export class Kernel {
@@ -9,7 +11,7 @@ export class Kernel {
     // Two browser tabs can share one kernel, and each hears the other's answers.
     this.name = Math.random().toString(36).slice(2);
     model.on("msg:custom", (message, buffers) => this.receive(message, buffers[0]));
-    model.on("comm_live_update", () => this.close());
+    this.stopWatching = watchKernel(model, () => this.close());
   }
 
   ask(op, args) {
@@ -21,7 +23,7 @@ export class Kernel {
       try {
         this.model.send({ id, op, args });
       } catch {
-        this.close(); // a kernel that was shut down gives no other sign
+        this.close();
       }
     });
   }
@@ -46,6 +48,7 @@ export class Kernel {
 
   close() {
     this.gone = true;
+    this.stopWatching();
     clearTimeout(this.timer);
     for (const request of this.pending.values()) request.reject(new Error(""));
     this.pending.clear();

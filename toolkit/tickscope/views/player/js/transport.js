@@ -17,6 +17,7 @@ export class Transport {
     this.marks = [];
     this.playing = this.driven = false;
     this.speed = 1;
+    this.status = "";
     this.animation = this.reported = this.redrawAfter = 0;
     this.seekLatest = latestOnly((at) => this.ask("seek", at));
     this.refresh = latestOnly(() => this.fetchLayers());
@@ -30,6 +31,11 @@ export class Transport {
   /** The range of the time panels. */
   get range() {
     return this.window ?? this.scene.span;
+  }
+
+  get cursorInView() {
+    const across = this.clock.fraction(clamp(this.frame.t, ...this.scene.span), this.range);
+    return across >= 0 && across <= 1;
   }
 
   attach(view) {
@@ -60,6 +66,13 @@ export class Transport {
 
   // What the source pushes
 
+  /** "waiting", "gone" or "". Linked players wait too, since their frames come with this one's. */
+  setStatus(word) {
+    if (word === "gone") this.setPlaying(false);
+    const linked = Object.keys(this.scene?.linked ?? {}).flatMap((id) => shared.transports.get(id) ?? []);
+    for (const transport of [this, ...linked]) transport.tell("Status", (transport.status = word));
+  }
+
   receive(kind, value) {
     if (kind === "scene") {
       this.scene = value;
@@ -68,9 +81,13 @@ export class Transport {
       if (this.views.size) shared.transports.set(value.id, this);
       this.jump(value.frame);
       this.tell("Scene");
-    } else if (!this.scene) return;
-    else if (kind === "ranges") Object.assign(this, value, { playback: null, following: false });
-    else return this.jump(value);
+    } else if (kind === "reveal") return requestAnimationFrame(() => this.tell("Reveal"));
+    else if (!this.scene) return;
+    else if (kind === "ranges") {
+      if (this.loop && !value.loop) this.tell("Problem", this.scene.words.loop_ended);
+      Object.assign(this, value, { playback: null });
+    } else return this.jump(value);
+    this.following = this.cursorInView;
     this.tell("State");
     this.refresh();
   }
@@ -104,9 +121,17 @@ export class Transport {
     this.seekLatest({ t, p });
   }
 
+  // After a zoom to somewhere away from the cursor, Play and Step go there.
+
+  start() {
+    if (!this.following && !this.loop) this.seek(this.range[0]);
+    this.setPlaying(true);
+  }
+
   step(count, by) {
     this.setPlaying(false);
-    this.ask("step", { count, by });
+    if (this.following || by === "order") this.ask("step", { count, by });
+    else this.seek(this.range[count > 0 ? 0 : 1]);
   }
 
   setLoop(span) {
@@ -121,7 +146,7 @@ export class Transport {
     length = Math.max(length, 10 * MILLISECOND);
     start = clamp(start, 0, clock.length - length);
     this.window = length < clock.length ? [clock.time(start), clock.time(start + length)] : null;
-    this.following = false;
+    this.following = this.cursorInView;
     this.ask("range", { name: "window", span: this.window });
     this.tell("State");
     this.refresh();
@@ -154,17 +179,14 @@ export class Transport {
     this.frame = this.shown = frame;
     this.tell("Frame");
     // The time panels turn the page when the cursor runs off them or jumps, and in teaching mode they grow with it.
-    const across = this.clock.fraction(clamp(frame.t, ...this.scene.span), this.range);
-    const inView = across >= 0 && across <= 1;
+    const inView = this.cursorInView;
     this.following ||= inView;
     this.behind ||= moved;
     const idle = !this.refresh.busy && performance.now() > this.redrawAfter;
     if (this.behind && (this.jumped || !this.playing || idle)) {
       this.behind = false;
-      if (!inView && (this.following || (moved && this.jumped))) {
-        this.zoomBy(1, this.playing ? 0.05 : 0.5);
-        this.following = true;
-      } else if (this.scene.teaching) this.refresh();
+      if (!inView && (this.following || (moved && this.jumped))) this.zoomBy(1, this.playing ? 0.05 : 0.5);
+      else if (this.scene.teaching) this.refresh();
     }
     this.jumped = false;
   }
@@ -202,7 +224,8 @@ export class Transport {
   async fetchLayers() {
     const began = performance.now();
     const until = this.scene.teaching ? this.frame.p : Infinity;
-    this.layers = (await this.ask("layers", this.moment)) ?? this.layers;
+    this.columns = Math.max(...[...this.views].map((view) => view.columns), 240);
+    this.layers = (await this.ask("layers", { ...this.moment, columns: this.columns })) ?? this.layers;
     this.layersUntil = until;
     this.tell("Layers");
     if (this.staleMarks || this.scene.teaching) {

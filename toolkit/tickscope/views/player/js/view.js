@@ -1,16 +1,17 @@
 // One drawing of a player. It lays out the parts and hands each change in the transport on to them.
 
 import { Chapters } from "./notes/chapters.js";
-import { Controls } from "./controls.js";
-import { DepthPanel } from "./depth-panel.js";
-import { el, setText, translate } from "./dom.js";
-import { Header } from "./header.js";
-import { onKey } from "./keys.js";
-import { LadderPanel, TradesPanel } from "./lists.js";
-import { QueuePanel } from "./queue-panel.js";
-import { SeekBar } from "./seek-bar.js";
-import { TimePanel } from "./time-panel.js";
-import { Toolbar } from "./toolbar.js";
+import { Controls } from "./controls/controls.js";
+import { clamp } from "./clock.js";
+import { DepthPanel } from "./panels/depth-panel.js";
+import { el, hideStills, setText, translate } from "./dom.js";
+import { Header } from "./controls/header.js";
+import { listenForKeys } from "./controls/keys.js";
+import { LadderPanel, TradesPanel } from "./panels/lists.js";
+import { QueuePanel } from "./panels/queue-panel.js";
+import { SeekBar } from "./controls/seek-bar.js";
+import { TimePanel } from "./panels/time-panel.js";
+import { Toolbar } from "./controls/toolbar.js";
 
 const PANEL_KINDS = {
   heatmap: [TimePanel, "times"],
@@ -27,7 +28,8 @@ export class View {
     this.transport = transport;
     this.controls = new Controls(transport);
     this.chapters = new Chapters(transport);
-    this.parts = [new Header(transport), new Toolbar(transport), this.controls, new SeekBar(transport), this.chapters];
+    this.toolbar = new Toolbar(transport);
+    this.parts = [new Header(transport), this.toolbar, this.controls, new SeekBar(transport), this.chapters];
     const [header, toolbar, controls, seekBar, chapters] = this.parts.map((part) => part.node);
     this.panels = new Map();
     this.areas = { times: el(".ts-times"), books: el(".ts-books"), lists: el(".ts-lists") };
@@ -36,17 +38,28 @@ export class View {
     this.problem = el(".ts-message", { role: "alert" });
     this.hider = el("style");
     const messages = el(".ts-messages", {}, this.status, this.problem);
-    const body = el(".ts-body", {}, el(".ts-charts", {}, times, books), lists);
+    const body = el(".ts-body", {}, el(".ts-columns", {}, el(".ts-charts", {}, times, books), lists));
     this.root = el(
       ".ts-player",
-      { tabindex: 0, role: "group", onkeydown: (event) => onKey(event, this) },
-      ...[header, toolbar, messages, body, seekBar, controls, chapters, this.hider],
+      { tabindex: 0, role: "group" },
+      ...[header, toolbar, body, messages, seekBar, controls, chapters, this.hider],
     );
+    listenForKeys(this);
     for (const type of ["pointerdown", "keydown"])
       this.root.addEventListener(type, () => setText(this.problem, ""), true);
-    this.resizes = new ResizeObserver(() => this.each("onResize"));
-    this.resizes.observe(body);
+    this.resizes = new ResizeObserver(() => this.onResize());
     host.append(this.root);
+    // On the next frame, since a size that changes inside its own observer is an error.
+    this.paneResizes = new ResizeObserver(() => requestAnimationFrame(() => this.root.isConnected && this.fitPane()));
+    this.paneResizes.observe(host);
+  }
+
+  /** Be no taller than JupyterLab's pane, which is known only once the player is on the page. */
+  fitPane() {
+    const pane = this.root.closest(".jp-WindowedPanel-outer, .jp-LinkedOutputView");
+    if (!pane?.clientHeight) return;
+    if (pane !== this.pane) this.paneResizes.observe((this.pane = pane));
+    this.root.style.setProperty("--ts-room", `${pane.clientHeight}px`);
   }
 
   each(method) {
@@ -61,15 +74,27 @@ export class View {
       for (const area of Object.values(this.areas)) area.replaceChildren();
       this.panels = new Map(panels.map((name) => [name, new PANEL_KINDS[name][0](transport, name)]));
       for (const [name, panel] of this.panels) this.areas[PANEL_KINDS[name][1]].append(panel.node);
+      this.resizes.disconnect();
+      for (const holder of root.querySelectorAll(".ts-holder, .ts-lines")) this.resizes.observe(holder);
     }
     for (const [name, value] of Object.entries(style)) root.style.setProperty(`--ts-${name}`, value);
     Object.assign(root, { lang: language, ariaLabel: words.player });
     root.style.colorScheme = theme;
     root.classList.add("ts-live");
-    const rules = stills.map((name) => `.${name}, .jp-OutputArea-child:has(.${name}) { display: none !important; }`);
-    this.hider.textContent = rules.join("");
+    hideStills(this.hider, stills);
     this.each("onScene");
+    this.onStatus(transport.status);
     translate(root, words);
+  }
+
+  /** How finely Python should draw the time panels: no more columns than they have pixels. */
+  get columns() {
+    return clamp(Math.round((this.areas.times.clientWidth - 60) / 120) * 120, 240, 480);
+  }
+
+  onResize() {
+    this.each("onResize");
+    if (this.transport.scene && this.columns > this.transport.columns) this.transport.refresh();
   }
 
   onFrame() {
@@ -93,12 +118,20 @@ export class View {
     this.root.classList.toggle("ts-gone", word === "gone");
   }
 
+  /** Scroll the whole player into view, with the keys ready. Its height is known once the pane's is. */
+  onReveal() {
+    this.fitPane();
+    this.root.scrollIntoView({ block: "nearest" });
+    this.root.focus({ preventScroll: true });
+  }
+
   onProblem(text) {
     setText(this.problem, text);
   }
 
   destroy() {
     this.resizes.disconnect();
+    this.paneResizes.disconnect();
     this.each("destroy");
     this.root.remove();
   }

@@ -18,10 +18,7 @@ export default () => {
     initialize({ model }) {
       const kernel = new Kernel(model, {
         push: (kind, value) => transport.receive(kind, value),
-        status(word) {
-          if (word === "gone") transport.setPlaying(false);
-          transport.tell("Status", word);
-        },
+        status: (word) => transport.setStatus(word),
       });
       transport = new Transport(kernel);
       const adopt = () =>

@@ -55,14 +55,14 @@ export class Recording {
   }
 
   typed({ text }) {
-    const parts = text.replaceAll("：", ":").match(/^\s*([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*$/);
-    if (!parts) return false;
+    const plain = text.normalize("NFKC").trim().replace(/^(\d\d?)(\d\d)(\d\d)(?=$|[.,])/, "$1:$2:$3");
+    const parts = plain.match(/^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?$/);
+    if (!parts) return null;
     const [hours, minutes, seconds] = parts.slice(1).map((part = "0") => Number(part.replace(",", ".")));
     const [start, end] = this.data.scene.span;
     const day = 86400e9;
     const t = Math.floor(start / day) * day + Math.round((hours * 3600 + minutes * 60 + seconds) * 1e9);
-    this.seek({ t: t < start && t + day <= end ? t + day : t });
-    return true;
+    return t < start && t + day <= end ? t + day : t;
   }
 
   step({ count, by }) {

@@ -1,10 +1,11 @@
 // Which panels show, how far they are zoomed, and the settings.
 
-import { el, fill, icon, iconButton, setOptions, setText } from "./dom.js";
+import { el, fill, icon, iconButton, setOptions, setText } from "../dom.js";
 
 export class Toolbar {
   constructor(transport) {
     this.transport = transport;
+    this.linked = el("span.ts-badge.ts-linked");
     this.chips = el(".ts-chips", { role: "group", label: "panels" });
     this.zoomOut = iconButton("zoom_out", () => transport.zoomBy(3));
     this.zoomAll = iconButton("zoom_all", () => transport.zoom(0, Infinity));
@@ -38,7 +39,14 @@ export class Toolbar {
       if (event.relatedTarget && !this.settings.contains(event.relatedTarget)) this.settings.open = false;
     });
     menu.tabIndex = -1;
-    this.node = el(".ts-toolbar", {}, this.chips, this.zoom, this.settings);
+    const fullScreen = iconButton("full_screen", () => this.toggleFullScreen());
+    fullScreen.hidden = !document.fullscreenEnabled;
+    this.node = el(".ts-toolbar", {}, this.chips, this.linked, this.zoom, this.settings, fullScreen);
+  }
+
+  toggleFullScreen() {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else if (document.fullscreenEnabled) this.node.closest(".ts-player").requestFullscreen();
   }
 
   onScene() {
@@ -55,6 +63,9 @@ export class Toolbar {
         chip.onclick = () => this.transport.ask("setting", { name: "panels", value });
       },
     );
+    const partners = Object.values(scene.linked ?? {});
+    this.linked.hidden = !partners.length;
+    setText(this.linked, scene.words.linked_with.replace("{symbols}", () => partners.join(", ")));
     this.settings.hidden = !scene.settings;
     for (const name of ["teaching", "overlay"]) this.inputs[name].checked = scene[name];
     for (const [name, [value, choices]] of Object.entries(scene.settings ?? {})) {

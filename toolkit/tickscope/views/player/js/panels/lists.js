@@ -1,6 +1,6 @@
 // The panels that are rows of text: the ladder and the list of trades.
 
-import { el, fill, put, setText } from "./dom.js";
+import { el, fill, put, setText } from "../dom.js";
 
 function cells(names, role = "cell") {
   return names.map((name) => el(`span.ts-cell-${name}`, role === "cell" ? { role } : { role, word: name }));
@@ -22,9 +22,9 @@ export class LadderPanel {
       "section.ts-panel",
       { "data-panel": name, role: "table" },
       head,
-      this.sides[0],
+      el(".ts-scroller.ts-from-bottom", {}, this.sides[0]),
       this.touch,
-      this.sides[1],
+      el(".ts-scroller", {}, this.sides[1]),
     );
   }
 

@@ -1,7 +1,7 @@
 // A panel with a title, a legend, and a Plotly figure that fills it.
 
-import { el, fill, put, setText } from "./dom.js";
-import { shared } from "./shared.js";
+import { el, fill, put, setText } from "../dom.js";
+import { shared } from "../shared.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisRangeEntryBoxes: false };
 

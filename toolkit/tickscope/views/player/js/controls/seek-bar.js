@@ -1,7 +1,7 @@
 // The seek slider, and under it the trust timeline: how each stretch checked out, with marks that seek.
 
-import { MILLISECOND, clamp } from "./clock.js";
-import { el, fill, put, setText } from "./dom.js";
+import { MILLISECOND, clamp } from "../clock.js";
+import { el, fill, put, setText } from "../dom.js";
 
 export class SeekBar {
   constructor(transport) {

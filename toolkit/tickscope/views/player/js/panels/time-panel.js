@@ -1,7 +1,7 @@
 // A panel over time. Its figure is drawn once for each zoom, and the cursor moves over it.
 
-import { clamp } from "./clock.js";
-import { el, put } from "./dom.js";
+import { clamp } from "../clock.js";
+import { el, put } from "../dom.js";
 import { Graph } from "./graph.js";
 
 const TIME_MARGIN = { l: 10, r: 58, t: 4, b: 4 };

@@ -1,6 +1,6 @@
 // The symbol, its figures, and the clock.
 
-import { el, fill, put, setText } from "./dom.js";
+import { el, fill, put, setText } from "../dom.js";
 
 export class Header {
   constructor(transport) {

@@ -1,6 +1,6 @@
 // Queues: a line for each level, and a block for each order, head at the left.
 
-import { el, fill, put, setText } from "./dom.js";
+import { el, fill, put, setText } from "../dom.js";
 
 const ROOM_FOR_TEXT = 7; // pixels a character
 

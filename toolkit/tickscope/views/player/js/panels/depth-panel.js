@@ -1,6 +1,6 @@
 // The depth curves: a Plotly figure that each frame patches.
 
-import { el, put, setText } from "./dom.js";
+import { el, put, setText } from "../dom.js";
 import { Graph } from "./graph.js";
 import { sketch } from "./sketch.js";
 

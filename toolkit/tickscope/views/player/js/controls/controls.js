@@ -1,8 +1,10 @@
 // Play, step, speed, loop and a typed time, with the caption of the last step.
 
-import { el, fill, icon, iconButton, put, setOptions, setText } from "./dom.js";
+import { MILLISECOND, clamp } from "../clock.js";
+import { el, fill, icon, iconButton, put, setOptions, setText } from "../dom.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 100, 300, 1000];
+const MINUTE = 60_000 * MILLISECOND;
 
 export class Controls {
   constructor(transport) {
@@ -11,12 +13,7 @@ export class Controls {
     this.by = el("select", { label: "by" });
     this.speed = el("select", { label: "speed", onchange: () => transport.setSpeed(Number(this.speed.value)) });
     this.loop = iconButton("loop", () => transport.setLoop(transport.loop ? null : transport.range));
-    this.typed = el("input.ts-typed", {
-      type: "text",
-      label: "go_to",
-      spellcheck: "false",
-      "data-lm-suppress-shortcuts": "",
-    });
+    this.typed = el("input.ts-typed", { type: "text", label: "go_to", spellcheck: "false" });
     const form = el("form", { onsubmit: (event) => (event.preventDefault(), this.goTo()) }, this.typed);
     const [back, forward] = [iconButton("back", () => this.step(-1)), iconButton("forward", () => this.step(1))];
     this.caption = el(".ts-caption");
@@ -36,7 +33,8 @@ export class Controls {
   }
 
   toggle() {
-    this.transport.setPlaying(!this.transport.playing);
+    if (this.transport.playing) this.transport.setPlaying(false);
+    else this.transport.start();
   }
 
   step(count) {
@@ -51,11 +49,22 @@ export class Controls {
     );
   }
 
+  /** Seek to the typed time. The minutes in which the data starts and ends count as inside it. */
   async goTo() {
     const { transport, typed } = this;
-    const understood = await transport.ask("typed", { text: typed.value });
-    if (understood) typed.value = "";
-    else if (understood === false) transport.tell("Problem", transport.scene.words.bad_time);
+    const t = await transport.ask("typed", { text: typed.value });
+    if (t === undefined) return;
+    const { clock, scene } = transport;
+    const [start, end] = scene.span;
+    if (t === null) return transport.tell("Problem", scene.words.bad_time);
+    if (t < Math.floor(start / MINUTE) * MINUTE || t >= (Math.floor(end / MINUTE) + 1) * MINUTE) {
+      const [asked, from, to] = [t, start, end].map((time) => clock.text(time).slice(0, 8));
+      const text = scene.words.outside_data.replace("{time}", asked).replace("{start}", from).replace("{end}", to);
+      return transport.tell("Problem", text);
+    }
+    transport.seek(clamp(t, start, end));
+    typed.value = "";
+    typed.closest(".ts-player").focus({ preventScroll: true });
   }
 
   onScene() {
@@ -76,7 +85,7 @@ export class Controls {
     setOptions(
       this.speed,
       [...new Set([...SPEEDS, speed])].sort((a, b) => a - b),
-      (value) => `${value}×`,
+      (value) => `${Number(value.toPrecision(3))}×`,
     );
     this.speed.value = speed;
     this.loop.ariaPressed = Boolean(loop);
