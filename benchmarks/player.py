@@ -91,7 +91,7 @@ def measure(lab, browser, name, load, cases):
 
 
 def main(events=5_000_000):
-    every_panel = [(PANELS, 1), (PANELS, 1000)]
+    every_panel = [(tuple(PANELS), 1), (tuple(PANELS), 1000)]
     real = real_folder()
     name, load = ("600519", f"tickscope.load({str(real.resolve())!r})") if real else ("sample", "tickscope.sample()")
     simulated_feed(events)

@@ -11,23 +11,22 @@ import plotly.graph_objects as go
 
 from tickscope.engine import Moment, PlayClock, moment_of
 from tickscope.views import theme
-from tickscope.views.columns import rows
-from tickscope.views.look import Look
-from tickscope.views.panels import depth, figures
-from tickscope.views.panels.instants import Instants
+from tickscope.views.formatter import Formatter
+from tickscope.views.frames.columns import rows
+from tickscope.views.frames.frame_batch import FrameBatch
+from tickscope.views.panels import PANELS, depth, ladder, trades
 from tickscope.views.panels.queue import lines
-from tickscope.views.scene import OVER_TIME
 
 
 def baseline(day, panels, at, speed):
     """A box of widgets that moves on at each tick of its `Play`, and writes each frame's time after its panels."""
-    replay, look = day.replay, Look(day.replay)
+    replay, fmt = day.replay, Formatter(day.replay)
     clock = PlayClock.of(replay)
     played = clock.played(moment_of(replay, at).time)
     charts = {}
     for name in panels:
-        figure = getattr(day.plot, name)(*(() if name in OVER_TIME else (at,)))
-        if name in OVER_TIME:
+        figure = getattr(day.plot, name)(*(() if PANELS[name].over_time else (at,)))
+        if PANELS[name].over_time:
             figure.add_shape(
                 type="line", yref="paper", y0=0, y1=1, x0=figure.layout.xaxis.range[0], x1=figure.layout.xaxis.range[0]
             )
@@ -37,16 +36,16 @@ def baseline(day, panels, at, speed):
         charts[name] = go.FigureWidget(figure)
 
     def update(name, chart, now):
-        if name in OVER_TIME:
-            (stamp,) = theme.stamps(now.time)
+        if PANELS[name].over_time:
+            (stamp,) = theme.axis_times(replay, now.time)
             chart.layout.shapes[0].update(x0=stamp, x1=stamp)
         elif name == "depth":
-            (patch,) = rows(depth.patches(now, False))
+            (patch,) = rows(depth.patches(now))
             for trace, points in zip(chart.data, patch["data"], strict=True):
                 trace.update(points)
             chart.layout.xaxis.range, chart.layout.yaxis.range = patch["x"]["range"], patch["y"]["range"]
         elif name == "ladder":
-            figure = figures.ladder_figure(now, False)
+            figure = ladder.figure(now)
             for trace, new in zip(chart.data, figure["data"], strict=True):
                 trace.update(x=new["x"], y=new["y"], text=new["text"])
             chart.layout.yaxis.ticktext = figure["layout"]["yaxis"]["ticktext"]
@@ -60,13 +59,13 @@ def baseline(day, panels, at, speed):
             )
             chart.layout.yaxis.ticktext = [row.price for row in queues]
         else:
-            chart.data[0].cells.values = figures.trades_figure(now, 20)["data"][0]["cells"]["values"]
+            chart.data[0].cells.values = trades.figure(now, 20)["data"][0]["cells"]["values"]
 
     def show(change):
         nonlocal played
         played = (played + int(play.interval * speed * 1e6)) % clock.length
         time = int(clock.time(played))
-        now = Instants(look, [Moment(time, int(replay.position_at(time)))], 10)
+        now = FrameBatch(fmt, [Moment(time, int(replay.position_at(time)))], 10)
         for name, chart in charts.items():
             with chart.batch_update():
                 update(name, chart, now)

@@ -9,9 +9,9 @@ import tickscope
 from tests.browser.screen import Screen
 from tickscope.engine import moment_at
 from tickscope.views import assets
-from tickscope.views.columns import Records, rows
 from tickscope.views.export.packing import pack
-from tickscope.views.look import Look
+from tickscope.views.formatter import Formatter
+from tickscope.views.frames.columns import Records, rows
 from tickscope.views.scene import Scene
 
 
@@ -34,6 +34,8 @@ def test_a_page_plays_steps_and_seeks_to_the_engines_books(browser, day, tmp_pat
             screen.button(name).click()
             screen.assert_shows(cursor.step(count, by))
         screen.type_time("14:00")
+        expect(screen.root.get_by_role("alert")).to_contain_text("from 10:30:00 to 10:30:20")
+        screen.type_time("１０３０２０")
         screen.at("10:30:20.000")
 
         screen.field("Speed").select_option("30")
@@ -51,7 +53,7 @@ _UNPACKED = """([outline, bytes, count]) => {
 
 def test_the_browser_unpacks_the_frames_that_a_live_player_is_sent(browser, day):
     moments = [moment_at(day.replay, position) for position in day.replay.steps[::500].tolist()]
-    bodies = Scene(Look(day.replay, "zh", "lots"), overlay=True).bodies(moments)
+    bodies = Scene(Formatter(day.replay, "zh", "lots"), overlay=True).bodies(moments)
     extremes = [np.resize([0, edge, -edge], len(moments)) for edge in (63, 64, 127, 128, 2**15, 2**31, 2**51, 2**60)]
     column, numbers = Records(dict, body=bodies, **{str(k): values for k, values in enumerate(extremes)}), bytearray()
     outline = assets.encode(pack(column, numbers)).decode()

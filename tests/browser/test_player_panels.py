@@ -42,7 +42,7 @@ def test_a_click_follows_an_order_through_its_life(notebook):
     screen = show(notebook, "player = days.lesson().player('10:00:05', panels='queue trades tape'); player")
     blocks, story = (
         screen.panel("queue").locator(".ts-line.ts-buy").first.locator(".ts-block"),
-        screen.root.locator(".ts-trails"),
+        screen.root.locator(".ts-following"),
     )
     assert blocks.all_inner_texts() == ["500", "300"]
     blocks.nth(1).click()

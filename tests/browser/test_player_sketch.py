@@ -5,10 +5,10 @@ import json
 from tests.views import days
 from tickscope.engine import moment_of
 from tickscope.views import assets
-from tickscope.views.columns import rows
-from tickscope.views.look import Look
+from tickscope.views.formatter import Formatter
+from tickscope.views.frames.columns import rows
+from tickscope.views.frames.frame_batch import FrameBatch
 from tickscope.views.panels import depth
-from tickscope.views.panels.instants import Instants
 
 _FILLED = """([figure, patch, points]) => {
   const [canvas, size] = [document.createElement("canvas"), 1000];
@@ -24,8 +24,8 @@ _FILLED = """([figure, patch, points]) => {
 
 def test_it_fills_under_each_sides_cumulative_size_and_nowhere_else(browser):
     replay = days.lesson().replay
-    now = Instants(Look(replay), [moment_of(replay, "10:00:05")], 10)
-    figure, patch = json.loads(assets.encode([depth.figure(now, False), *rows(depth.patches(now, False))]))
+    now = FrameBatch(Formatter(replay), [moment_of(replay, "10:00:05")], 10)
+    figure, patch = json.loads(assets.encode([depth.figure(now), *rows(depth.patches(now))]))
     expected = {
         (10.005, 750): "bid",
         (10.005, 850): "",

@@ -8,16 +8,16 @@ from tests.made import BUY, NONE, SELL, add, cancel, modify, snapshot, status, t
 from tests.views import days
 from tickscope.engine import moment_at, moved
 from tickscope.model import Phase
-from tickscope.views.look import Look
-from tickscope.views.panels import caption
-from tickscope.views.panels.instants import Instants
+from tickscope.views.formatter import Formatter
+from tickscope.views.frames import caption
+from tickscope.views.frames.frame_batch import FrameBatch
 
 
 def captions(day, by="step", **looks):
     replay, moments = day.replay, [moment_at(day.replay, 0)]
     while moments[-1].position < replay.timeline.size:
         moments.append(moved(replay, moments[-1], 1, by))
-    return caption.captions(Instants(Look(replay, **looks), moments[1:], by=by))
+    return caption.captions(FrameBatch(Formatter(replay, **looks), moments[1:], by=by))
 
 
 def test_each_step_of_a_lesson():

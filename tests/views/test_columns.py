@@ -5,7 +5,17 @@ import pytest
 
 import tickscope
 from tickscope.model import MISSING
-from tickscope.views.columns import Coded, Records, Runs, Scaled, distinct, each, rows, spread, totals
+from tickscope.views.frames.columns import (
+    Coded,
+    Records,
+    Runs,
+    Scaled,
+    coded,
+    distinct,
+    expand_ranges,
+    range_sums,
+    rows,
+)
 
 
 def test_cells_are_alike_only_if_all_their_numbers_are():
@@ -15,9 +25,9 @@ def test_cells_are_alike_only_if_all_their_numbers_are():
     assert (keys[:, first[codes]] == keys).all()
 
 
-def test_each_draws_what_repeats_once_and_nothing_where_it_is_not_wanted():
+def test_coded_draws_what_repeats_once_and_nothing_where_it_is_not_wanted():
     drawn, numbers = [], np.array([[5, 7], [5, 9]])
-    column = each(lambda a, b: drawn.append(a) or f"{a}{b}", numbers, np.array([1, 2]), where=numbers < 9)
+    column = coded(lambda a, b: drawn.append(a) or f"{a}{b}", numbers, np.array([1, 2]), where=numbers < 9)
     assert rows(column) == ["51", "72", "51", ""]
     assert drawn == [5, 7]
 
@@ -33,8 +43,8 @@ def test_nested_columns_give_plain_rows():
 
 def test_ranges_may_overlap_or_be_empty():
     start, stop = np.array([2, 3, 1]), np.array([4, 3, 3])
-    assert [values.tolist() for values in spread(start, stop)] == [[0, 0, 2, 2], [2, 3, 1, 2]]
-    assert totals(np.array([1, 10, 100, 1000]), start, stop).tolist() == [1100, 0, 110]
+    assert [values.tolist() for values in expand_ranges(start, stop)] == [[0, 0, 2, 2], [2, 3, 1, 2]]
+    assert range_sums(np.array([1, 10, 100, 1000]), start, stop).tolist() == [1100, 0, 110]
 
 
 @pytest.mark.parametrize("scenario", ["dive", "limit-down"])

@@ -16,12 +16,12 @@ from tests.views import days
 from tickscope import faults
 from tickscope.engine import Moment, moment_at, moment_of
 from tickscope.views import assets
-from tickscope.views.look import Look
+from tickscope.views.arguments import range_of
+from tickscope.views.formatter import Formatter
+from tickscope.views.frames.order_trace import OrderTrace
+from tickscope.views.frames.trust import trust_marks
 from tickscope.views.panels.notes import chapters
-from tickscope.views.panels.trail import Trail
-from tickscope.views.panels.trust import trust_marks
 from tickscope.views.player.still import still_svg
-from tickscope.views.ranges import range_of
 from tickscope.views.scene import Scene
 from tickscope.views.wording import WORDS
 
@@ -32,7 +32,7 @@ def day():
 
 
 def body(day, when, **settings):
-    return body_at(Scene(Look(day.replay), **settings), moment_of(day.replay, when))
+    return body_at(Scene(Formatter(day.replay), **settings), moment_of(day.replay, when))
 
 
 def body_at(scene, moment, by="step"):
@@ -40,7 +40,7 @@ def body_at(scene, moment, by="step"):
 
 
 def heat(day, start, end):
-    layers = Scene(Look(day.replay)).layers(range_of(day.replay, (start, end), ""), moment_at(day.replay, 0))
+    layers = Scene(Formatter(day.replay)).layers(range_of(day.replay, (start, end), ""), moment_at(day.replay, 0))
     return next(trace for trace in layers["heatmap"]["data"] if trace["type"] == "heatmap")
 
 
@@ -49,7 +49,7 @@ def heat(day, start, end):
 def test_every_kind_of_day_draws_at_every_kind_of_moment(kind, teaching):
     day = days.every_kind()[kind]()
     replay = day.replay
-    scene = Scene(Look(replay, "zh" if teaching else "en", "lots"), overlay=True, teaching=teaching)
+    scene = Scene(Formatter(replay, "zh" if teaching else "en", "lots"), overlay=True, teaching=teaching)
     positions = np.unique(np.linspace(0, replay.timeline.size, 12).astype(int)).tolist()
     moments = [moment_at(replay, position) for position in positions]
     for moment in [*moments, *(moment_of(replay, time) for time in ("00:00", "09:25", "12:00", "23:00"))]:
@@ -57,7 +57,7 @@ def test_every_kind_of_day_draws_at_every_kind_of_moment(kind, teaching):
         for by in ("step", "event", "snapshot", "1s"):
             rungs = json.loads(assets.encode(body_at(scene, moment, by)))["ladder"]["rungs"]
             assert [rung[7] for rung in rungs[10:] if rung[7]] == book.bids["qty"][:10].tolist()
-        assets.encode([scene.setup(), scene.layers(None, moment), trust_marks(scene.look, scene.span, moment)])
+        assets.encode([scene.setup(), scene.layers(None, moment), trust_marks(scene.fmt, scene.span, moment)])
         assert still_svg(scene, moment).endswith("</svg>")
 
 
@@ -92,15 +92,15 @@ def test_teaching_draws_the_same_whatever_the_future_holds(day):
     whole = replace(feed, snapshots=past.snapshots)
     span, drawn = (day.replay.span[0], now.time + 10**12), []
     for each in (past, whole):
-        scene = Scene(Look(tickscope.Day(each).replay), teaching=True)
+        scene = Scene(Formatter(tickscope.Day(each).replay), teaching=True)
         drawn.append(json.loads(assets.encode([scene.layers(span, now), body_at(scene, now)])))
     assert drawn[0] == drawn[1]
     assert drawn[1][0] != json.loads(assets.encode(replace(scene, teaching=False).layers(span, now)))
 
 
 def test_a_dive_is_marked_only_with_hindsight_in_teaching(day):
-    look, trough = Look(day.replay), moment_of(day.replay, day.dives().iloc[0]["trough"])
-    kinds = [{mark["kind"] for mark in trust_marks(look, day.replay.span, until)} for until in (trough, None)]
+    fmt, trough = Formatter(day.replay), moment_of(day.replay, day.dives().iloc[0]["trough"])
+    kinds = [{mark["kind"] for mark in trust_marks(fmt, day.replay.span, until)} for until in (trough, None)]
     assert ["dive" in each for each in kinds] == [False, True]
 
 
@@ -109,7 +109,7 @@ def test_a_frame_does_not_depend_on_the_frames_beside_it(kind):
     replay = days.every_kind()[kind]().replay
     positions = np.union1d(replay.steps[400:440], replay.steps[:: len(replay.steps) // 30])
     moments = [moment_at(replay, position) for position in positions.tolist()]
-    scene = Scene(Look(replay), overlay=True)
+    scene = Scene(Formatter(replay), overlay=True)
     assert [frame["body"] for frame in scene.frames(moments)] == [body_at(scene, moment) for moment in moments]
 
 
@@ -117,16 +117,16 @@ def test_in_teaching_a_note_marks_the_ladder_and_the_queue_only_from_its_moment(
     day = days.lesson()
     case = day.case(tmp_path / "case.yaml")
     case.note("10:00:03", "This one", price=10.01, order=1)
-    scene = Scene(Look(day.replay), notes=chapters(day.replay, case.notes), teaching=True)
+    scene = Scene(Formatter(day.replay), notes=chapters(day.replay, case.notes), teaching=True)
     shown = [frame["body"] for frame in scene.frames(moment_at(day.replay, position) for position in (2, 3, 4))]
-    assert [each["ladder"]["rungs"][10].notes for each in shown] == ["", "1", "1"]
+    assert [each["ladder"]["rungs"][10].noted for each in shown] == [False, True, True]
     assert [each["queue"][5].blocks[0].kind for each in shown] == ["order", "order noted", "order noted"]
 
 
 def test_an_order_that_takes_anothers_place_is_marked_for_one_step():
     swap = [add("10:00:00", BUY, 10, 100, 1), cancel("10:00:02", BUY, 10, 100, 1), add("10:00:02", BUY, 10, 100, 2)]
     replay = made.day([*swap, add("10:00:04", BUY, 9.99, 100, 3)]).replay
-    frames = Scene(Look(replay)).frames((moment_at(replay, position) for position in (3, 4)), "1s")
+    frames = Scene(Formatter(replay)).frames((moment_at(replay, position) for position in (3, 4)), "1s")
     assert [frame["body"]["queue"][5].blocks[0].kind for frame in frames] == ["order changed", "order"]
 
 
@@ -144,8 +144,8 @@ def test_a_long_queue_is_cut_short_but_keeps_its_total_and_the_followed_order():
     day = tickscope.sample("limit-down")
     book = day.book("14:30")
     queue = book.queue(book.asks["price"][0])
-    trail = Trail.of(day.replay, day.order(queue["order_id"][500]))
-    blocks = body(day, "14:30", trails=(trail,))["queue"][4].blocks
+    trace = OrderTrace.of(day.replay, day.order(queue["order_id"][500]))
+    blocks = body(day, "14:30", followed=(trace,))["queue"][4].blocks
     place = next(index for index, block in enumerate(blocks) if "followed" in block.kind)
     assert len(blocks) < 30
     assert sum(block.qty for block in blocks) == queue["qty"].sum()
@@ -155,14 +155,16 @@ def test_a_long_queue_is_cut_short_but_keeps_its_total_and_the_followed_order():
 def test_inside_a_step_a_followed_order_and_a_ghost_are_exact_to_the_event():
     day = days.lesson()
     ghost = day.what_if("buy", 10.01, 200, at="10:00:01.5")
-    scenes = [Scene(Look(day.replay), trails=(Trail.of(day.replay, each),)) for each in (day.order(2), ghost)]
+    scenes = [
+        Scene(Formatter(day.replay), followed=(OrderTrace.of(day.replay, each),)) for each in (day.order(2), ghost)
+    ]
     real, unreal = ([body_at(scene, moment_at(day.replay, at), "event") for at in (6, 7, 8)] for scene in scenes)
-    assert [shown["trails"][0] for shown in real] == [
+    assert [shown["followed"][0] for shown in real] == [
         "Order 2, a buy: 300 at 10.01, with 500 ahead.",
         "Order 2, a buy: 300 at 10.01, first in line.",
         "Order 2, a buy: not on the book; 300 filled.",
     ]
-    assert [shown["trails"][0].split(". The")[0] for shown in unreal] == [
+    assert [shown["followed"][0].split(". The")[0] for shown in unreal] == [
         "Ghost order, a buy: 200 at 10.01, with 500 ahead",
         "Ghost order, a buy: 200 at 10.01, first in line",
         "Ghost order, a buy: not on the book; 200 filled",
@@ -173,18 +175,18 @@ def test_inside_a_step_a_followed_order_and_a_ghost_are_exact_to_the_event():
 def test_a_followed_order_says_what_was_cancelled():
     day = days.lesson()
     stories = day.order(4), day.what_if("buy", 9.98, 100, at="10:00:02", until="10:00:04")
-    assert body(day, "10:00:08", trails=tuple(Trail.of(day.replay, story) for story in stories))["trails"] == [
+    assert body(day, "10:00:08", followed=tuple(OrderTrace.of(day.replay, story) for story in stories))["followed"] == [
         "Order 4, a buy: 500 at 9.99, first in line; 200 cancelled.",
         "Ghost order, a buy: not on the book; 100 cancelled. The market does not react to it.",
     ]
 
 
 def test_a_real_order_is_where_the_book_has_it_at_each_event_of_a_sweep(moutai):
-    trail, events = Trail.of(moutai.replay, moutai.order(3402981)), moutai.events
+    trace, events = OrderTrace.of(moutai.replay, moutai.order(3402981)), moutai.events
     sweep = events[events["time"] == moutai.book("10:10:54.180").time]
     places = []
     for row in sweep.itertuples():
-        queue, place = moutai.book(row).queue(1841.08), trail.place(row.position)
+        queue, place = moutai.book(row).queue(1841.08), trace.place(row.position)
         assert (place is not None) == (3402981 in queue["order_id"].tolist())
         places.append(place and place.ahead)
     assert places[:5] == [100, 100, 0, None, None]
@@ -192,11 +194,11 @@ def test_a_real_order_is_where_the_book_has_it_at_each_event_of_a_sweep(moutai):
 
 def test_a_findings_mark_is_the_moment_that_its_row_gives():
     day = faults.lose(tickscope.simulate("dive", 6000), "cancel", share=0.01)
-    scene, findings = Scene(Look(day.replay)), day.check().findings
-    marks = [mark for mark in trust_marks(scene.look, scene.span) if mark["kind"] == "finding"]
+    scene, findings = Scene(Formatter(day.replay)), day.check().findings
+    marks = [mark for mark in trust_marks(scene.fmt, scene.span) if mark["kind"] == "finding"]
     rows = {moment_of(day.replay, row) for row in findings.itertuples()}
     assert len(marks) > 2
-    assert {(scene.look.origin + mark["t"], mark["p"]) for mark in marks} <= rows
+    assert {(scene.fmt.origin + mark["t"], mark["p"]) for mark in marks} <= rows
 
 
 def test_the_header_says_when_a_time_lies_outside_the_data():
@@ -205,7 +207,7 @@ def test_the_header_says_when_a_time_lies_outside_the_data():
 
 
 def test_chinese_size_axes_all_count_in_wan(day):
-    scene, moment = Scene(Look(day.replay, "zh")), moment_of(day.replay, "10:31")
+    scene, moment = Scene(Formatter(day.replay, "zh")), moment_of(day.replay, "10:31")
     axes = scene.layers(None, moment)["volume"]["layout"]["yaxis"], body_at(scene, moment)["depth"]["y"]
     for axis in axes:
         assert axis["ticktext"] == ["0", *(f"{value / 10_000:g}万" for value in axis["tickvals"][1:])]
@@ -213,15 +215,15 @@ def test_chinese_size_axes_all_count_in_wan(day):
 
 def test_a_ghost_stands_in_line_until_it_is_cancelled():
     day = days.lesson()
-    trail = Trail.of(day.replay, day.what_if("buy", 10.01, 250, at="10:00:01.5", until="10:00:04"))
-    shown = body(day, "10:00:03", trails=(trail,))
+    trace = OrderTrace.of(day.replay, day.what_if("buy", 10.01, 250, at="10:00:01.5", until="10:00:04"))
+    shown = body(day, "10:00:03", followed=(trace,))
     assert [(block.qty, block.kind) for block in shown["queue"][5].blocks] == [
         (500, "order"),
         (250, "ghost"),
         (300, "order"),
     ]
-    assert shown["trails"] == ["Ghost order, a buy: 250 at 10.01, with 500 ahead. The market does not react to it."]
-    assert len(body(day, "10:00:05", trails=(trail,))["queue"][5].blocks) == 2
+    assert shown["followed"] == ["Ghost order, a buy: 250 at 10.01, with 500 ahead. The market does not react to it."]
+    assert len(body(day, "10:00:05", followed=(trace,))["queue"][5].blocks) == 2
 
 
 def test_the_ladder_marks_the_last_steps_changes_and_where_a_snapshot_differs():
@@ -238,7 +240,7 @@ def test_degraded_spans_are_marked_in_the_header_and_over_time():
     day = days.damaged()
     assert ["degraded", "Degraded"] in body(day, "10:00:09")["header"]["badges"]
     assert ["degraded", "Degraded"] not in body(day, "10:00:01")["header"]["badges"]
-    layers = Scene(Look(day.replay)).layers(None, Moment(0, 0))
+    layers = Scene(Formatter(day.replay)).layers(None, Moment(0, 0))
     assert all("Degraded" in [trace["name"] for trace in figure["data"]] for figure in layers.values())
 
 
@@ -251,7 +253,7 @@ def test_inferred_aggressors_are_starred_as_the_trades_table_marks_them():
 
 
 def test_sizes_in_lots_keep_odd_shares(day):
-    assert [Look(day.replay, units="lots").size(shares) for shares in (0, 88, 100, 150, 1_000_000)] == [
+    assert [Formatter(day.replay, units="lots").size(shares) for shares in (0, 88, 100, 150, 1_000_000)] == [
         "0",
         "0.88",
         "1",

@@ -49,7 +49,7 @@ class Case(cases.Case):
         replaced, and any other file only with `overwrite=True`. The other options are the player's.
         """
         from tickscope.views.export import page
-        from tickscope.views.look import Look
+        from tickscope.views.formatter import Formatter
 
         target = Path(path).expanduser()
         if target.suffix.lower() not in (".html", ".htm") or target.resolve() == self.path:
@@ -57,7 +57,7 @@ class Case(cases.Case):
         if target.is_file() and not overwrite and not page.is_export(target):
             raise FileExistsError(f"{target} is not an earlier export. Choose another name, or pass overwrite=True.")
         first, last = page.window(self, start, end, duration_of(margin, "margin"))
-        text = page.case_page(self, Look(self.replay, language, units, palette, theme), first, last, dives, panels)
+        text = page.case_page(self, Formatter(self.replay, language, units, palette, theme), first, last, dives, panels)
         target.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(target, text)
         return target

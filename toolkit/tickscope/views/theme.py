@@ -1,6 +1,7 @@
 """Palettes, and the styling that all figures share. Everything here is plain data, so Plotly need not be imported."""
 
 import html
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,31 +36,17 @@ class Palette(NamedTuple):
     note: str
 
 
-_SURFACES = {
-    "light": (
-        "#ffffff",
-        "#f5f7fa",
-        "#e4e8ee",
-        "#1b2430",
-        "#616d7e",
-        "#2f62d9",
-        "#8fb0e6",
-        "#b57900",
-        "#b0127a",
-        "#7a45d1",
-    ),
-    "dark": (
-        "#12161c",
-        "#1a2029",
-        "#28303c",
-        "#e2e7ee",
-        "#909cad",
-        "#6c9bff",
-        "#3d5f99",
-        "#e8b339",
-        "#ff63c3",
-        "#b692ff",
-    ),
+_LIGHT_AND_DARK = {
+    "paper": ("#ffffff", "#12161c"),
+    "raised": ("#f5f7fa", "#1a2029"),
+    "grid": ("#e4e8ee", "#28303c"),
+    "text": ("#1b2430", "#e2e7ee"),
+    "muted": ("#616d7e", "#909cad"),
+    "accent": ("#2f62d9", "#6c9bff"),
+    "good": ("#8fb0e6", "#3d5f99"),
+    "warning": ("#b57900", "#e8b339"),
+    "error": ("#b0127a", "#ff63c3"),
+    "note": ("#7a45d1", "#b692ff"),
 }
 _RED_GREEN_BLUE_ORANGE = {
     "light": ("#d92d3a", "#08875d", "#0072b2", "#c85a00"),
@@ -73,10 +60,10 @@ def palette_for(replay: Replay, name: str = "auto", theme: str = "light") -> Pal
     if one_of("palette", name, PALETTES) == "auto":
         name = "red-up" if replay.market.rules.red_up else "green-up"
     sides = {"red-up": (red, green), "green-up": (green, red), "colorblind": (blue, orange)}[name]
-    return Palette(*sides, *_SURFACES[theme])
+    return Palette(*sides, **{role: pair[THEMES.index(theme)] for role, pair in _LIGHT_AND_DARK.items()})
 
 
-def one_of(parameter: str, value: Any, choices: tuple[str, ...]) -> str:
+def one_of(parameter: str, value: object, choices: Collection[str]) -> str:
     """The value, if it is one of the choices."""
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{parameter} must be one of {', '.join(map(repr, choices))}, not {value!r}")
@@ -94,13 +81,13 @@ def plain(text: object) -> str:
     return escaped.replace("$", "&#36;").replace("%{", "&#37;{").replace("\n", "<br>")
 
 
-def axis(palette: Palette, **more: Any) -> dict[str, Any]:
+def axis(palette: Palette, **more: object) -> Json:
     """The look of an axis, with any further Plotly settings."""
     lines = {"gridcolor": palette.grid, "linecolor": palette.grid, "zeroline": False, "ticks": ""}
     return {**lines, "tickfont": {"color": palette.muted, "size": 11}, **more}
 
 
-def layout(palette: Palette, **more: Any) -> dict[str, Any]:
+def layout(palette: Palette, **more: object) -> Json:
     """The look of a figure, with any further Plotly settings: `go.Figure(traces, layout(palette, height=300))`."""
     tooltip = {"bgcolor": palette.raised, "bordercolor": palette.muted, "font": {"color": palette.text, "size": 12}}
     return {
@@ -116,27 +103,52 @@ def layout(palette: Palette, **more: Any) -> dict[str, Any]:
     }
 
 
+def bars_in_rows(palette: Palette, traces: list[Json], labels: list[str]) -> Json:
+    """A figure of bars that run across, whose `y` values count rows that are labelled from the top down."""
+    bars = [{"type": "bar", "orientation": "h", "textfont": {"color": palette.text}, **trace} for trace in traces]
+    rows = {"tickvals": list(range(len(labels))), "ticktext": labels, "range": [len(labels) - 0.5, -0.5]}
+    yaxis = axis(palette, showgrid=False, ticklabelstandoff=6, **rows)
+    return {
+        "data": bars,
+        "layout": layout(palette, barmode="overlay", showlegend=False, xaxis=axis(palette), yaxis=yaxis),
+    }
+
+
 def round_up(values: Array, factors: tuple[int, ...]) -> Array:
     """Each of `values`, which are 1 or more, as the next of `factors` times a power of ten."""
     rounds = np.outer(10.0 ** np.arange(19), factors).ravel()
     return rounds[rounds.searchsorted(values)].astype(np.int64)
 
 
+def axis_offset(replay: Replay) -> int:
+    """How far a time axis is ahead of UTC. An axis cannot jump, so it keeps the clock with which the day ends."""
+    last = replay.span[1]
+    return replay.instrument.wall(last) - last
+
+
+def axis_times(replay: Replay, times: Array | list[int]) -> list[str]:
+    """Instants as a Plotly date axis reads them: on the exchange's clock, in any browser's zone."""
+    shown = np.asarray(times, np.int64) + axis_offset(replay)
+    return np.datetime_as_string(shown.view("datetime64[ns]"), "us").tolist()
+
+
 def stamps(times: Array | list[int]) -> list[str]:
-    """The model's times as a Plotly date axis reads them, on the exchange's clock in any browser's zone."""
+    """Wall-clock times as a Plotly date axis reads them."""
     return np.datetime_as_string(np.asarray(times, np.int64).view("datetime64[ns]"), "us").tolist()
 
 
-def time_axis(replay: Replay, start: int | None = None, end: int | None = None) -> dict[str, Any]:
+def time_axis(replay: Replay, start: int | None = None, end: int | None = None) -> Json:
     """Settings for a date axis that shows times of day and gives breaks no room: the whole day, or a part of it."""
-    clock = PlayClock.of(replay)
+    clock, instrument = PlayClock.of(replay), replay.instrument
     start, end = clock.start if start is None else start, clock.end if end is None else end
-    breaks = zip(clock.break_start.tolist(), clock.break_end.tolist(), strict=True)
+    breaks = np.column_stack([clock.break_start, clock.break_end])
     formats = (([None, 999], "%H:%M:%S.%L"), ([999, 59_999], "%H:%M:%S"), ([59_999, None], "%H:%M"))
+    # If the exchange's clocks have yet to change, the axis says which of the two it keeps.
+    zone = "" if instrument.wall(start) - start == axis_offset(replay) else f" {instrument.timestamp(clock.end):%Z}"
     return {
         "type": "date",
-        "range": stamps([start, max(end, start + 1_000_000)]),
-        "rangebreaks": [{"bounds": stamps([begins, ends])} for begins, ends in breaks if ends > start and begins < end],
-        "tickformatstops": [{"dtickrange": spacing, "value": text} for spacing, text in formats],
-        "hoverformat": "%H:%M:%S.%L",
+        "range": axis_times(replay, [start, max(end, start + 1_000_000)]),
+        "rangebreaks": [{"bounds": axis_times(replay, pair)} for pair in breaks if pair[1] > start and pair[0] < end],
+        "tickformatstops": [{"dtickrange": spacing, "value": text + zone} for spacing, text in formats],
+        "hoverformat": "%H:%M:%S.%L" + zone,
     }

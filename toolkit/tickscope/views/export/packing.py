@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from tickscope.model import Array
-from tickscope.views.columns import Coded, Column, Records, Runs, Scaled
+from tickscope.views.frames.columns import Coded, FrameColumn, Records, Runs, Scaled
 
 _EXACT = 2**52
 """Up to here the browser's numbers hold any whole number, and the difference of any two."""
 
 
-def pack(column: Column, numbers: bytearray) -> dict[str, Any]:
+def pack(column: FrameColumn, numbers: bytearray) -> dict[str, Any]:
     """The outline. Each array goes onto the end of `numbers`."""
     match column:
         case Coded() | Runs():

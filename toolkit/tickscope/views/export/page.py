@@ -14,7 +14,7 @@ from tickscope.checks import run_checks
 from tickscope.engine import Moment, Replay, When, moment_of, time_of
 from tickscope.views import assets
 from tickscope.views.export.recording import Recording, record
-from tickscope.views.look import Look
+from tickscope.views.formatter import Formatter
 from tickscope.views.pages import render
 from tickscope.views.report import health_html
 from tickscope.views.research.figures import anatomy_figure
@@ -49,7 +49,12 @@ def window(case: Case, start: When | None, end: When | None, margin: int) -> tup
 
 
 def case_page(
-    case: Case, look: Look, first: Moment, last: Moment, dives: pd.DataFrame | None, panels: str | Iterable[str] | None
+    case: Case,
+    fmt: Formatter,
+    first: Moment,
+    last: Moment,
+    dives: pd.DataFrame | None,
+    panels: str | Iterable[str] | None,
 ) -> str:
     """The page as text. Nothing in it names a file or a folder."""
     replay, instrument = case.replay, case.replay.instrument
@@ -57,16 +62,16 @@ def case_page(
     notes = [note for note in case.notes if note.time <= end and (note.end or note.time) >= start]
     anatomies = _anatomies(replay, notes, dives, start, end)
     opening = min((moment_of(replay, each) for each in notes or anatomies), default=first)
-    recording = record(look, first, last, min(max(opening, first), last), notes, panels)
-    figures = [anatomy_figure(replay, each, look.palette, look.theme).to_json() for each in anatomies]
+    recording = record(fmt, first, last, min(max(opening, first), last), notes, panels)
+    figures = [anatomy_figure(replay, each, fmt.palette, fmt.theme).to_json() for each in anatomies]
     return render(
         "export/page.html",
-        language=look.language,
-        theme=look.theme,
-        style={**look.colours._asdict(), "font": FONT},
+        language=fmt.language,
+        theme=fmt.theme,
+        style={**fmt.colours._asdict(), "font": FONT},
         css=assets.stylesheet(),
         title=case.title or f"{instrument.symbol} {instrument.date or ''}".strip(),
-        notice=_notice(look, start, end, recording, anatomies),
+        notice=_notice(fmt, start, end, recording, anatomies),
         mismatch=case.mismatch,
         notes=notes,
         anatomies=[(anatomy_text(replay, each), anatomy_tables(replay, each)) for each in anatomies],
@@ -105,18 +110,18 @@ def _spans_a_move(replay: Replay, note: Note) -> bool:
 
 
 def _notice(
-    look: Look, start: pd.Timestamp, end: pd.Timestamp, recording: Recording, anatomies: list[analysis.Anatomy]
+    fmt: Formatter, start: pd.Timestamp, end: pd.Timestamp, recording: Recording, anatomies: list[analysis.Anatomy]
 ) -> str:
     """Says what market data the file holds, since its owner may not be licensed to share it."""
-    symbol, embeds = look.replay.instrument.symbol, "embeds_simulated" if look.replay.feed.simulated else "embeds"
-    sentences = [look.say(embeds, symbol=symbol, start=f"{start:%H:%M:%S}", end=f"{end:%H:%M:%S}")]
+    symbol, embeds = fmt.replay.instrument.symbol, "embeds_simulated" if fmt.replay.feed.simulated else "embeds"
+    sentences = [fmt.say(embeds, symbol=symbol, start=f"{start:%H:%M:%S}", end=f"{end:%H:%M:%S}")]
     drawn = [time for each in anatomies for time in each.series["time"].iloc[[0, -1]]]
     if drawn and (min(drawn) < start or max(drawn) > end):
-        sentences.append(look.say("embeds_anatomy", start=f"{min(drawn):%H:%M:%S}", end=f"{max(drawn):%H:%M:%S}"))
+        sentences.append(fmt.say("embeds_anatomy", start=f"{min(drawn):%H:%M:%S}", end=f"{max(drawn):%H:%M:%S}"))
     if recording.thinned:
         kept = len(recording.data["stops"]["step"])
-        sentences.append(look.say("thinned", kept=f"{kept:,}", count=f"{recording.steps:,}"))
-    return look.say("space").join(sentences)
+        sentences.append(fmt.say("thinned", kept=f"{kept:,}", count=f"{recording.steps:,}"))
+    return fmt.say("space").join(sentences)
 
 
 @cache

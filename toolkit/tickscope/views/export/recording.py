@@ -9,10 +9,10 @@ from tickscope.cases import Note
 from tickscope.engine import Moment, Replay
 from tickscope.model import Array
 from tickscope.views.export.packing import pack
-from tickscope.views.look import Look
+from tickscope.views.formatter import Formatter
+from tickscope.views.frames.trust import trust_marks
 from tickscope.views.panels import PANELS, chosen_panels
 from tickscope.views.panels.notes import Chapter, chapters
-from tickscope.views.panels.trust import trust_marks
 from tickscope.views.scene import Scene
 
 MOST_FRAMES = 12_000
@@ -30,13 +30,18 @@ class Recording(NamedTuple):
 
 
 def record(
-    look: Look, first: Moment, last: Moment, opening: Moment, notes: Iterable[Note], panels: str | Iterable[str] | None
+    fmt: Formatter,
+    first: Moment,
+    last: Moment,
+    opening: Moment,
+    notes: Iterable[Note],
+    panels: str | Iterable[str] | None,
 ) -> Recording:
     """The day from `first` to `last` and nothing else. Without `panels`, it has all that the data can fill."""
-    replay = look.replay
+    replay = fmt.replay
     names = chosen_panels(replay, PANELS if panels is None and len(replay.log.effects) else panels)
-    scene = Scene(look, names, notes=_chapters_cut_to(replay, notes, first, last), excerpt=(first, last))
-    marks = trust_marks(look, scene.span)
+    scene = Scene(fmt, names, notes=_chapters_cut_to(replay, notes, first, last), excerpt=(first, last))
+    marks = trust_marks(fmt, scene.span)
     steps = _within(replay.steps, first, last)
     thinned = len(steps) > MOST_FRAMES
     kept = _sample(scene, steps, first, last) if thinned else steps
@@ -44,7 +49,7 @@ def record(
     # Besides its steps, the page needs a frame wherever a click can lead, and wherever the header's phase changes.
     wanted = {first, last, opening, *(chapter.at for chapter in scene.notes)}
     wanted.update(map(Moment, replay.timeline.time_at(kept).tolist(), kept.tolist()))
-    wanted.update(Moment(look.origin + mark["t"], mark["p"]) for mark in marks)
+    wanted.update(Moment(fmt.origin + mark["t"], mark["p"]) for mark in marks)
     wanted.update(Moment(time, int(replay.position_at(time))) for time in replay.market.phases.start.tolist())
     moments = sorted((each for each in wanted if first <= each <= last), key=lambda each: (each.position, each.time))
 
@@ -53,7 +58,7 @@ def record(
     data = {
         "scene": {**scene.setup(), "id": "page", "steps": [*stops, "1s", "10s", "1min"]},
         "opening": moments.index(opening),
-        "frames": [[moment.time - look.origin, moment.position] for moment in moments],
+        "frames": [[moment.time - fmt.origin, moment.position] for moment in moments],
         "bodies": pack(scene.bodies(moments), numbers),
         "stops": stops,
         "thinned": thinned,
@@ -80,7 +85,7 @@ def _evenly(positions: Array, count: int) -> Array:
 
 def _sample(scene: Scene, steps: Array, first: Moment, last: Moment) -> Array:
     """Which of too many steps to keep: up to half for those that traded, a third evenly in time, and then any."""
-    replay, clock, room = scene.look.replay, scene.clock, MOST_FRAMES // 4
+    replay, clock, room = scene.fmt.replay, scene.clock, MOST_FRAMES // 4
     traded = _evenly(_within(replay.trade_steps, first, last), room // 2)
     times = clock.time(np.linspace(clock.played(first.time), clock.played(last.time), room // 3).astype(np.int64))
     kept = np.union1d(traded, _within(replay.position_at(times), first, last))

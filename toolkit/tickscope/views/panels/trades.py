@@ -5,14 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from tickscope.model import MISSING
-from tickscope.views.columns import Records, Runs, each, spread, totals
-from tickscope.views.panels.inferred import inferred
-from tickscope.views.panels.instants import Instants
+from tickscope.views import theme
+from tickscope.views.frames.columns import Records, Runs, coded, expand_ranges, range_sums, rows
+from tickscope.views.frames.frame_batch import FrameBatch
+from tickscope.views.frames.inferred import inferred
+from tickscope.views.panels.panel import Panel
+from tickscope.views.theme import Json
 
+ROW_HEIGHT = 30
+"""Pixels in a figure. Plotly makes a lower row this high anyway if its text has a space."""
 _SIDES = {1: "buy", -1: "sell", 0: ""}
 
 
-class Print(NamedTuple):
+class TradeRow(NamedTuple):
     t: int
     price: str
     size: str
@@ -23,30 +28,52 @@ class Print(NamedTuple):
     degraded: bool
 
 
-def latest_trades(now: Instants, count: int, floor: int = 0) -> Records:
-    """Up to `count` `prints`, none from before the position `floor`, and a `footnote` on the signs among them."""
-    look, tape = now.look, now.replay.tape
-    oldest, ends = np.maximum(now.prints - count, tape.count_at(floor)), np.unique(now.prints)
-    _, listed = spread(np.maximum(ends - count, np.append(oldest.min(), ends[:-1])), ends)
-    start, stop = len(listed) - listed.searchsorted([now.prints, oldest])
+def latest_trades(batch: FrameBatch, count: int = 30) -> Records:
+    """For each moment, up to `count` `prints`, and a `footnote` that explains the marks among them."""
+    fmt, tape = batch.fmt, batch.replay.tape
+    # List each trade that any moment shows once, newest first. A moment's rows are then a run of that list.
+    oldest, ends = np.maximum(batch.prints - count, tape.count_at(batch.floor)), np.unique(batch.prints)
+    _, listed = expand_ranges(np.maximum(ends - count, np.append(oldest.min(), ends[:-1])), ends)
+    start, stop = len(listed) - listed.searchsorted([batch.prints, oldest])
     listed = listed[::-1]
 
+    def mark(side: int, starred: bool, summed: bool) -> str:
+        letter = fmt.say(f"{_SIDES[side]}_mark") if side else ""
+        return "Σ" if summed else f"{letter}*" if starred else letter
+
+    def footnote(starred: bool, summed: bool) -> str:
+        return "  ".join(fmt.say(key) for key, used in (("inferred_hint", starred), ("summed_hint", summed)) if used)
+
     side, event, position = tape.side[listed], tape.event[listed], tape.position[listed]
-    starred, summed = inferred(now.replay, event), event == MISSING
-    marks = {1: look.say("buy_mark"), -1: look.say("sell_mark"), 0: ""}
+    starred, summed = inferred(batch.replay, event), event == MISSING
     found = Records(
-        Print,
-        t=tape.time[listed] - look.origin,
-        price=each(look.price, tape.price[listed]),
-        size=each(look.size, tape.qty[listed]),
-        mark=each(lambda side, star, total: "Σ" if total else marks[side] + "*" * star, side, starred, summed),
-        side=each(_SIDES.get, side),
+        TradeRow,
+        t=tape.time[listed] - fmt.origin,
+        price=coded(fmt.price, tape.price[listed]),
+        size=coded(fmt.size, tape.qty[listed]),
+        mark=coded(mark, side, starred, summed),
+        side=coded(_SIDES.get, side),
         position=position,
-        degraded=each(bool, now.replay.trust.degraded.holds(position)),
+        degraded=coded(bool, batch.replay.trust.degraded.holds(position)),
     )
+    marks_used = range_sums(starred, start, stop) > 0, range_sums(summed, start, stop) > 0
+    return Records(dict, prints=Runs(found, start, stop), footnote=coded(footnote, *marks_used))
 
-    def footnote(star: bool, total: bool) -> str:
-        return "  ".join([look.say("inferred_hint")] * star + [look.say("summed_hint")] * total)
 
-    signs = totals(starred, start, stop) > 0, totals(summed, start, stop) > 0
-    return Records(dict, prints=Runs(found, start, stop), footnote=each(footnote, *signs))
+def figure(batch: FrameBatch, count: int) -> Json:
+    """The trades of one moment as a table."""
+    fmt, colours, (trades,) = batch.fmt, batch.fmt.colours, rows(latest_trades(batch, count))
+    prints, side = trades["prints"], f"{fmt.say('side')}  {trades['footnote']}".strip()
+    names = [fmt.say("time"), fmt.say("price"), f"{fmt.say('size')} ({fmt.unit})", side]
+    times = [fmt.replay.instrument.clock_text(fmt.origin + row.t) for row in prints]
+    values = [times, *([getattr(row, name) for row in prints] for name in ("price", "size", "mark"))]
+    sided = [getattr(colours, row.side or "text") for row in prints]
+    fills = [[theme.faded(colours.warning, 0.2) if row.degraded else colours.paper for row in prints]]
+    style = {"align": ["left", "right", "right", "left"], "line": {"color": colours.grid}, "height": ROW_HEIGHT}
+    header = {"values": names, "fill": {"color": colours.raised}}
+    cells = {"values": values, "font": {"color": [colours.muted, sided, colours.text, sided]}, "fill": {"color": fills}}
+    table = {"type": "table", "header": header | style, "cells": cells | style}
+    return {"data": [table], "layout": theme.layout(colours)}
+
+
+PANEL = Panel("trades", ("Trades", "逐笔成交"), frames=latest_trades, painter="prints")

@@ -7,15 +7,14 @@ import numpy as np
 
 from tickscope.engine import Moment, time_of
 from tickscope.views import assets
-from tickscope.views.look import UNITS
+from tickscope.views.frames.trust import trust_marks
 from tickscope.views.panels import PANELS
-from tickscope.views.panels.trust import trust_marks
 from tickscope.views.player.state import LOCK, Change, PlayerState
-from tickscope.views.theme import PALETTES, Json
-from tickscope.views.wording import LANGUAGES
+from tickscope.views.player.traits import CHOICES
+from tickscope.views.theme import Json
 
-_CHOICES = {"language": LANGUAGES, "units": UNITS, "palette": PALETTES}
-_SET_BY_BROWSER = (*_CHOICES, "panels", "teaching", "overlay", "follow")
+_MENUS = ("language", "units", "palette")
+_SET_BY_BROWSER = (*_MENUS, "panels", "teaching", "overlay", "follow")
 
 
 class Channel:
@@ -52,7 +51,7 @@ class Channel:
 
     @property
     def _origin(self) -> int:
-        return self._player._scene.look.origin
+        return self._player._scene.fmt.origin
 
     def _moment(self, t: float, p: int | None = None) -> Moment:
         time = self._origin + round(t)
@@ -69,15 +68,15 @@ class Channel:
     def _setup(self) -> Json:
         player, replay = self._player, self._player._replay
         steps = ["step", "event", "trade", "snapshot", "order", "1s", "10s", "1min"]
-        lacking = {"snapshot": not replay.snapshots.size, "order": not player._scene.trails}
+        lacking = {"snapshot": not replay.snapshots.size, "order": not player._scene.followed}
         return {
             **player._scene.setup(),
             "id": player.model_id,
             "stills": self.stills,
             "linked": {each.model_id: each._replay.instrument.symbol for each in player._group if each is not player},
             "steps": [by for by in steps if not lacking.get(by)],
-            "settings": {name: [getattr(player, name), choices] for name, choices in _CHOICES.items()},
-            "offered": PANELS,
+            "settings": {name: [getattr(player, name), CHOICES[name]] for name in _MENUS},
+            "offered": {name: player._scene.fmt.choose(panel.title) for name, panel in PANELS.items()},
             "follow": None if player.follow is None else str(player.follow),
             "followable": replay.has_orders,
             "editable": player._notes.editable,
@@ -115,7 +114,7 @@ class Channel:
     def _on_typed(self, text: str) -> int | None:
         """The `t` of a typed time, or None if the text is not one."""
         try:
-            return time_of(self._player._replay, text.replace("：", ":")) - self._origin
+            return time_of(self._player._replay, text) - self._origin
         except ValueError:
             return None
 
@@ -135,7 +134,7 @@ class Channel:
 
     def _on_marks(self, t: float, p: int) -> list[Json]:
         scene = self._player._scene
-        return trust_marks(scene.look, scene.span, self._moment(t, p) if scene.teaching else None)
+        return trust_marks(scene.fmt, scene.span, self._moment(t, p) if scene.teaching else None)
 
     def _on_setting(self, name: str, value: object) -> None:
         if name in _SET_BY_BROWSER:

@@ -1,7 +1,5 @@
 """A report in a running notebook, where a click on a finding opens it in a player."""
 
-import zlib
-
 import anywidget
 import ipywidgets
 import traitlets as t
@@ -52,7 +50,7 @@ class FindingsBrowser(ipywidgets.VBox):
 
 def display_report(report: Report, html: str) -> None:
     """Show a report's HTML, which needs no kernel, and then the live copy that takes its place while there is one."""
-    still = f"ts-report-{zlib.crc32(html.encode()):08x}"
-    display({"text/plain": repr(report), "text/html": as_still(html, still)}, raw=True)
+    stand_in, still = as_still(html)
+    display({"text/plain": repr(report), "text/html": stand_in}, raw=True)
     if len(report.findings):
         display(FindingsBrowser(report, html, still))

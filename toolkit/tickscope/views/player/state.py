@@ -11,7 +11,7 @@ from traitlets import Bunch
 
 from tickscope.cases import Case
 from tickscope.engine import By, Moment, Replay, When, moment_at, moment_of, moved, time_of
-from tickscope.views.look import Look
+from tickscope.views.formatter import Formatter
 from tickscope.views.player.notes import PlayerNotes
 from tickscope.views.player.traits import SETTINGS, PlayerTraits, SharedRange
 from tickscope.views.scene import Scene
@@ -91,9 +91,9 @@ class PlayerState(PlayerTraits):
     @cached_property
     def _scene(self) -> Scene:
         theme = self.theme if self.theme != "auto" else "dark" if self._page_is_dark else "light"
-        look = Look(self._replay, self.language, self.units, self.palette, theme)
-        trails = tuple(trail for trail in (self._followed, self._ghost) if trail)
-        return Scene(look, self.panels, self.levels, self.overlay, self._notes.chapters(), trails, self.teaching)
+        fmt = Formatter(self._replay, self.language, self.units, self.palette, theme)
+        followed = tuple(filter(None, (self._followed, self._ghost)))
+        return Scene(fmt, self.panels, self.levels, self.overlay, self._notes.chapters(), followed, self.teaching)
 
     def _range(self, name: Literal["window", "loop"]) -> tuple[int, int] | None:
         """That trait, in the model's times."""
@@ -102,10 +102,10 @@ class PlayerState(PlayerTraits):
 
     def _moved_along_order(self, count: int) -> Moment:
         """The end of the step in which the followed order changes for the `count`th time from here."""
-        trail, steps = self._followed or self._ghost, self._replay.steps
-        if trail is None:
+        trace, steps = self._followed or self._ghost, self._replay.steps
+        if trace is None:
             raise ValueError('Stepping by "order" needs one to follow. Set player.follow to its id.')
-        stops = np.unique(steps[steps.searchsorted(trail.stops)])
+        stops = np.unique(steps[steps.searchsorted(trace.stops)])
         onward = stops[stops > self.position] if count >= 0 else stops[stops < self.position][::-1]
         passed = onward[: abs(count)]
         return moment_at(self._replay, int(passed[-1])) if len(passed) else self._moment
@@ -115,7 +115,7 @@ class PlayerState(PlayerTraits):
         (first, last), (their_first, their_last) = self._replay.span, other._replay.span
         if first <= their_last and their_first <= last:
             return 0
-        return self._scene.look.origin - other._scene.look.origin
+        return self._scene.fmt.origin - other._scene.fmt.origin
 
     def _matching(self, other: "PlayerState", moment: Moment) -> Moment:
         """This player's moment when a linked one is at `moment`."""

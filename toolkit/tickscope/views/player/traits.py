@@ -1,26 +1,34 @@
 """The player's settings as traits, checked as they are set."""
 
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
 
 import anywidget
+import pandas as pd
 import traitlets as t
+from traitlets import Bunch
 
-from tickscope.engine import Replay, moment_of
-from tickscope.views.look import Look
+from tickscope.analysis import WhatIf
+from tickscope.engine import Replay, When, moment_of
+from tickscope.views.arguments import MOST_LEVELS, Followable, TimeRange, followed_trace, number_between, range_of
+from tickscope.views.formatter import UNITS
+from tickscope.views.frames.order_trace import OrderTrace
 from tickscope.views.panels import chosen_panels
-from tickscope.views.panels.trail import Trail
-from tickscope.views.ranges import followed_trail, range_of
-from tickscope.views.scene import checked_levels
-from tickscope.views.theme import THEMES, one_of
+from tickscope.views.theme import PALETTES, THEMES, one_of
+from tickscope.views.wording import LANGUAGES
 
-SPEEDS = (0.1, 1000)
-SETTINGS = ("panels", "levels", "language", "units", "palette", "theme", "teaching", "overlay", "follow", "ghost")
+SLOWEST, FASTEST = 0.1, 1000
+CHOICES = {"language": LANGUAGES, "units": UNITS, "palette": PALETTES, "theme": ("auto", *THEMES)}
+SETTINGS = (*CHOICES, "panels", "levels", "teaching", "overlay", "follow", "ghost")
 """The traits that change what is drawn."""
 
+Held = TypeVar("Held")
+Given = TypeVar("Given")
+Timestamps = tuple[pd.Timestamp, pd.Timestamp]
 
-class Checked(t.TraitType[Any, Any]):
-    """Any value that its validator accepts. Unlike `traitlets.Any`, it shows the validator None too."""
+
+class Checked(t.TraitType[Held, Given]):
+    """A trait that holds what its validator makes of a given value. Unlike `traitlets.Any`, it validates None too."""
 
     default_value = None
 
@@ -35,73 +43,66 @@ class SharedRange(NamedTuple):
 class PlayerTraits(anywidget.AnyWidget):
     _replay: Replay
 
-    time = Checked(help="The moment on screen, as a timestamp. Set it to a time to seek.")
+    time: Checked[pd.Timestamp, When] = Checked(help="The moment on screen. Set it to a time to seek.")
     position = t.CInt(help="The same moment, exact to the event.")
     speed = t.CFloat(1.0, help="Market time per real time, from 0.1 to 1000.").tag(sync=True)
     playing = t.Bool(False).tag(sync=True)
-    window = Checked(None, help="The start and end of the time panels' axis; None for the whole day.")
-    loop = Checked(None, help="The start and end of a range that plays over and over, or None.")
+    window: Checked[Timestamps | None, TimeRange | None] = Checked(None, help="The time axis; None for the whole day.")
+    loop: Checked[Timestamps | None, TimeRange | None] = Checked(None, help="A range that plays over and over.")
 
-    panels = Checked(())
-    levels = Checked(10)
-    language = Checked("en")
-    units = Checked("shares")
-    palette = Checked("auto")
-    theme = Checked("auto")
+    panels: Checked[tuple[str, ...], str | Iterable[str] | None] = Checked(())
+    levels: Checked[int, int] = Checked(10)
+    language: Checked[str, str] = Checked("en")
+    units: Checked[str, str] = Checked("shares")
+    palette: Checked[str, str] = Checked("auto")
+    theme: Checked[str, str] = Checked("auto")
     teaching = t.Bool(False, help="Whether the future is hidden.")
     overlay = t.Bool(False, help="Whether the latest snapshot is laid over the rebuilt depth.")
-    follow = Checked(None, help="The id of the order that is followed, or None.")
-    ghost = Checked(None, help="A result of day.what_if to draw, or None.")
+    follow: Checked[int | None, Followable | None] = Checked(None, help="The id of the order that is followed.")
+    ghost: Checked[WhatIf | None, WhatIf | None] = Checked(None, help="A result of day.what_if to draw.")
 
-    _followed: Trail | None = None
-    _ghost: Trail | None = None
+    _followed: OrderTrace | None = None
+    _ghost: OrderTrace | None = None
 
     @t.validate("time")
-    def _valid_time(self, proposal: Any) -> Any:
+    def _valid_time(self, proposal: Bunch) -> pd.Timestamp:
         return self._replay.instrument.timestamp(moment_of(self._replay, proposal.value).time)
 
     @t.validate("position")
-    def _valid_position(self, proposal: Any) -> int:
-        return min(max(proposal.value, 0), self._replay.timeline.size)
+    def _valid_position(self, proposal: Bunch) -> int:
+        return min(max(int(proposal.value), 0), self._replay.timeline.size)
 
     @t.validate("speed")
-    def _valid_speed(self, proposal: Any) -> float:
-        if not SPEEDS[0] <= proposal.value <= SPEEDS[1]:
-            raise ValueError(f"speed must be from {SPEEDS[0]} to {SPEEDS[1]}, not {proposal.value:g}")
+    def _valid_speed(self, proposal: Bunch) -> float:
+        if not SLOWEST <= proposal.value <= FASTEST:
+            raise ValueError(f"speed must be from {SLOWEST} to {FASTEST}, not {proposal.value:g}")
         return float(proposal.value)
 
     @t.validate("window", "loop")
-    def _valid_range(self, proposal: Any) -> Any:
-        if proposal.value is None:
-            return None
+    def _valid_range(self, proposal: Bunch) -> tuple[pd.Timestamp, ...] | None:
         span = proposal.value
-        if not isinstance(span, SharedRange):
+        if span is not None and not isinstance(span, SharedRange):
             span = range_of(self._replay, span, proposal.trait.name)
-        return tuple(map(self._replay.instrument.timestamp, span))
+        return span and tuple(map(self._replay.instrument.timestamp, span))
 
     @t.validate("panels")
-    def _valid_panels(self, proposal: Any) -> tuple[str, ...]:
+    def _valid_panels(self, proposal: Bunch) -> tuple[str, ...]:
         return chosen_panels(self._replay, proposal.value)
 
     @t.validate("levels")
-    def _valid_levels(self, proposal: Any) -> int:
-        return checked_levels(proposal.value)
+    def _valid_levels(self, proposal: Bunch) -> int:
+        return number_between("levels", proposal.value, 1, MOST_LEVELS)
 
-    @t.validate("language", "units", "palette")
-    def _valid_look(self, proposal: Any) -> str:
-        replace(Look(self._replay), **{proposal.trait.name: proposal.value})
-        return str(proposal.value)
-
-    @t.validate("theme")
-    def _valid_theme(self, proposal: Any) -> str:
-        return one_of("theme", proposal.value, ("auto", *THEMES))
+    @t.validate(*CHOICES)
+    def _valid_choice(self, proposal: Bunch) -> str:
+        return one_of(proposal.trait.name, proposal.value, CHOICES[proposal.trait.name])
 
     @t.validate("follow")
-    def _valid_follow(self, proposal: Any) -> int | None:
-        self._followed = followed_trail(self._replay, proposal.value, self.position)
+    def _valid_follow(self, proposal: Bunch) -> int | None:
+        self._followed = None if proposal.value is None else followed_trace(self._replay, proposal.value, self.position)
         return self._followed.order_id if self._followed else None
 
     @t.validate("ghost")
-    def _valid_ghost(self, proposal: Any) -> Any:
-        self._ghost = None if proposal.value is None else Trail.of(self._replay, proposal.value)
+    def _valid_ghost(self, proposal: Bunch) -> object:
+        self._ghost = None if proposal.value is None else OrderTrace.of(self._replay, proposal.value)
         return proposal.value

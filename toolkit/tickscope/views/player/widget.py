@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
 
 import pandas as pd
 from IPython.display import display
 
+from tickscope.analysis import WhatIf
 from tickscope.cases import Case
 from tickscope.engine import Book, Moment, Replay, When, moment_at, moment_of, tables
 from tickscope.model import Phase
 from tickscope.views import assets
+from tickscope.views.arguments import Followable, TimeRange, range_of
 from tickscope.views.player.channel import Channel
 from tickscope.views.player.state import PlayerState
-from tickscope.views.player.still import still_html
-from tickscope.views.ranges import range_of
+from tickscope.views.player.still import as_still, still_image
 
-_WATCH_IT_ALL = 500
+_SCENARIO_STEPS = 500
 """A day of no more steps than this is a scenario, and opens after its first step."""
 
 
@@ -37,7 +37,7 @@ class Player(PlayerState):
     def __init__(
         self,
         replay: Replay,
-        at: When = None,
+        at: When | None = None,
         *,
         panels: str | Iterable[str] | None = None,
         speed: float = 1.0,
@@ -49,10 +49,10 @@ class Player(PlayerState):
         theme: str = "auto",
         teaching: bool = False,
         overlay: bool = False,
-        window: tuple[When, When] | None = None,
-        loop: tuple[When, When] | None = None,
-        follow: Any = None,
-        ghost: Any = None,
+        window: TimeRange | None = None,
+        loop: TimeRange | None = None,
+        follow: Followable | None = None,
+        ghost: WhatIf | None = None,
         case: Case | None = None,
     ) -> None:
         moment = _opening(replay, loop if window is None else window) if at is None else moment_of(replay, at)
@@ -87,7 +87,7 @@ class Player(PlayerState):
 
     def _ipython_display_(self) -> None:
         """A widget shows nothing without its kernel, so a still picture goes before it, in an output of its own."""
-        html, name = still_html(self._scene, self._moment, self._range("window"))
+        html, name = as_still(still_image(self._scene, self._moment, self._range("window")))
         self._channel.stills.append(name)
         display({"text/html": html, "text/plain": f"A still picture of {self!r}"}, raw=True)
         data, metadata = self._repr_mimebundle_()  # type: ignore[misc]
@@ -98,14 +98,16 @@ class Player(PlayerState):
         return f"Player({self._replay.instrument.symbol!r})"
 
 
-def _opening(replay: Replay, window: Any) -> Moment:
+def _opening(replay: Replay, window: TimeRange | None) -> Moment:
     """The start of the window, or else of continuous trading. Where no phase says when that is, the first trade."""
-    if window is None and len(replay.steps) <= _WATCH_IT_ALL:
-        return moment_at(replay, int(replay.steps[:2][-1]), replay.span[0])
-    time, last = replay.span if window is None else range_of(replay, window, "window")
-    if window is None:
-        trading = [start for start, end in replay.market.phases.spans(Phase.CONTINUOUS) if end > time and start < last]
-        if len(replay.market.phases.start) == 1:
-            trading = replay.tape.time[:1].tolist()
-        time = max([time, *trading[:1]])
+    (first, last), phases = replay.span, replay.market.phases
+    if window is not None:
+        time = range_of(replay, window, "window")[0]
+    elif len(replay.steps) <= _SCENARIO_STEPS:
+        return moment_at(replay, int(replay.steps[:2][-1]), first)
+    elif len(phases.start) == 1 and len(replay.tape.time):
+        time = int(replay.tape.time[0])
+    else:
+        trading = (start for start, end in phases.spans(Phase.CONTINUOUS) if end > first and start < last)
+        time = max(next(trading, first), first)
     return Moment(time, int(replay.position_at(time)))

@@ -11,7 +11,7 @@ from tickscope.analysis import Anatomy, OrderStory, WhatIf, words_for
 from tickscope.engine import Replay
 from tickscope.model import SECOND, Array
 from tickscope.views.research.summaries import order_name, size_text
-from tickscope.views.theme import THEMES, Palette, faded, layout, one_of, palette_for, stamps, time_axis
+from tickscope.views.theme import THEMES, Palette, axis_times, faded, layout, one_of, palette_for, time_axis
 
 _MOST_POINTS = 2000
 _MOST_BARS = 120
@@ -221,4 +221,4 @@ def _instants(times: pd.Series) -> Array:
 
 def _x(replay: Replay, instants: Array) -> list[str]:
     """Times for a date axis."""
-    return stamps(replay.instrument.wall(instants))
+    return axis_times(replay, instants)

@@ -13,6 +13,8 @@ LABELS = {
     "limit_down": ("Limit down", "跌停"),
     "prev_close": ("Previous close", "昨收"),
     "shares": ("shares", "股"),
+    "contracts": ("contracts", "张"),
+    "coins": ("coins", "个"),
     "lots": ("lots", "手"),
     # Phases and precisions
     "unknown": ("Unknown phase", "未知阶段"),
@@ -31,14 +33,7 @@ LABELS = {
     "trades only": ("Trades only", "仅成交"),
     # Panels
     "panels": ("Panels", "面板"),
-    "heatmap": ("Heatmap", "热力图"),
-    "tape": ("Tape", "分时成交"),
-    "depth": ("Depth", "深度"),
-    "ladder": ("Ladder", "盘口"),
-    "queue": ("Queues", "委托队列"),
-    "trades": ("Trades", "逐笔成交"),
     "trust": ("Trust timeline", "可信度时间轴"),
-    "cum_volume": ("Cumulative volume", "累计成交量"),
     "auction": ("Call auction", "集合竞价"),
     "time": ("Time", "时间"),
     "price": ("Price", "价格"),

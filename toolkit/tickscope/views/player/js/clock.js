@@ -3,11 +3,12 @@
 export const MILLISECOND = 1e6;
 
 export class Clock {
-  constructor({ origin, span, breaks }) {
-    Object.assign(this, { origin, span, breaks });
+  constructor({ origin, span, breaks, clockChange }) {
+    Object.assign(this, { origin, span, breaks, clockChange });
     this.length = this.played(span[1]);
   }
 
+  /** The playing time at `t`. `time` is its inverse. */
   played(t) {
     return this.breaks.reduce((sum, [from, to]) => sum - clamp(t - from, 0, to - from), t - this.span[0]);
   }
@@ -40,8 +41,10 @@ export class Clock {
     return (Date.UTC(year, month - 1, day, hour, minute) - this.origin) * MILLISECOND + Math.round(second * 1e9);
   }
 
+  /** The time of day on the exchange's clock. Before its clocks change, that is not the axis's. */
   text(t) {
-    return this.stamp(t).slice(11, 23);
+    const [changed, ahead] = this.clockChange;
+    return this.stamp(t < changed ? t + ahead : t).slice(11, 23);
   }
 }
 

@@ -19,6 +19,10 @@ export class Transport {
     this.speed = 1;
     this.status = "";
     this.animation = this.reported = this.redrawAfter = 0;
+    this.following = true; // whether the time panels turn the page with the cursor; not after a zoom away from it
+    this.jumped = false; // whether the frame came from a seek or a step, and not from playing
+    this.behind = false; // whether the cursor has moved since the time panels last caught up with it
+    this.resumed = false; // whether Play was just pressed, which at the day's end starts again from the top
     this.seekLatest = latestOnly((at) => this.ask("seek", at));
     this.refresh = latestOnly(() => this.fetchLayers());
     this.report = latestOnly(() => this.ask("painted", { ...this.moment, epoch: this.epoch }));

@@ -7,20 +7,19 @@ import { DepthPanel } from "./panels/depth-panel.js";
 import { el, hideStills, setText, translate } from "./dom.js";
 import { Header } from "./controls/header.js";
 import { listenForKeys } from "./controls/keys.js";
-import { LadderPanel, TradesPanel } from "./panels/lists.js";
+import { LadderPanel, TradesPanel } from "./panels/row-panels.js";
 import { QueuePanel } from "./panels/queue-panel.js";
 import { SeekBar } from "./controls/seek-bar.js";
 import { TimePanel } from "./panels/time-panel.js";
 import { Toolbar } from "./controls/toolbar.js";
 
-const PANEL_KINDS = {
-  heatmap: [TimePanel, "times"],
-  tape: [TimePanel, "times"],
-  volume: [TimePanel, "times"],
-  depth: [DepthPanel, "books"],
-  queue: [QueuePanel, "books"],
-  ladder: [LadderPanel, "lists"],
-  trades: [TradesPanel, "lists"],
+/** The class that draws each `painter` of views/panels, and the area of the layout that it goes in. */
+const PAINTERS = {
+  over_time: [TimePanel, "times"],
+  curves: [DepthPanel, "books"],
+  blocks: [QueuePanel, "books"],
+  rungs: [LadderPanel, "lists"],
+  prints: [TradesPanel, "lists"],
 };
 
 export class View {
@@ -66,16 +65,27 @@ export class View {
     for (const part of [...this.parts, ...this.panels.values()]) part[method]?.();
   }
 
+  layOut(panels) {
+    for (const panel of this.panels.values()) panel.destroy?.();
+    for (const area of Object.values(this.areas)) area.replaceChildren();
+    this.panels.clear();
+    for (const described of panels) {
+      const [Painter, area] = PAINTERS[described.painter];
+      const panel = new Painter(this.transport, described);
+      this.panels.set(described.name, panel);
+      this.areas[area].append(panel.node);
+    }
+    this.resizes.disconnect();
+    for (const holder of this.root.querySelectorAll(".ts-holder, .ts-lines")) this.resizes.observe(holder);
+  }
+
   onScene() {
     const { root, transport } = this;
     const { panels, style, words, stills = [], language, theme } = transport.scene;
-    if (String([...this.panels.keys()]) !== String(panels)) {
-      for (const panel of this.panels.values()) panel.destroy?.();
-      for (const area of Object.values(this.areas)) area.replaceChildren();
-      this.panels = new Map(panels.map((name) => [name, new PANEL_KINDS[name][0](transport, name)]));
-      for (const [name, panel] of this.panels) this.areas[PANEL_KINDS[name][1]].append(panel.node);
-      this.resizes.disconnect();
-      for (const holder of root.querySelectorAll(".ts-holder, .ts-lines")) this.resizes.observe(holder);
+    if (String([...this.panels.keys()]) !== String(panels.map(({ name }) => name))) this.layOut(panels);
+    for (const { name, heading } of panels) {
+      const { node } = this.panels.get(name);
+      setText(node.querySelector(".ts-heading"), (node.ariaLabel = heading));
     }
     for (const [name, value] of Object.entries(style)) root.style.setProperty(`--ts-${name}`, value);
     Object.assign(root, { lang: language, ariaLabel: words.player });

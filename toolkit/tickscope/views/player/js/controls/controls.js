@@ -17,9 +17,9 @@ export class Controls {
     const form = el("form", { onsubmit: (event) => (event.preventDefault(), this.goTo()) }, this.typed);
     const [back, forward] = [iconButton("back", () => this.step(-1)), iconButton("forward", () => this.step(1))];
     this.caption = el(".ts-caption");
-    this.trails = el(".ts-trail-texts");
+    this.statuses = el(".ts-order-statuses");
     this.unfollow = iconButton("unfollow", () => transport.ask("setting", { name: "follow", value: null }));
-    this.following = el(".ts-trails", {}, this.trails, this.unfollow);
+    this.following = el(".ts-following", {}, this.statuses, this.unfollow);
     const row = el(
       ".ts-buttons",
       {},
@@ -92,9 +92,9 @@ export class Controls {
   }
 
   onFrame() {
-    const { caption, trails } = this.transport.frame.body;
+    const { caption, followed } = this.transport.frame.body;
     setText(this.caption, caption);
-    put(this.following, "hidden", !trails.length);
-    fill(this.trails, trails, () => el("div"), setText);
+    put(this.following, "hidden", !followed.length);
+    fill(this.statuses, followed, () => el("div"), setText);
   }
 }

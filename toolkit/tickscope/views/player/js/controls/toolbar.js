@@ -51,14 +51,15 @@ export class Toolbar {
 
   onScene() {
     const { scene } = this.transport;
+    const names = scene.panels.map(({ name }) => name);
     fill(
       this.chips,
-      scene.offered ?? [],
+      Object.entries(scene.offered ?? {}),
       () => el("button.ts-chip", { type: "button" }),
-      (chip, name) => {
-        const shown = scene.panels.includes(name);
-        const value = shown ? scene.panels.filter((other) => other !== name) : [...scene.panels, name];
-        setText(chip, scene.words[name]);
+      (chip, [name, title]) => {
+        const shown = names.includes(name);
+        const value = shown ? names.filter((other) => other !== name) : [...names, name];
+        setText(chip, title);
         chip.ariaPressed = shown;
         chip.onclick = () => this.transport.ask("setting", { name: "panels", value });
       },

@@ -8,9 +8,9 @@ const DEPTH_MARGIN = { l: 10, r: 58, t: 22, b: 22 };
 const CALM = 250; // milliseconds without a change, after which a playing figure goes back to Plotly
 
 export class DepthPanel {
-  constructor(transport, name) {
-    this.transport = transport;
-    this.graph = new Graph(name, name);
+  constructor(transport, { name }) {
+    Object.assign(this, { transport, name });
+    this.graph = new Graph(name);
     this.node = this.graph.node;
     this.text = el(".ts-depth-text");
     this.canvas = el("canvas.ts-sketch", { hidden: "" });
@@ -18,6 +18,7 @@ export class DepthPanel {
     this.changed = -Infinity;
   }
 
+  /** Forget what was drawn, so that the next frame is drawn afresh. */
   onScene() {
     this.patch = this.key = null;
   }
@@ -30,8 +31,9 @@ export class DepthPanel {
 
   onFrame() {
     const { frame, playing } = this.transport;
-    const patch = frame.body.depth;
+    const patch = frame.body[this.name];
     if (!patch) return;
+    // While the book keeps changing, the canvas paints it. Once it is calm or paused, Plotly takes over again.
     const key = patch === this.patch ? this.key : JSON.stringify(patch);
     const hurried = playing && performance.now() < this.changed + CALM;
     if (key === this.key && (hurried || this.canvas.hidden)) return;
@@ -42,7 +44,7 @@ export class DepthPanel {
 
   draw(hurried) {
     const { patch, graph, canvas } = this;
-    const { data, layout } = this.transport.scene.depth;
+    const { data, layout } = this.transport.scene.panels.find(({ name }) => name === this.name).setup;
     const traces = data.map((trace, index) => ({
       ...trace,
       ...patch.data[index],

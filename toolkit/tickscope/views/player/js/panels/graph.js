@@ -6,11 +6,11 @@ import { shared } from "../shared.js";
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisRangeEntryBoxes: false };
 
 export class Graph {
-  constructor(name, title) {
+  constructor(name) {
     this.plot = el(".ts-plot");
     this.holder = el(".ts-holder", {}, this.plot);
     this.legend = el("span.ts-legend");
-    this.head = el(".ts-head", {}, el("span.ts-heading", { word: title }), this.legend);
+    this.head = el(".ts-head", {}, el("span.ts-heading"), this.legend);
     this.node = el("section.ts-panel", { "data-panel": name }, this.head, this.holder);
     this.width = this.height = 0;
   }

@@ -5,11 +5,11 @@ import { el, fill, put, setText } from "../dom.js";
 const ROOM_FOR_TEXT = 7; // pixels a character
 
 export class QueuePanel {
-  constructor(transport, name) {
-    this.transport = transport;
+  constructor(transport, { name }) {
+    Object.assign(this, { transport, name });
     this.lines = el(".ts-lines");
     this.hint = el("span.ts-legend");
-    const head = el(".ts-head", {}, el("span.ts-heading", { word: name }), this.hint);
+    const head = el(".ts-head", {}, el("span.ts-heading"), this.hint);
     this.node = el("section.ts-panel", { "data-panel": name }, head, this.lines);
     // The blocks change under the pointer while playing, so a press counts and not a click.
     this.lines.onpointerdown = ({ target }) => {
@@ -36,7 +36,7 @@ export class QueuePanel {
   }
 
   onFrame() {
-    const { queue } = this.transport.frame.body;
+    const queue = this.transport.frame.body[this.name];
     if (!queue || queue === this.queue) return;
     this.queue = queue;
     this.width ||= this.lines.clientWidth - 182;

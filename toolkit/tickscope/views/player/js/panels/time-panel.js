@@ -7,10 +7,11 @@ import { Graph } from "./graph.js";
 const TIME_MARGIN = { l: 10, r: 58, t: 4, b: 4 };
 
 export class TimePanel {
-  constructor(transport, name) {
+  constructor(transport, { name, height }) {
     Object.assign(this, { transport, name });
-    this.graph = new Graph(name, name === "volume" ? "cum_volume" : name);
+    this.graph = new Graph(name);
     this.node = this.graph.node;
+    this.node.style.setProperty("--ts-share", height);
     this.future = el(".ts-future");
     this.overlay = el(".ts-overlay", {}, this.future);
     this.graph.holder.append(this.overlay);

@@ -1,6 +1,7 @@
-"""Moments as the panels need them: the books, and how each differs from a little earlier."""
+"""The books at many moments, and how each differs from one step before. Panels draw all their frames from it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from tickscope.engine import OFF_BOOK, Book, By, Moment, Precision, Replay, moved
 from tickscope.model import ASK, BID, MISSING, Array, Phase, Shape
-from tickscope.views.columns import Coded, distinct, each, spread
-from tickscope.views.look import Look
+from tickscope.views.formatter import Formatter
+from tickscope.views.frames.columns import Coded, coded, distinct, expand_ranges
+from tickscope.views.frames.order_trace import OrderTrace
 
 OUTWARD = np.array([-1, 1])
 """For BID and ASK, the way in which prices run from the best."""
@@ -17,7 +19,7 @@ OUTWARD = np.array([-1, 1])
 _CALLS = [phase for phase in Phase if phase.is_call]
 
 
-class Top(NamedTuple):
+class BestLevels(NamedTuple):
     """The best levels, as arrays of (moments, 2, levels). An empty level has a price of 0 and no shares."""
 
     price: Array
@@ -26,58 +28,78 @@ class Top(NamedTuple):
     """MISSING where the data cannot tell."""
 
 
-class Changes(NamedTuple):
-    """A row for each level whose shares changed, in order of moment, then side, then from the best price outward."""
+class LevelChanges(NamedTuple):
+    """A row for each level whose size changed, in order of moment, then side, then from the best price outward."""
 
     moment: Array
     side: Array
     price: Array
-    shares: Array
+    qty: Array
 
 
-class Instants:
-    """Each array has a row for each moment. `best` and `quoted` have a column for each side."""
+@dataclass
+class FrameBatch:
+    """Each of its arrays has a row for each moment."""
 
-    def __init__(self, look: Look, moments: Sequence[Moment], levels: int = 1, by: By = "step", floor: int = 0) -> None:
-        """Panels show `levels` a side. Changes count from one `by` earlier, but never from before position `floor`."""
-        self.look, self.replay, self.moments, self.levels, self.by = look, look.replay, moments, levels, by
-        replay, self.count = self.replay, len(moments)
-        self.time, self.position = (np.array(values, np.int64) for values in zip(*moments, strict=True))
-        if by == "step":
+    fmt: Formatter
+    moments: Sequence[Moment]
+    """Ascending."""
+    levels: int = 1
+    """How many levels of each side the panels show."""
+    by: By = "step"
+    """What a frame's changes are measured over: the last step, event, snapshot or length of time."""
+    floor: int = 0
+    """Nothing from before this position may be shown."""
+    overlay: bool = False
+    """Whether the latest snapshot is laid over the book."""
+    followed: Sequence[OrderTrace] = ()
+    noted_prices: Collection[int] = ()
+    noted_orders: Collection[int] = ()
+
+    def __post_init__(self) -> None:
+        self.replay = replay = self.fmt.replay
+        self.count = len(self.moments)
+        self.time, self.position = (np.array(values, np.int64) for values in zip(*self.moments, strict=True))
+        if self.by == "step":
             earlier = replay.steps[np.maximum(replay.steps.searchsorted(self.position) - 1, 0)]
         else:
-            earlier = np.array([moved(replay, moment, -1, by).position for moment in moments])
-        self.since = np.minimum(np.maximum(earlier, floor), self.position)
+            earlier = np.array([moved(replay, moment, -1, self.by).position for moment in self.moments])
+        self.since = np.minimum(np.maximum(earlier, self.floor), self.position)
+        """The position from which changes are measured. Names that end in `before` are of that position."""
         self.phase = replay.market.phases.at(self.time)
         self.prints = replay.tape.count_at(self.position)
+        """How many trades of the tape have happened."""
         self.applied_before, self.applied = replay.timeline.effect_end[np.array([self.since, self.position])]
+        """How many effects have been applied."""
 
         positions, which = np.unique(np.append(self.since, self.position), return_inverse=True)
-        books = _tops(replay, positions, levels if replay.has_orders else max(levels, replay.snapshots.depth))
-        self._before, self._after = (Top(*(values[rows] for values in books)) for rows in which.reshape(2, -1))
-        self.top = Top(*(values[:, :, :levels] for values in self._after))
+        depth = self.levels if replay.rebuilt else max(self.levels, replay.snapshots.depth)
+        books = _best_levels(replay, positions, depth)
+        self._before, self._after = (BestLevels(*(values[rows] for values in books)) for rows in which.reshape(2, -1))
+        self.top = BestLevels(*(values[:, :, : self.levels] for values in self._after))
         self.best_before, self.quoted_before = self._before.price[:, :, 0], self._before.qty[:, :, 0] != 0
         self.best, self.quoted = self.top.price[:, :, 0], self.top.qty[:, :, 0] != 0
+        """For BID and ASK: the best price, and whether there is one."""
 
     @cached_property
     def effects(self) -> tuple[Array, Array]:
-        """The effects since a little earlier: the moment of each, and the effects."""
-        moment, numbers = spread(self.applied_before, self.applied)
+        """The effects from `since` on: the row of the moment that each led to, and the effects themselves."""
+        moment, numbers = expand_ranges(self.applied_before, self.applied)
         return moment, self.replay.log.effects.take(numbers)
 
     @cached_property
-    def changes(self) -> Changes:
+    def changes(self) -> LevelChanges:
         (moment, effects), levels = self.effects, self.replay.log.levels
         keys, which = np.unique(moment * len(levels) + effects["level"], return_inverse=True)
         moment, level = np.divmod(keys, len(levels))
         net = np.bincount(which, effects["change"]).astype(np.int64)
-        found = Changes(moment, levels["side"][level].astype(np.int64), levels["price"][level], net)
+        found = LevelChanges(moment, levels["side"][level].astype(np.int64), levels["price"][level], net)
         kept = np.flatnonzero((net != 0) & (found.side != OFF_BOOK))
-        if not self.replay.has_orders:
-            kept = kept[self._seen(found.moment[kept], found.side[kept], found.price[kept])]
-        return Changes(*(values[kept] for values in found))
+        if not self.replay.rebuilt:
+            kept = kept[self._in_both_snapshots(found.moment[kept], found.side[kept], found.price[kept])]
+        return LevelChanges(*(values[kept] for values in found))
 
-    def _seen(self, moment: Array, side: Array, price: Array) -> Array:
+    def _in_both_snapshots(self, moment: Array, side: Array, price: Array) -> Array:
         """A level that only came into a snapshot's depth, or dropped out of it, did not change."""
         deepest = moment, side, self.replay.snapshots.depth - 1
         before, after = (
@@ -109,7 +131,7 @@ class Instants:
         return self.replay.snapshot_position.searchsorted(self.position, "right") - 1
 
     @cached_property
-    def shown(self) -> tuple[Array, Array]:
+    def snapshot_levels(self) -> tuple[Array, Array]:
         """The latest snapshot's prices and sizes, as (moments, 2, depth). No shares where it shows no book."""
         if not self.replay.snapshots.size or not self.replay.snapshots.depth:
             return (np.zeros((self.count, 2, 1), np.int64),) * 2
@@ -123,27 +145,27 @@ class Instants:
         replay = self.replay
         spans = replay.trust.anonymous.holds(self.position), replay.trust.degraded.holds(self.position)
         first, codes = distinct(*spans, self.snapshot >= replay.alignment.base)
-        return Coded([_warnings(self.look, Book(replay, self.moments[row])) for row in first.tolist()], codes)
+        return Coded([_warnings(self.fmt, Book(replay, self.moments[row])) for row in first.tolist()], codes)
 
     @cached_property
     def touch(self) -> Coded:
         """What lies between the two sides: the spread, a call's result, or why a side is missing."""
-        look, replay = self.look, self.replay
+        fmt, replay = self.fmt, self.replay
 
         def text(bid: bool, ask: bool, gap: int, in_call: bool, price: int, volume: int, surplus: int) -> str:
             if volume:
-                left = look.say("surplus_buy" if surplus > 0 else "surplus_sell", amount=look.amount(abs(surplus)))
-                match = look.say("would_match", amount=look.amount(volume), price=look.price(price))
-                return match + left * bool(surplus)
+                left = fmt.say("surplus_buy" if surplus > 0 else "surplus_sell", amount=fmt.amount(abs(surplus)))
+                match = fmt.say("would_match", amount=fmt.amount(volume), price=fmt.price(price))
+                return match + left if surplus else match
             if not bid and not ask:
-                return look.say("empty_book" if replay.has_orders or replay.snapshots.depth else "no_book")
+                return fmt.say("empty_book" if replay.rebuilt or replay.snapshots.depth else "no_book")
             if in_call:
-                return look.say("no_cross")
+                return fmt.say("no_cross")
             if not bid or not ask:
-                return look.say("no_asks" if bid else "no_bids")
-            return look.say("spread", price=look.price(gap))
+                return fmt.say("no_asks" if bid else "no_bids")
+            return fmt.say("spread", price=fmt.price(gap))
 
-        return each(text, *self.quoted.T, self.best[:, ASK] - self.best[:, BID], self.in_call, *self.indication)
+        return coded(text, *self.quoted.T, self.best[:, ASK] - self.best[:, BID], self.in_call, *self.indication)
 
 
 def from_the_top(values: Array) -> Array:
@@ -151,23 +173,17 @@ def from_the_top(values: Array) -> Array:
     return np.concatenate([values[:, ASK, ::-1], values[:, BID]], axis=1)
 
 
-def places(levels: int) -> Array:
-    """Two arrays: the side and the rank of each row of `from_the_top`."""
-    return from_the_top(np.indices((2, levels)))
+def _best_levels(replay: Replay, positions: Array, levels: int) -> BestLevels:
+    depth, prices = replay.depth(positions, levels), replay.log.prices
+    # Back from currency to the model's integers, exactly. An empty level's NaN sorts last, and so becomes 0.
+    rank = replay.instrument.to_currency(prices).searchsorted(depth.price)
+    return BestLevels(np.append(prices, 0)[rank], depth.qty, depth.orders)
 
 
-def _tops(replay: Replay, positions: Array, levels: int) -> Top:
-    depth = replay.depth(positions, levels)
-    rank = (replay.log.prices / replay.instrument.price_scale).searchsorted(
-        depth.price
-    )  # an empty level's NaN comes last
-    return Top(np.append(replay.log.prices, 0)[rank], depth.qty, depth.orders)
-
-
-def _warnings(look: Look, book: Book) -> dict[str, str]:
+def _warnings(fmt: Formatter, book: Book) -> dict[str, str]:
     found = {
         "coarse": book.precision != Precision.ORDERS and book.precision,
         "partial": book.partial and "partial",
         "degraded": book.degraded and "degraded",
     }
-    return {kind: look.say(word) for kind, word in found.items() if word}
+    return {kind: fmt.say(word) for kind, word in found.items() if word}

@@ -13,11 +13,12 @@ function setCells(row, texts) {
 const LADDER_COLUMNS = ["ladder", "price", "size", "orders", "change", "snapshot"];
 
 export class LadderPanel {
-  constructor(transport, name) {
-    this.transport = transport;
+  constructor(transport, { name }) {
+    Object.assign(this, { transport, name });
     this.sides = [el(".ts-rungs.ts-sell", { role: "rowgroup" }), el(".ts-rungs.ts-buy", { role: "rowgroup" })];
     this.touch = el(".ts-touch");
-    const head = el(".ts-row.ts-head", { role: "row" }, ...cells(LADDER_COLUMNS, "columnheader"));
+    const title = el("span.ts-cell-ladder.ts-heading", { role: "columnheader" });
+    const head = el(".ts-row.ts-head", { role: "row" }, title, ...cells(LADDER_COLUMNS.slice(1), "columnheader"));
     this.node = el(
       "section.ts-panel",
       { "data-panel": name, role: "table" },
@@ -30,11 +31,10 @@ export class LadderPanel {
 
   onScene() {
     this.node.classList.toggle("ts-overlaid", this.transport.scene.overlay);
-    this.node.ariaLabel = this.transport.scene.words.ladder;
   }
 
   onFrame() {
-    const { ladder } = this.transport.frame.body;
+    const ladder = this.transport.frame.body[this.name];
     if (!ladder || ladder === this.ladder) return;
     this.ladder = ladder;
     const half = ladder.rungs.length / 2;
@@ -55,12 +55,12 @@ export class LadderPanel {
 const TRADE_COLUMNS = ["time", "price", "size", "side"];
 
 export class TradesPanel {
-  constructor(transport, name) {
-    this.transport = transport;
+  constructor(transport, { name }) {
+    Object.assign(this, { transport, name });
     this.rows = el(".ts-prints", { role: "rowgroup", tabindex: 0 });
     this.empty = el(".ts-empty", { word: "no_trades" });
     this.footnote = el("span.ts-legend");
-    const title = el(".ts-head", {}, el("span.ts-heading", { word: name }), this.footnote);
+    const title = el(".ts-head", {}, el("span.ts-heading"), this.footnote);
     this.node = el(
       "section.ts-panel",
       { "data-panel": name, role: "table" },
@@ -74,13 +74,9 @@ export class TradesPanel {
     };
   }
 
-  onScene() {
-    this.node.ariaLabel = this.transport.scene.words.trades;
-  }
-
   onFrame() {
     const { frame, clock } = this.transport;
-    const { trades } = frame.body;
+    const trades = frame.body[this.name];
     if (!trades || trades === this.trades) return;
     this.trades = trades;
     put(this.empty, "hidden", trades.prints.length > 0);

@@ -1,35 +1,35 @@
-"""Columns: what many frames show, held so that whatever repeats is worked out and stored once.
+"""What many frames show, held as columns so that whatever repeats is worked out and stored once.
 
-A column is a list, a flat array, or one of the classes here, which nest. `rows` turns any column into plain values.
+A `FrameColumn` is a list, a flat array, or one of the classes here, which nest. `rows` turns it into plain values.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from tickscope.jit import kernel
 from tickscope.model import MISSING, Array
 
-Column = Any
+FrameColumn: TypeAlias = "list[Any] | Array | Coded | Runs | Scaled | Records"
 
 
 class Coded(NamedTuple):
     """Row `i` is row `codes[i]` of `values`."""
 
-    values: Column
+    values: FrameColumn
     codes: Array
 
 
 class Runs(NamedTuple):
     """Row `i` is a list: the rows of `values` from `start[i]` up to `stop[i]`."""
 
-    values: Column
+    values: FrameColumn
     start: Array
     stop: Array
 
     @classmethod
-    def counted(cls, values: Column, counts: Array) -> "Runs":
+    def counted(cls, values: FrameColumn, counts: Array) -> "Runs":
         """Lists that follow one another, of these lengths."""
         stop = counts.cumsum()
         return cls(values, stop - counts, stop)
@@ -45,12 +45,12 @@ class Scaled(NamedTuple):
 class Records:
     """Row `i` is a `kind`, either `dict` or a named tuple, with row `i` of each column as its fields."""
 
-    def __init__(self, kind: Any, /, **fields: Column) -> None:
+    def __init__(self, kind: type[Any], /, **fields: FrameColumn) -> None:
         self.kind = kind
         self.fields = fields if kind is dict else {name: fields[name] for name in kind._fields}
 
 
-def rows(column: Column) -> list[Any]:
+def rows(column: FrameColumn) -> list[Any]:
     """The column as a list. Rows that are stored once are one object, and so must not be changed."""
     match column:
         case Coded(values, codes):
@@ -65,37 +65,40 @@ def rows(column: Column) -> list[Any]:
     return column if isinstance(column, list) else column.tolist()
 
 
-def each(draw: Callable[..., Any], *numbers: Any, where: Array | None = None) -> Coded:
-    """`draw` of each cell of whole numbers that broadcast, called once for cells that are alike. "" if not `where`."""
+def coded(describe: Callable[..., object], *numbers: Array, where: Array | None = None) -> Coded:
+    """Like `map(describe, *numbers)`, but called only once for each distinct set of arguments.
+
+    `numbers` are arrays of whole numbers that broadcast together, and are flattened. Rows not in `where` are "".
+    """
     if where is None:
         keys = _stacked(numbers)
         first, codes = _distinct(keys)
-        return Coded(list(map(draw, *keys[:, first].tolist())), codes)
+        return Coded(list(map(describe, *keys[:, first].tolist())), codes)
     keys = _stacked((where, *(values * where for values in numbers)))
     first, codes = _distinct(keys)
-    return Coded([draw(*key) if shown else "" for shown, *key in keys[:, first].T.tolist()], codes)
+    return Coded([describe(*key) if shown else "" for shown, *key in keys[:, first].T.tolist()], codes)
 
 
-def distinct(*numbers: Any) -> tuple[Array, Array]:
-    """Of cells of whole numbers that broadcast: where each kind first occurs, and each cell's kind."""
+def distinct(*numbers: Array) -> tuple[Array, Array]:
+    """Number the distinct rows of arrays that broadcast together. Gives each one's first row, and each row's number."""
     return _distinct(_stacked(numbers))
 
 
-def spread(start: Array, stop: Array) -> tuple[Array, Array]:
+def expand_ranges(start: Array, stop: Array) -> tuple[Array, Array]:
     """All numbers from each `start` up to its `stop`: which range each is from, and the numbers."""
     counts = stop - start
     which = np.arange(len(counts)).repeat(counts)
     return which, np.arange(len(which)) + (stop - counts.cumsum())[which]
 
 
-def totals(numbers: Array, start: Array, stop: Array) -> Array:
+def range_sums(numbers: Array, start: Array, stop: Array) -> Array:
     """The sum of `numbers` from each `start` up to its `stop`."""
     first = start.min()
     running = np.append(0, numbers[first : stop.max()].cumsum())
     return running[stop - first] - running[start - first]
 
 
-def _stacked(numbers: tuple[Any, ...]) -> Array:
+def _stacked(numbers: tuple[Array, ...]) -> Array:
     keys = np.empty((len(numbers), *np.broadcast(*numbers).shape), np.int64)
     for row, values in enumerate(numbers):
         keys[row] = values
@@ -111,7 +114,10 @@ def _distinct(keys: Array) -> tuple[Array, Array]:
 
 @kernel
 def _number(keys: Array, slots: Array, first: Array, codes: Array) -> int:
-    """A hash table of the kinds. Sorting is ten times as slow on an export, and pandas as slow on a single frame."""
+    """Fill in `first` and `codes` for `distinct`, with `slots` as a hash table, and give the count of distinct rows.
+
+    `np.unique` is ten times as slow on an exported page, and `pd.factorize` as slow on a single frame.
+    """
     kinds = 0
     for cell in range(keys.shape[1]):
         slot = 0
