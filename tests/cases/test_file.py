@@ -97,6 +97,7 @@ def test_any_text_comes_back_as_it_was(text, tags, price):
         ("price: 9.9", "price: .nan", "note 1's price"),
         ("text: Gone.", "text: !!python/object/apply:print [x]", "note 2's text"),
         ("text: Gone.", "text: " + "[" * 1000, "damaged"),
+        ("tags: [sweep, 大单]", "tags: sweep", "note 1's tags should be a list"),
         (VERSION_1, "", "empty"),
     ],
     ids=lambda text: text[:20],
@@ -177,6 +178,16 @@ def test_comments_outlive_the_values_and_notes_beside_them(path, layout):
     assert [saved.count(comment) for comment in [*COMMENTS, "# the end"]] == [1] * 8
     assert "# about the spoof\n- id: b2" in saved
     assert [note.text for note in DAY.case(path)] == ["order #123 was the spoof", "Two\nlines"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"), [("#1 seller", "#1 seller"), ("see\n    order #12 here", "see order #12 here")]
+)
+def test_a_number_sign_is_text_wherever_it_stands(path, typed, text):
+    path.write_text(VERSION_1.replace("Gone.", typed), encoding="utf-8")
+    DAY.case(path).note("10:00:10", "one more")
+    assert DAY.case(path).notes[1].text == text
+    assert path.read_text(encoding="utf-8").count("#") == 1
 
 
 def test_a_file_laid_out_as_json_is_saved_whole(path):

@@ -119,4 +119,6 @@ def _in_words(error: ValidationError) -> str:
     where = "'s ".join(path)
     if first["type"] == "string_pattern_mismatch":
         return f'{where} cannot be "{first["input"][:40]}"'
+    if first["type"] == "tuple_type":
+        return f"{where} should be a list"
     return f"{where}: {first['msg'].removeprefix('Value error, ')}"

@@ -23,7 +23,7 @@ Place = tuple[str, str]
 _END: Place = ("", "")
 
 _COMMENT = re.compile(r"[ \t]*#[^\n\x85\u2028\u2029]*")
-_NUMBER_SIGN = re.compile(r"\s*#\S")
+_NUMBER_SIGN = re.compile(r"[ \t]*#\S[^\n\x85\u2028\u2029]*")
 """As in `text: order #123`, which YAML takes for a comment and its writer does not."""
 
 
@@ -123,22 +123,25 @@ def _handwriting(loader: _Loader, root: yaml.Node) -> dict[Place, Handwriting]:
     """Find each comment's key. A number sign in a title or a text is given back to that value's node."""
     text, keys = loader.text, list(_keys(root))
     hands = [Handwriting() for _ in range(len(keys) + 1)]
+    not_comments = set()
+    for ((_, name), key, value), hand in zip(keys, hands, strict=False):
+        end = value.end_mark.index
+        unquoted = isinstance(value, yaml.ScalarNode) and value.style is None
+        if name in ("title", "text") and unquoted and (rest := _NUMBER_SIGN.match(text, end)):
+            not_comments.add(end)
+            value.value, end = (value.value + rest[0]).strip(), rest.end()
+        if key.start_mark.line == value.end_mark.line and name != "notes" and loader.lines_stand_alone:
+            hand.line = f"{name}: {text[value.start_mark.index : end].strip()}"
     starts = [key.start_mark.index for _, key, _ in keys]
     for (_, gap_start), (gap_end, _) in pairwise([(0, 0), *loader.scalars, (len(text), 0)]):
         for comment in _COMMENT.finditer(text, gap_start, gap_end):
+            if comment.start() in not_comments:
+                continue
             below = bisect(starts, comment.start())
             if below and text.find("\n", starts[below - 1], comment.start()) < 0:
                 hands[below - 1].beside = comment[0]
             else:
                 hands[below].above.append(comment[0].strip())
-    for ((_, name), key, value), hand in zip(keys, hands, strict=False):
-        end, rest = value.end_mark.index, _COMMENT.match(text, value.end_mark.index)
-        unquoted = isinstance(value, yaml.ScalarNode) and value.style is None
-        if name in ("title", "text") and unquoted and rest and _NUMBER_SIGN.match(hand.beside):
-            value.value, end, hand.beside = (value.value + rest[0]).strip(), rest.end(), ""
-        on_one_line = key.start_mark.line == value.end_mark.line and name != "notes"
-        if on_one_line and loader.lines_stand_alone:
-            hand.line = f"{name}: {text[value.start_mark.index : end].strip()}"
     return dict(zip([*(place for place, _, _ in keys), _END], hands, strict=True))
 
 
