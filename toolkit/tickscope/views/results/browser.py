@@ -77,6 +77,7 @@ class ResultsBrowser(ipywidgets.VBox):
                 old.close()
         elif moment is not None:
             self.player.seek(moment)
+        self.player.reveal()
         self.row, self._open_row = row, int(self._order[number])
         self._draw()
 

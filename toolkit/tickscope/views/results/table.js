@@ -3,7 +3,6 @@
 import { watchKernel } from "../player/js/kernel-state.js";
 
 const GONE = "The kernel was restarted or stopped. Run this cell again to sort the table or play a row.";
-const USER_INPUT = ["wheel", "pointerdown", "keydown"];
 
 function make(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -57,34 +56,16 @@ function footer({ first, rows, total, problem }, send) {
   );
 }
 
-/**
- * Scroll the player under the table into view, and keep it there while it draws itself and grows.
- * The user's next input ends that, so the page never fights their own scrolling.
- */
-function followPlayer(table) {
-  const box = table.closest(".widget-vbox");
-  if (!box) return;
-  const sizes = new ResizeObserver(() => box.querySelector(".ts-player")?.scrollIntoView({ block: "nearest" }));
-  const input = new AbortController();
-  const stop = () => {
-    sizes.disconnect();
-    input.abort();
-  };
-  for (const kind of USER_INPUT) addEventListener(kind, stop, { capture: true, passive: true, signal: input.signal });
-  sizes.observe(box);
-}
-
 function render({ model, el }) {
   const root = make("div", { className: "ts-results tex2jax_ignore" });
   root.dataset.lmSuppressShortcuts = "true";
   let gone = false;
-  let opening = false;
+  const showStatus = () => root.querySelector("[role=status]").scrollIntoView({ block: "nearest" });
 
   const send = (message) => {
-    if (gone) return root.lastChild.scrollIntoView({ block: "nearest" });
+    if (gone) return showStatus();
     root.ariaBusy = "true";
-    opening = message.do === "open";
-    if (opening) root.querySelector("[role=status]").textContent = "Opening…";
+    if (message.do === "open") root.querySelector("[role=status]").textContent = "Opening…";
     try {
       model.send(message);
     } catch {
@@ -108,9 +89,7 @@ function render({ model, el }) {
   // Python answers every message, also one that leaves the page as it was.
   const onAnswer = () => {
     draw();
-    if (opening && model.get("page").problem) root.lastChild.scrollIntoView({ block: "nearest" });
-    else if (opening) followPlayer(root);
-    opening = false;
+    if (model.get("page").problem) showStatus();
   };
   const onGone = () => {
     gone = true;
