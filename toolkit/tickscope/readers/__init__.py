@@ -1,29 +1,28 @@
-"""Files to the model. A `Layout` describes one kind of file; nothing outside this package knows a vendor."""
+"""Files to the model, in four stages: `sources` open them, `detect` tells their layout, `decode` makes rows of their
+cells, and `assemble` makes a symbol-day's feed of those. Nothing outside `layouts` knows a vendor.
+"""
 
+from tickscope.readers.dates import named_date, normal_date
+from tickscope.readers.decode.split_by_day import Part, PartRows
 from tickscope.readers.layout import Layout
-from tickscope.readers.names import SymbolDay, named_date, normal_date, normal_symbol, same_symbol
-from tickscope.readers.parts import Part, Rows
+from tickscope.readers.one_day import read_feed
 from tickscope.readers.reading import AnyDate, AnyLayout, AnySource, Reading, symbol_days
-from tickscope.readers.saving import as_text, save_native
-from tickscope.readers.single import read_feed
-from tickscope.readers.vocabulary import PART_SCALE
+from tickscope.readers.symbols import SymbolDay, normal_symbol, same_symbol, symbol_in_path
 
 __all__ = [
-    "PART_SCALE",
     "AnyDate",
     "AnyLayout",
     "AnySource",
     "Layout",
     "Part",
+    "PartRows",
     "Reading",
-    "Rows",
     "SymbolDay",
-    "as_text",
     "named_date",
     "normal_date",
     "normal_symbol",
     "read_feed",
     "same_symbol",
-    "save_native",
     "symbol_days",
+    "symbol_in_path",
 ]

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from tickscope.model import Feed, Ordering
 from tickscope.readers import vocabulary as words
 
-Column = str | tuple[str, ...] | int | range
+ColumnName = str | tuple[str, ...] | int | range
 """A header name, several spellings of it, or, in a file without a header, positions counted from 0."""
 
 
@@ -38,7 +38,7 @@ class Layout:
     """
 
     name: str = "in-house"
-    columns: Mapping[str, Column] = field(default_factory=dict)
+    columns: Mapping[str, ColumnName] = field(default_factory=dict)
     kind: str | None = None
     """What every row is, in a file of ticks with no `kind` column: "add", "trade", "cancel" or "resting"."""
     codes: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
@@ -53,8 +53,9 @@ class Layout:
     cancel_qty: Literal["went", "remains", "whole"] | None = None
     """Whether a cancel gives what went, what remains, or always ends the order. None follows the venue."""
     venue: str = ""
-    """"SSE" or "SZSE", where neither a column nor the symbol tells."""
-    zone: str = "Asia/Shanghai"
+    """The name of a `Venue`, where neither a column nor the symbol tells."""
+    zone: str | None = None
+    """The time zone of stamps that state none. None takes the venue's, or else Asia/Shanghai."""
     ordering: Ordering | str | None = None
     """Whether `seq` is "shared" by orders and trades, "per_stream", or unusable ("time"). None judges from the data."""
     remainders: bool | None = None
@@ -69,6 +70,12 @@ class Layout:
     """Adjusts each batch of `Cells` before it is decoded. Fields that only it reads are named "raw_…"."""
     finish: Callable[[Feed], Feed] | None = None
     """Adjusts the feed of one symbol-day once it is whole."""
+    size_scale: int = 1
+    """For sizes with decimals: a power of ten that makes them all whole, such as 10**8 for eight decimals."""
+    exchange_lots: bool = True
+    """Whether sizes are as the exchange's feed counts them, which for some bonds is in lots of ten."""
+    has_every_trade: bool = False
+    """Whether such a file alone has all of a day's trades, so that another layout's would repeat them."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.columns:
@@ -87,15 +94,22 @@ class Layout:
             _require("time_format", self.time_format, words.TIME_FORMATS)
         if self.price_scale <= 0 or self.qty_scale <= 0:
             raise ValueError("price_scale and qty_scale must be above 0")
+        if not isinstance(self.size_scale, int) or str(self.size_scale).rstrip("0") != "1":
+            raise ValueError(f"size_scale must be a power of ten such as 1000, not {self.size_scale!r}")
         codecs.lookup(self.encoding)
         try:
-            ZoneInfo(self.zone)
+            ZoneInfo(self.zone or "UTC")
         except ZoneInfoNotFoundError:
             raise ValueError(f'zone must be a name such as "America/New_York", not {self.zone!r}') from None
         if not (self.has_events or self.has_snapshots or self.has_queues):
             raise ValueError('A layout of ticks needs a "kind" column, or kind="add" or "trade" for the whole file')
         if lacking := [name for name in self.required if name not in self.columns]:
             raise ValueError(f"columns must also name {', '.join(lacking)}")
+
+    def codes_for(self, field: str) -> Mapping[Any, str]:
+        """What a field's cells mean: by this layout's codes, else by the usual ones. Aggressors are spelled as sides."""
+        sides = self.codes.get("side") if field == "aggressor" else None
+        return self.codes.get(field, sides or words.USUAL_CODES[field])
 
     @property
     def has_events(self) -> bool:

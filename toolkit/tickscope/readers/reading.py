@@ -2,36 +2,37 @@
 
 import codecs
 import datetime as dt
-import time
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import pandas as pd
 
-from tickscope.markets import venue_of
 from tickscope.model import DataError, Feed
-from tickscope.readers import names
-from tickscope.readers.assemble import assemble
-from tickscope.readers.cells import Cells
+from tickscope.readers.assemble.feed import assemble
+from tickscope.readers.assemble.missing_data import RowlessFile, refuse_rowless_files
+from tickscope.readers.dates import date_in_path, named_date, normal_date
+from tickscope.readers.decode.cells import Cells
+from tickscope.readers.decode.split_by_day import Origin, Part, PartRows, Splitter
+from tickscope.readers.detect.unknown import NoRows, Unrecognised
 from tickscope.readers.layout import Layout
 from tickscope.readers.layouts import layouts_for
-from tickscope.readers.names import SymbolDay
-from tickscope.readers.parts import Origin, Part, Rows, Selection, parts_of
-from tickscope.readers.sources import files_in, members_of
-from tickscope.readers.tables import Table, Unrecognised, open_frame, open_member
+from tickscope.readers.progress import Progress
+from tickscope.readers.sources.archives import Member, members_of
+from tickscope.readers.sources.folders import backups_among, files_in
+from tickscope.readers.sources.tables import OpenTable, open_frame, open_member
+from tickscope.readers.symbols import SymbolDay, normal_symbol, same_symbol, symbol_in_path
 
 Item: TypeAlias = str | PathLike[str] | pd.DataFrame
 AnySource: TypeAlias = Item | Sequence[Item] | Mapping[str, Item]
 """A folder, archive, file or DataFrame, or several of them."""
 AnyLayout = Layout | str | Sequence[Layout | str] | None
 AnyDate = dt.date | str | int | None
-QUIET_SECONDS = 2
 
 
 class Reading:
@@ -54,7 +55,7 @@ class Reading:
         self.items = _items(source)
         self.symbols = [] if symbol is None else list(symbol) if isinstance(symbol, list | tuple | set) else [symbol]
         try:
-            self.date = None if date is None else names.normal_date(date)
+            self.date = None if date is None else normal_date(date)
         except ValueError as error:
             raise ValueError(f"date is {date!r}, {error}") from None
         try:
@@ -68,15 +69,18 @@ class Reading:
         """The files of no known layout, each with the reason."""
         self.damaged: list[tuple[str, DataError]] = []
         """With `keep_going`: the path of each file or archive that broke off, and why. Its first rows may be out."""
+        self.backups: list[str] = []
+        """The names of files such as trade.csv.bak, which are passed over for their originals."""
         self.keep_going = keep_going
+        self._rowless: list[RowlessFile] = []
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Generator[Part, None, None]:
         """Read everything once, a few megabytes at a time."""
-        return self._read(decoded=True)
+        return self._read(decodes=True)
 
     def survey(self) -> list[SymbolDay]:
         """List the symbol-days, reading only symbols and times."""
-        for _ in self._read(decoded=False):
+        for _ in self._read(decodes=False):
             pass
         return list(self.days())
 
@@ -86,7 +90,7 @@ class Reading:
         Rows without a date or a symbol join the one symbol-day that they can belong to, or take the one asked for.
         """
         keys = list(dict.fromkeys(day for origin in self.origins for day in origin.facts))
-        symbols = {key.symbol for key in keys if key.symbol} or {names.normal_symbol(name) for name in self.symbols}
+        symbols = {key.symbol for key in keys if key.symbol} or {normal_symbol(name) for name in self.symbols}
         dates = defaultdict(set)
         for key in keys:
             dates[key.symbol].add(key.date)
@@ -97,49 +101,100 @@ class Reading:
             days[SymbolDay(symbol, key.date or (known.pop() if len(known) == 1 else self.date))].append(key)
         return dict(sorted(days.items(), key=lambda item: (item[0].date or dt.date.min, item[0].symbol)))
 
-    def feed(self, day: SymbolDay, rows: Mapping[SymbolDay, Sequence[Rows]]) -> Feed:
+    def feed(self, day: SymbolDay, rows: Mapping[SymbolDay, Sequence[PartRows]]) -> Feed:
         """After the pass: finish one symbol-day. `rows` holds, for each of its keys, the rows in the order read."""
-        return assemble(day, rows, self.origins, [error.file or "" for error in self.passed_over])
-
-    def _read(self, decoded: bool) -> Iterator[Part]:
-        self.origins, self.passed_over, self.damaged = [], [], []
-        selection = Selection(cache(self._wants), self.date)
-        with closing(self._tables()) as tables:
-            for path, table, checksum in tables:
-                origin = Origin(path, table.found.layout, frozenset(table.found.places))
-                self.origins.append(origin)
-                with self._guard(path), closing(_ahead(table.batches)) as batches:
-                    for batch, line in batches:
-                        cells = Cells(origin.name, table.found, batch, line)
-                        yield from parts_of(cells, origin, len(self.origins) - 1, selection, decoded)
-                    origin.checksum = checksum()
-        if not self.origins and not self.keep_going:
-            raise self.nothing_known()
-
-    def _wants(self, symbol: str) -> bool:
-        return not self.symbols or any(names.same_symbol(wanted, symbol) for wanted in self.symbols)
-
-    def _choose(self, paths: list[str]) -> list[str]:
-        """Where files are named by symbol or date, and some for the one asked for, the others need not be opened."""
-        if self.symbols:
-            symbols = {path: names.normal_symbol(names.symbol_in_path(path)) for path in paths}
-            if any(symbol and self._wants(symbol) for symbol in symbols.values()):
-                paths = [path for path, symbol in symbols.items() if not symbol or self._wants(symbol)]
-        dates = {path: names.date_in_path(path) for path in paths if self.date}
-        if self.date and self.date in dates.values():
-            spills = {path: names.named_date(path) is None for path in paths}
-            paths = [path for path, date in dates.items() if not date or 0 <= (date - self.date).days <= spills[path]]
-        return paths
+        rowless = [file for file in self._rowless if file.may_be_of(day)]
+        try:
+            feed = assemble(day, rows, self.origins)
+        except DataError as error:
+            # A file without rows is the likelier cause of a day that is not whole.
+            raise (rowless[0].error() if rowless and error.line is None else error) from None
+        refuse_rowless_files(feed, rowless)
+        unknown = [error.file or "" for error in self.passed_over]
+        passed_over = {"of no known layout": unknown, "a backup": self.backups, "without rows": [f.name for f in rowless]}
+        notes = [f"Passed over, as {why}: {_some_of(names)}." for why, names in passed_over.items() if names]
+        return replace(feed, notes=(*feed.notes, *notes))
 
     @cached_property
     def files(self) -> list[tuple[str, Path, bool]]:
         """The files on disk that a pass opens: each one's place, its path, and whether it was asked for by name."""
         found: dict[str, tuple[str, Path, bool]] = {}
-        for _, item in self.items:
+        for number, (_, item) in enumerate(self.items):
             if isinstance(item, Path):
-                for place, file in files_in(item).items():
-                    found[f"{len(found)}/{place}"] = place, file, not item.is_dir()
+                found |= {f"{number}/{place}": (place, file, not item.is_dir()) for place, file in files_in(item).items()}
         return [found[key] for key in self._choose(list(found))]
+
+    def nothing_known(self) -> DataError:
+        """The error for a pass that found no rows."""
+        if self._rowless:
+            return self._rowless[0].error()
+        if not self.passed_over:
+            return DataError("there are no files in it.", ", ".join(name for name, _ in self.items))
+        return DataError(*max(self.passed_over, key=lambda error: len(error.message)).args)
+
+    def _read(self, decodes: bool) -> Generator[Part, None, None]:
+        self.origins, self.passed_over, self.damaged, self._rowless = [], [], [], []
+        splitter = Splitter(cache(self._wants), self.date, decodes)
+        for name, item in self.items:
+            if isinstance(item, pd.DataFrame):
+                with self._guard(name):
+                    yield from self._parts_of(name, open_frame(item, name, self.layouts), splitter)
+        size = sum(file.stat().st_size for _, file, _ in self.files if os.access(file, os.R_OK))
+        with closing(Progress(size, self.progress)) as progress:
+            for place, file, asked_for in self.files:
+                with self._guard(place), closing(members_of(place, file, self._choose, progress.advance)) as members:
+                    for member in members:
+                        with self._guard(member.path):
+                            alone = asked_for and member.path.count("/") == 1
+                            yield from self._read_member(member, alone, splitter, progress)
+        self._rowless = [file for file in self._rowless if not file.is_lesser_kind(self.origins)]
+        if self.keep_going:
+            days = self.days()
+            self.damaged += [(file.path, file.error()) for file in self._rowless if not any(map(file.may_be_of, days))]
+        elif not any(origin.has_rows for origin in self.origins):
+            raise self.nothing_known()
+
+    def _read_member(self, member: Member, asked_for: bool, splitter: Splitter, progress: Progress) -> Iterator[Part]:
+        try:
+            with open_member(member, self.layouts, self.encoding) as table:
+                yield from self._parts_of(member.path, table, splitter, progress)
+            self.origins[-1].checksum = f"crc32:{member.crc:08x}"
+        except NoRows as error:
+            self._rowless.append(RowlessFile(member.path, error.message))
+        except Unrecognised as error:
+            if asked_for and error.line:
+                raise DataError(*error.args) from None
+            self.passed_over.append(error)
+
+    def _parts_of(
+        self, path: str, table: OpenTable, splitter: Splitter, progress: Progress | None = None
+    ) -> Iterator[Part]:
+        found = table.found
+        origin = Origin(path, found.layout, frozenset(found.places), len(found.places.get("bid_price", ())))
+        self.origins.append(origin)
+        for batch in table.batches:
+            cells = Cells(origin.name, found, batch.table, batch.line, origin.settled)
+            yield from splitter.parts(cells, origin, len(self.origins) - 1)
+            if progress:
+                progress.show()
+        if not origin.has_rows and origin.layout.kind != "resting":
+            problem = "there are no rows under its header. Fetch it again, or move it away."
+            self._rowless.append(RowlessFile(path, problem, origin))
+
+    def _wants(self, symbol: str) -> bool:
+        return not self.symbols or any(same_symbol(wanted, symbol) for wanted in self.symbols)
+
+    def _choose(self, paths: list[str]) -> list[str]:
+        """Where files are named by symbol or date, and some for the one asked for, the others need not be opened."""
+        if self.symbols:
+            symbols = {path: normal_symbol(symbol_in_path(path)) for path in paths}
+            if any(symbol and self._wants(symbol) for symbol in symbols.values()):
+                paths = [path for path, symbol in symbols.items() if not symbol or self._wants(symbol)]
+        if self.date and self.date in map(date_in_path, paths):
+            paths = [path for path in paths if _may_hold(path, self.date)]
+        backups = backups_among(paths)
+        self.backups += [path.rpartition("/")[2] for path in backups]
+        return [path for path in paths if path not in backups]
 
     @contextmanager
     def _guard(self, path: str) -> Iterator[None]:
@@ -150,50 +205,19 @@ class Reading:
                 raise
             self.damaged.append((path, DataError(*error.args)))
 
-    def _tables(self) -> Any:
-        for name, item in self.items:
-            if isinstance(item, pd.DataFrame):
-                with self._guard(name):
-                    yield name, open_frame(item, name, self.layouts), str
-        with closing(_Progress(sum(file.stat().st_size for _, file, _ in self.files), self.progress)) as progress:
-            for place, file, asked_for in self.files:
-                with self._guard(place), closing(members_of(place, file, self._choose, progress.advance)) as members:
-                    for member in members:
-                        with self._guard(member.path):
-                            if table := self._open(member, asked_for and member.path.count("/") == 1):
-                                yield member.path, table, _checksum(member)
 
-    def _open(self, member: Any, asked_for: bool) -> Table | None:
-        code = names.normal_symbol(self.symbols[0]).partition(".")[0] if len(self.symbols) == 1 else ""
-        try:
-            return open_member(member, self.layouts, self.encoding, code if venue_of(code) else "")
-        except Unrecognised as error:
-            if asked_for and error.line:
-                raise DataError(*error.args) from None
-            self.passed_over.append(error)
-            return None
-
-    def nothing_known(self) -> DataError:
-        """The error for a pass that recognised no file."""
-        if not self.passed_over:
-            return DataError("there are no files in it.", ", ".join(name for name, _ in self.items))
-        return DataError(*max(self.passed_over, key=lambda error: len(error.message)).args)
+def _may_hold(path: str, date: dt.date) -> bool:
+    """A file that is cut at midnight UTC may hold the end of the day before, or the start of the next business day."""
+    named = date_in_path(path)
+    return named in (None, date) or (named is not None and not named_date(path) and -1 <= (date - named).days <= 4)
 
 
-def _ahead(batches: Iterator[Any]) -> Generator[Any, None, None]:
-    """Read and parse the next batch on another thread while this one is decoded."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, batches, None)
-        while batch := coming.result():
-            coming = pool.submit(next, batches, None)
-            yield batch
+def _some_of(names: list[str]) -> str:
+    names = sorted(set(names))
+    return ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
 
 
-def _checksum(member: Any) -> Callable[[], str]:
-    return lambda: f"crc32:{member.crc:08x}"
-
-
-def _items(source: Any) -> list[tuple[str, Any]]:
+def _items(source: AnySource) -> list[tuple[str, Path | pd.DataFrame]]:
     if isinstance(source, Mapping):
         named = [(str(name), item) for name, item in source.items()]
     elif isinstance(source, str | PathLike | pd.DataFrame) or not isinstance(source, Iterable):
@@ -210,38 +234,19 @@ def _items(source: Any) -> list[tuple[str, Any]]:
     ]
 
 
-class _Progress:
-    """A bar that appears once a load has taken a while."""
-
-    def __init__(self, total: int, shown: bool) -> None:
-        self.total, self.done, self.due = total, 0, time.monotonic() + QUIET_SECONDS if shown else float("inf")
-        self.bar: Any = None
-
-    def advance(self, size: int) -> None:
-        size = min(size, self.total - self.done)
-        self.done += size
-        if self.bar is not None:
-            self.bar.update(size)
-        elif time.monotonic() >= self.due:
-            from tqdm.auto import tqdm
-
-            self.bar = tqdm(desc="Reading", total=self.total, initial=self.done, unit="B", unit_scale=True, leave=False)
-
-    def close(self) -> None:
-        if self.bar is not None:
-            self.bar.close()
-
-
-def symbol_days(source: AnySource, **options: Any) -> list[SymbolDay]:
-    """The symbol-days in a source, by date and symbol. It takes the options of `Reading`, and one pass."""
-    return Reading(source, **options).survey()
+def symbol_days(
+    source: AnySource, *, layout: AnyLayout = None, encoding: str | None = None, progress: bool = True
+) -> list[SymbolDay]:
+    """The symbol-days in a source, by date and symbol. It takes one pass."""
+    return Reading(source, layout=layout, encoding=encoding, progress=progress).survey()
 
 
 def first_data_file(paths: Sequence[Path]) -> str | None:
     """The name of a file of a known layout at or under these paths, if there is one."""
     for path in paths:
-        if not path.name.startswith("."):
-            with suppress(DataError), closing(Reading(path, progress=False)._tables()) as tables:
-                for place, _, _ in tables:
-                    return str(place.rpartition("/")[2])
+        reading = Reading(path, progress=False, keep_going=True)
+        with suppress(DataError), closing(reading.parts()) as parts:
+            next(parts, None)
+        if reading.origins:
+            return reading.origins[0].name
     return None

@@ -1,5 +1,7 @@
 """The fields that a layout may name, the meanings that its codes may have, and the codes that need no telling."""
 
+import unicodedata
+
 from tickscope.model import Kind, Phase, Side, flag
 
 PART_SCALE = 10**9
@@ -7,7 +9,10 @@ PART_SCALE = 10**9
 
 LEVEL_FIELDS = (*(f"{side}_{what}" for what in ("price", "qty", "orders", "queue") for side in ("bid", "ask")), "queue")
 PRICE_FACTS = ("prev_close", "limit_up", "limit_down")
-SAVED_FACTS = ("simulated", "ordering", "remainders", "depth_limited", "from_open", "zone", "scale", "gaps")
+SAVED_FACTS = (
+    *("simulated", "ordering", "remainders", "depth_limited", "from_open", "zone", "scale", "gaps"),
+    *("size_scale", "unit", "multiplier", "no_limit"),
+)
 """What a saved day states about itself, so that nothing has to be judged again."""
 FIELDS = (
     *("symbol", "market", "date", "time", "received", "channel", "seq", "kind", "order_type", "trade_type", "status"),
@@ -20,6 +25,11 @@ FIELDS = (
 TIME_UNITS = {"seconds": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 """Formats that count since midnight, or since 1970 in UTC."""
 TIME_FORMATS = ("auto", "HHMMSS", "HHMMSScc", "HHMMSSmmm", "YYYYMMDDHHMMSScc", "YYYYMMDDHHMMSSmmm", *TIME_UNITS)
+
+BLANK_WORDS = ("", "NaN", "nan", "NA", "NULL", "null", "None", "\\N", "<NA>", "NaT")
+"""How programs write a missing value."""
+DEFAULT_ZONE = "Asia/Shanghai"
+"""For files whose layout and venue name no time zone."""
 
 SKIP = 127
 """In place of a kind or a side: the row is of no use to a replay."""
@@ -38,6 +48,7 @@ KINDS = {
     "status": Kind.STATUS,
     "modify": Kind.MODIFY,
     "clear": Kind.CLEAR,
+    "level": Kind.LEVEL,
     "skip": SKIP,
     "other": OTHER,
 }
@@ -49,6 +60,12 @@ MEANINGS: dict[str, dict[str, int]] = {
     **{name: {**SIDES} for name in ("side", "aggressor")},
     "status": {**PHASES},
 }
+
+
+def plain(cell: object) -> str:
+    """A cell's text without padding, full-width forms or the marks that keep it text in a spreadsheet."""
+    text = unicodedata.normalize("NFKC", "" if cell is None else str(cell)).replace("\0", "").replace("−", "-").strip()
+    return text[2:-1] if text.startswith('="') and text.endswith('"') else text.removeprefix("'")
 
 
 def codes(**spellings: str) -> dict[str, str]:

@@ -5,7 +5,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from tickscope.readers.layout import Layout
-from tickscope.readers.matching import Tiers
+from tickscope.readers.detect.detect_layout import Candidates
 
 BY_VENDOR: dict[str, tuple[Layout, ...]] = {
     module.name: import_module(f"{__name__}.{module.name}").LAYOUTS for module in iter_modules(__path__)
@@ -13,7 +13,7 @@ BY_VENDOR: dict[str, tuple[Layout, ...]] = {
 BUILT_IN = tuple(layout for layouts in BY_VENDOR.values() for layout in layouts)
 
 
-def layouts_for(chosen: Layout | str | Sequence[Layout | str] | None) -> Tiers:
+def layouts_for(chosen: Layout | str | Sequence[Layout | str] | None) -> Candidates:
     """A user's own layouts are tried before the built-in ones. A name narrows those to one vendor's."""
     items = [] if chosen is None else list(chosen) if isinstance(chosen, list | tuple) else [chosen]
     built_in: list[Layout] = []
@@ -22,4 +22,4 @@ def layouts_for(chosen: Layout | str | Sequence[Layout | str] | None) -> Tiers:
             raise ValueError(f"layout must be a tickscope.Layout or one of {', '.join(BY_VENDOR)}, not {name!r}")
         built_in += named
     built_in += [item for item in items if isinstance(item, Layout) and item in BUILT_IN]
-    return Tiers([item for item in items if isinstance(item, Layout) and item not in BUILT_IN], built_in or BUILT_IN)
+    return Candidates([item for item in items if isinstance(item, Layout) and item not in BUILT_IN], built_in or BUILT_IN)

@@ -1,81 +1,99 @@
-"""Databento MBO and MBP-10, as CSV or DBN."""
+"""Databento MBO, MBP and trades, as CSV or DBN."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tickscope.model import DAY, Array, DataError, Events, Feed, Kind, Ordering, Snapshots, flag
-from tickscope.readers.cells import Cells
-from tickscope.readers.layout import Column, Layout
-from tickscope.readers.numbers import floats, integers
-from tickscope.readers.times import times, wall_clock
+from tickscope.model import Array, DataError, Events, Feed, Kind, Ordering, Snapshots, flag
+from tickscope.readers.decode.cells import Cells
+from tickscope.readers.decode.numbers import first_prices, integers, matching
+from tickscope.readers.decode.times import stamps
+from tickscope.readers.layout import ColumnName, Layout
 from tickscope.readers.vocabulary import OTHER, codes
 
 # The vendor's flags travel in the high byte of the events' own until the day is whole.
 _LAST, _TOP_OF_BOOK, _SNAPSHOT, _MAYBE_BAD = 128 << 8, 64 << 8, 32 << 8, 4 << 8
-_NEW_YORK = "America/New_York"
-_STOCKS = codes(XNAS="2 46", XBOS="3", XPSX="4", BATS="5", BATY="6", EDGA="7", EDGX="8", XNYS="9 44", XASE="11")
-_STOCKS |= codes(XCIS="10 13 40", XCHI="12 39", MEMX="15", EPRL="16 42", IEXG="38 41", ARCX="43", EQUS="95")
-_VENUES = _STOCKS | codes(GLBX="1", IFEU="57", NDEX="58", IFUS="97", IFLL="99", XEUR="101", XEEE="102")
-"""By publisher id. The clocks of a venue without a zone below are shown in UTC."""
-_ZONES = {"GLBX": "America/Chicago"} | dict.fromkeys(_STOCKS.values(), _NEW_YORK)
+_RAW_PRICE_SCALE = 10**9
+_VENUES = codes(XNAS="2 46", XBOS="3", XPSX="4", BATS="5", BATY="6", EDGA="7", EDGX="8", XNYS="9 44", XASE="11")
+_VENUES |= codes(XCIS="10 13 40", XCHI="12 39", MEMX="15", EPRL="16 42", IEXG="38 41", ARCX="43", EQUS="95")
+_VENUES |= codes(GLBX="1", IFEU="57 84", NDEX="58 85", IFUS="97 98", IFLL="99 100", XEUR="101 103", XEEE="102 104")
+_VENUES |= codes(XCBF="105 106", OCEA="107", XTKS="143", XTKT="144", XOSE="145")
+"""By publisher id, for the feeds that have a book. A venue's second id is mostly that of its off-market trades."""
+
+
+@cache
+def _venue(publisher: str) -> str:
+    """The decoder has no list of publishers. The vendor's full library, if it is installed, names the rest."""
+    if not publisher or publisher in _VENUES:
+        return _VENUES.get(publisher, "")
+    try:
+        from databento.common.publishers import Publisher
+
+        dataset, *_, venue = Publisher.from_int(int(publisher)).name.split("_")
+    except (ImportError, ValueError):
+        return f"publisher {publisher}"
+    return str(dataset if venue == "XOFF" else venue)
 
 
 def _adapt(cells: Cells) -> None:
-    """Give each row its venue, symbol, date and time, and tell fixed-point prices from decimal ones."""
+    """Give each row its venue, symbol, time and flags, and the file its price scale."""
     publishers, publisher = cells.distinct("raw_publisher")
-    venues = [_VENUES.get(name, name and f"publisher {name}") for name in publishers]
-    cells["market"] = pa.array(venues).take(publisher)
+    cells["market"] = pa.array(map(_venue, publishers)).take(publisher)
     (symbols, symbol), (ids, instrument) = cells.distinct("symbol"), cells.distinct("raw_instrument")
     if "" in symbols:
-        cells["symbol"] = pa.array(symbols + ids).take(
-            np.where(symbol == symbols.index(""), len(symbols) + instrument, symbol)
-        )
-    flags, time = integers(cells, "raw_flags") << 8, times(cells, "time")
+        unnamed = symbol == symbols.index("")
+        cells["symbol"] = pa.array(symbols + ids).take(np.where(unnamed, len(symbols) + instrument, symbol))
+    if "price_scale" not in cells.settled and len(price := first_prices(cells)):
+        cells.settled["price_scale"] = _RAW_PRICE_SCALE if _has_raw_prices(cells, price) else 1
+    cells.price_scale = cells.settled.get("price_scale", 1)
+
+    flags, time = integers(cells, "raw_flags") << 8, stamps(cells, "time").time
     cells.refuse("time", time < 0, "but every row needs a time")
-    received = np.maximum(times(cells, "received"), 0) if "received" in cells else time
-    received = np.where(received > 0, received, time)
     if "order_id" in cells:
-        cells.refuse(
-            "raw_flags", flags & _TOP_OF_BOOK != 0, "which marks a best quote, not an order. Load MBP-1 instead"
-        )
-    # A snapshot's orders keep the stamps of their first arrival, hours or days earlier.
-    time = np.where(flags & _SNAPSHOT, received, time)
-    cells["flags"], cells["time"] = flags, pa.array(time, pa.timestamp("ns"))
-    # Futures trade through midnight, and the vendor starts each of their days with a snapshot at midnight UTC.
-    stocks = np.array([_ZONES.get(venue) == _NEW_YORK for venue in venues])[publisher]
-    cells["date"] = pa.array(
-        (np.where(stocks, wall_clock(time, _NEW_YORK), received) // DAY).astype(np.int32), pa.date32()
-    )
-    price = np.nan_to_num(floats(cells, "price"))
-    if np.abs(price).max() >= 1e7 and not (price % 1).any():
-        cells.layout = replace(cells.layout, price_scale=10**9)
+        best_quote = flags & _TOP_OF_BOOK != 0
+        cells.refuse("raw_flags", best_quote, "which marks a best quote, not an order. Load MBP-1 instead")
+    if "received" in cells:
+        # A snapshot's orders keep the stamps of their first arrival, hours or days earlier.
+        received = stamps(cells, "received").time
+        time = np.where((flags & _SNAPSHOT != 0) & (received > 0), received, time)
+        cells["received"] = pa.array(received, pa.timestamp("ns", "UTC"), mask=received <= 0)
+    cells["flags"], cells["time"] = flags, pa.array(time, pa.timestamp("ns", "UTC"))
 
 
-def _localised(feed: Feed) -> Feed:
-    zone = _ZONES.get(feed.instrument.venue, "UTC")
-    events, snapshots = feed.events, feed.snapshots
-    received = wall_clock(events.received, zone) * (events.received != 0)
-    return replace(
-        feed,
-        instrument=replace(feed.instrument, zone=zone),
-        events=events.replace(time=wall_clock(events.time, zone), received=received, flags=events.flags & 0xFF),
-        snapshots=snapshots.replace(time=wall_clock(snapshots.time, zone)),
-        ordering=Ordering.FILE,
-    )
+def _has_raw_prices(cells: Cells, price: Array) -> bool:
+    """Whether prices are in units of 1e-9. The vendor writes them so, or else with decimals.
+
+    A program that saved the file again may have dropped decimals that were all zero. So whole prices below a million
+    are raw only beside raw times.
+    """
+    if (price % 1).any() or matching(cells["price"].cast(pa.string()), r"\.\d\d").any():
+        return False
+    if price.max() >= 10**6:
+        return True
+    return _is_whole(cells["time"]) and _is_whole(cells["price"]) and not pa.types.is_floating(cells["price"].type)
+
+
+def _is_whole(column: pa.Array) -> bool:
+    return bool(matching(column.cast(pa.string()).fill_null("0"), r"^\s*-?\d+\s*$").all())
+
+
+def _in_file_order(feed: Feed) -> Feed:
+    """The last step for every schema. It drops the vendor's flags."""
+    return replace(feed, events=feed.events.replace(flags=feed.events.flags & 0xFF), ordering=Ordering.FILE)
 
 
 def _finish_levels(feed: Feed) -> Feed:
     """Each row is a book, and some are trades too."""
     events, books = feed.events, feed.snapshots
     row = [table.source.astype(np.int64) << 32 | table.line for table in (events, books)]
-    return _localised(replace(feed, snapshots=books.replace(after=np.searchsorted(row[0], row[1], "right"))))
+    return _in_file_order(replace(feed, snapshots=books.replace(after=np.searchsorted(row[0], row[1], "right"))))
 
 
 def _finish_orders(feed: Feed) -> Feed:
+    """Mark the steps, and the cancels and modifies that carry a fill's effect. The fill rows themselves are dropped."""
     events, notes = _with_clears(feed.events), feed.notes
     if events.has(_MAYBE_BAD).any():
         notes += ("The vendor marks a gap that it could not recover, so the book may be wrong from there on.",)
@@ -87,11 +105,12 @@ def _finish_orders(feed: Feed) -> Feed:
 
     changes = np.flatnonzero(events.of(Kind.CANCEL) | events.of(Kind.MODIFY))
     filled = pd.MultiIndex.from_arrays([step[fill], events.id[fill]])
-    flags = events.flags | (events.has(_SNAPSHOT) & events.of(Kind.ADD)) * np.uint16(flag.RESTING)
+    flags = events.flags.copy()
+    flags[events.has(_SNAPSHOT) & events.of(Kind.ADD)] |= flag.RESTING
     flags[changes[pd.MultiIndex.from_arrays([step[changes], events.id[changes]]).isin(filled)]] |= flag.EXECUTED
     # A trade names its resting order where a single fill of the same size follows it.
     whole = np.append(fill[1:] & (events.qty[1:] == events.qty[:-1]) & (events.side[1:] == -events.side[:-1]), False)
-    passive = np.roll(events.id, -1) * (trade & whole)
+    passive = np.where(trade & whole, np.roll(events.id, -1), 0)
     buy_id = np.select([events.side > 0, events.side < 0], [events.buy_id, passive])
     sell_id = np.select([events.side < 0, events.side > 0], [events.sell_id, passive])
 
@@ -99,7 +118,7 @@ def _finish_orders(feed: Feed) -> Feed:
     flags[kept[:-1][np.diff(step[kept]) == 0]] |= flag.CONTINUES
     books = _tied(feed, events, np.cumsum(~other))
     events = events.replace(flags=flags, buy_id=buy_id, sell_id=sell_id).take(kept)
-    return _localised(replace(feed, events=events, snapshots=books, notes=notes))
+    return _in_file_order(replace(feed, events=events, snapshots=books, notes=notes))
 
 
 def _with_clears(events: Events) -> Events:
@@ -134,7 +153,7 @@ def _tied(feed: Feed, events: Events, count: Array) -> Snapshots:
     return books.replace(after=after).take(np.flatnonzero(kept)[np.argsort(after[kept], kind="stable")])
 
 
-_ROWS: dict[str, Column] = {
+_ROWS: dict[str, ColumnName] = {
     "received": "ts_recv",
     "time": "ts_event",
     "raw_publisher": "publisher_id",
@@ -149,14 +168,14 @@ _ROWS: dict[str, Column] = {
     "symbol": "symbol",
 }
 _SIDES = codes(buy="B", sell="A", none="N")
-_databento = partial(Layout, zone="UTC", adapt=_adapt)
+_databento = partial(Layout, zone="UTC", adapt=_adapt, has_every_trade=True)
 
 MBO = _databento(
     "Databento MBO",
     _ROWS | {"order_id": "order_id"},
     codes={"kind": codes(add="A", cancel="C", modify="M", clear="R", hidden="T", other="F N"), "side": _SIDES},
     finish=_finish_orders,
-    unless=("bid_px_00",),
+    unless=("bid_px_00", "depth"),
 )
 MBP = _databento(
     "Databento MBP",
@@ -166,5 +185,12 @@ MBP = _databento(
     codes={"kind": codes(hidden="T", skip="A C M R F N"), "side": _SIDES},
     finish=_finish_levels,
 )
+TRADES = _databento(
+    "Databento trades",
+    _ROWS | {"raw_depth": "depth"},
+    codes={"kind": codes(hidden="T", skip="A C M R F N"), "side": _SIDES},
+    finish=_in_file_order,
+    unless=("bid_px_00", "order_id"),
+)
 
-LAYOUTS = (MBO, MBP)
+LAYOUTS = (MBO, MBP, TRADES)

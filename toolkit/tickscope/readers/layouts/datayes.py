@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from tickscope.readers.layout import Column, Layout
+from tickscope.readers.layout import ColumnName, Layout
+from tickscope.readers.layouts.exchange import shenzhen_layout
 from tickscope.readers.vocabulary import SSE_STATUS, SZSE_STATUS, codes
 
-_TICKS: dict[str, Column] = {"symbol": "SecurityID", "received": "LocalTime"}
-_SNAPSHOTS: dict[str, Column] = {
+_TICKS: dict[str, ColumnName] = {"symbol": "SecurityID", "received": "LocalTime"}
+_SNAPSHOTS: dict[str, ColumnName] = {
     "time": "UpdateTime",
     "symbol": "SecurityID",
     "prev_close": "PreCloPrice",
@@ -20,7 +21,7 @@ _SNAPSHOTS: dict[str, Column] = {
     "ask_orders": "NumOrdersS{}",
 }
 _shanghai = partial(Layout, venue="SSE", ordering="shared", subsecond=True)
-_shenzhen = partial(Layout, "DataYes Shenzhen", venue="SZSE", ordering="shared", subsecond=True)
+_shenzhen = partial(shenzhen_layout, "DataYes Shenzhen")
 
 SSE_ORDERS = _shanghai(
     "DataYes Shanghai",

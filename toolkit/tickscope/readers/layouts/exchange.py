@@ -1,8 +1,13 @@
 """Files under the exchanges' own field names: their history files, and Quant360's."""
 
 from functools import partial
+from typing import Any
 
-from tickscope.readers.layout import Column, Layout
+import numpy as np
+
+from tickscope.readers.decode.cells import Cells
+from tickscope.readers.decode.numbers import integers
+from tickscope.readers.layout import ColumnName, Layout
 from tickscope.readers.vocabulary import SSE_STATUS, codes
 
 
@@ -11,10 +16,21 @@ def _levels(*names: str) -> tuple[str, ...]:
     return tuple(name + form for name in names for form in ("{0}", "[{0}]", "{}", "[{}]", ""))
 
 
-_TICKS: dict[str, Column] = {"symbol": "SecurityID", "date": "TradeDate", "channel": "ChannelNo"}
+def keep_book_streams(cells: Cells) -> None:
+    """Shenzhen publishes block trades, lending and after-hours trading under the same codes, in streams of their own."""
+    stream = integers(cells, "raw_stream")
+    cells.keep(~np.isin(stream // 10, (5, 6, 7, 37)))
+
+
+def shenzhen_layout(name: str, columns: dict[str, ColumnName], **options: Any) -> Layout:
+    columns = columns | {"raw_stream": "MDStreamID"}
+    return Layout(name, columns, venue="SZSE", ordering="shared", subsecond=True, adapt=keep_book_streams, **options)
+
+
+_TICKS: dict[str, ColumnName] = {"symbol": "SecurityID", "date": "TradeDate", "channel": "ChannelNo"}
 _TICKS |= {"received": ("RecvTime", "SendingTime")}
-_ALL: dict[str, Column] = {"symbol": "SecurityID", "date": "TradeDate"}
-_LEVELS: dict[str, Column] = {
+_ALL: dict[str, ColumnName] = {"symbol": "SecurityID", "date": "TradeDate"}
+_LEVELS: dict[str, ColumnName] = {
     "bid_price": _levels("BidPrice", "BidPx"),
     "bid_qty": _levels("BidOrderQty", "BidSize"),
     "bid_orders": (*_levels("BidNumOrders"), "NUMORDERS_B{}"),
@@ -24,7 +40,7 @@ _LEVELS: dict[str, Column] = {
     "ask_orders": (*_levels("OfferNumOrders"), "NUMORDERS_S{}"),
     "ask_queue": (*_levels("OfferOrders"), "ORDERQTY_S1"),
 }
-_COUNTERS: dict[str, Column] = {
+_COUNTERS: dict[str, ColumnName] = {
     "prev_close": "PreClosePx",
     "last_price": "LastPx",
     "cum_volume": ("TotalVolumeTrade", "Volume"),
@@ -34,7 +50,7 @@ _COUNTERS: dict[str, Column] = {
     "ask_total": "TotalOfferQty",
 }
 _shanghai = partial(Layout, venue="SSE", ordering="shared", subsecond=True)
-_shenzhen = partial(Layout, "Shenzhen exchange fields", venue="SZSE", ordering="shared", subsecond=True)
+_shenzhen = partial(shenzhen_layout, "Shenzhen exchange fields")
 
 SSE_ORDERS = _shanghai(
     "Shanghai exchange fields",
@@ -49,7 +65,7 @@ SSE_TRADES = _shanghai(
     | {"time": "TradeTime", "price": "TradePrice", "qty": "TradeQty", "buy_order_id": "BuyNo"}
     | {"sell_order_id": "SellNo", "trade_id": "TradeIndex", "aggressor": "TradeBSFlag", "seq": "BizIndex"},
     kind="trade",
-    unless=("ExecType",),
+    unless=("ExecType", "TradeChannel"),  # the second marks DataYes's after-hours trades
 )
 SSE_MERGED = _shanghai(
     "Shanghai exchange fields, merged",

@@ -1,18 +1,44 @@
-"""Huatai Insight (华泰): both venues in one layout, with prices in yuan."""
+"""Huatai Insight (华泰): both venues in one layout. Prices are in yuan, or whole numbers with their power of ten."""
 
 from functools import partial
 
-from tickscope.readers.layout import Column, Layout
+import numpy as np
+
+from tickscope.readers.decode.cells import Cells
+from tickscope.readers.decode.numbers import first_prices, integers, floats
+from tickscope.readers.layout import ColumnName, Layout
 from tickscope.readers.vocabulary import codes
 
-_ALL: dict[str, Column] = {"date": "MDDate", "time": "MDTime", "symbol": ("SecurityID", "HTSCSecurityID")}
+
+def _adapt(cells: Cells) -> None:
+    """Undo the power of ten, and number the rows of files from before ApplSeqNum."""
+    power = integers(cells, "raw_power")
+    cells.refuse("raw_power", (power < 0) | (power > 9), "not a power from 0 to 9")
+    if power.any():
+        if "price_scale" not in cells.settled and len(price := first_prices(cells)):
+            # Some exports have divided the prices already, and kept the column.
+            is_raw = not (price % 1).any() and price.max() >= 10 ** (power.max() - 1)
+            cells.settled["price_scale"] = 10 ** int(power.max()) if is_raw else 1
+        if cells.settled.get("price_scale", 1) != 1:
+            cells.price_scale = 10.0**power
+            if "turnover" in cells:
+                cells["turnover"] = floats(cells, "turnover") / 10.0**power
+    index = "raw_index" if "raw_index" in cells else "trade_id"
+    if index in cells and not (seq := integers(cells, "seq")).all():
+        # A Shenzhen order has no OrderNO, and its index is its sequence number. Shanghai's index is a count of its own.
+        cells["seq"] = np.where((seq == 0) & (integers(cells, "order_id") == 0), integers(cells, index), seq)
+
+
+_ALL: dict[str, ColumnName] = {"date": "MDDate", "time": "MDTime", "symbol": ("SecurityID", "HTSCSecurityID")}
+_ALL |= {"raw_power": "DataMultiplePowerOf10"}
 _TICKS = _ALL | {"received": "ReceiveDateTime", "channel": "ChannelNo", "seq": "ApplSeqNum"}
 _SIDES = codes(buy="1", sell="2", none="0")
-_insight = partial(Layout, "Huatai Insight", subsecond=True)
+_insight = partial(Layout, "Huatai Insight", subsecond=True, adapt=_adapt)
 
 ORDERS = _insight(
     _TICKS
-    | {"kind": "OrderType", "price": "OrderPrice", "qty": "OrderQty", "side": "OrderBSFlag", "order_id": "OrderNO"},
+    | {"kind": "OrderType", "price": "OrderPrice", "qty": "OrderQty", "side": "OrderBSFlag", "order_id": "OrderNO"}
+    | {"raw_index": "OrderIndex"},
     codes={"kind": codes(add="2", market="1", own_best="3", cancel="10", skip="11"), "side": _SIDES},
 )
 TRADES = _insight(

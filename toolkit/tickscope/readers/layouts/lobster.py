@@ -11,6 +11,7 @@ from tickscope.readers.layout import Layout
 from tickscope.readers.vocabulary import OTHER, codes
 
 _HIDDEN_SIDES_END = dt.date(2014, 7, 14)
+"""After this date Nasdaq gives every hidden trade the same side."""
 
 
 def _tie_books(feed: Feed) -> Feed:
@@ -31,13 +32,14 @@ def _tie_books(feed: Feed) -> Feed:
     side = np.where(
         trade, -np.where(events.side != 0, events.side, np.sign(events.buy_id - events.sell_id)), events.side
     )
-    side[hidden & bool(date and date > _HIDDEN_SIDES_END)] = Side.NONE
+    if date and date > _HIDDEN_SIDES_END:
+        side[hidden] = Side.NONE
     kept = events.kind != OTHER  # an auction's summary repeats volume that is already reported
     if books.size:
         books = books.replace(time=events.time, after=np.cumsum(kept))
     events = events.replace(side=side).take(kept)
     sweeps = (np.diff(events.time) == 0) & events.of(Kind.TRADE)[1:] & events.of(Kind.TRADE)[:-1]
-    events = events.replace(flags=events.flags | np.append(sweeps, False)[: events.size] * flag.CONTINUES)
+    events = events.replace(flags=events.flags | np.where(np.append(sweeps, False)[: events.size], flag.CONTINUES, 0))
     return replace(feed, events=events, snapshots=books, ordering=Ordering.FILE, depth_limited=True)
 
 

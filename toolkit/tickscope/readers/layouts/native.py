@@ -1,10 +1,10 @@
 """The native layout, for people who export from their own database. `day.save` writes it."""
 
-from tickscope.readers.layout import Column, Layout
+from tickscope.readers.layout import ColumnName, Layout
 from tickscope.readers.vocabulary import PRICE_FACTS, SAVED_FACTS, codes
 
-_DAY: dict[str, Column] = {name: name for name in ("date", *PRICE_FACTS, *SAVED_FACTS)}
-_LEVELS: dict[str, Column] = {
+_DAY: dict[str, ColumnName] = {name: name for name in ("date", *PRICE_FACTS, *SAVED_FACTS)}
+_LEVELS: dict[str, ColumnName] = {
     f"{side}_{field}": names
     for side in ("bid", "ask")
     for field, names in (
@@ -21,9 +21,10 @@ EVENTS = Layout(
     | {"trade_id": "trade_id", "aggressor": "bs_flag", "buy_order_id": "buy_order_id", "sell_order_id": "sell_order_id"}
     | {"status": "status", "flags": "replay_flags"}
     | _DAY,
-    codes={"kind": codes(add="1 order", trade="2", cancel="3", status="4", modify="5", clear="6")},
+    codes={"kind": codes(add="1 order", trade="2", cancel="3", status="4", modify="5", clear="6", level="7")},
     cancel_qty="went",
     remainders=False,
+    exchange_lots=False,
 )
 SNAPSHOTS = Layout(
     "native",
@@ -33,6 +34,7 @@ SNAPSHOTS = Layout(
     | {"bid_total": "bid_total", "ask_total": "ask_total", "bid_queue": "bid_queue", "ask_queue": "ask_queue"}
     | {"after": "after_event"}
     | _DAY,
+    exchange_lots=False,
 )
 RESTING = Layout(
     "native",

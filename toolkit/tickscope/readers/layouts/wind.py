@@ -5,19 +5,20 @@ from functools import partial
 
 import numpy as np
 
+from tickscope.markets import venue_named
 from tickscope.model import MISSING, Feed, Kind
-from tickscope.readers.layout import Column, Layout
+from tickscope.readers.layout import ColumnName, Layout
 from tickscope.readers.vocabulary import codes
 
 
 def _number_events(feed: Feed) -> Feed:
     """In Shenzhen an order's place among the trades is its id; 委托编号 is the vendor's own count."""
     events = feed.events
-    seq = np.where(events.of(Kind.ADD) & (feed.instrument.venue == "SZSE"), events.id, events.seq)
+    seq = np.where(events.of(Kind.ADD) & venue_named(feed.instrument.venue).conventions.id_is_seq, events.id, events.seq)
     return replace(feed, events=events.replace(seq=np.where(seq > 0, seq, MISSING)))
 
 
-_ALL: dict[str, Column] = {"symbol": ("万得代码", "交易所代码"), "date": "自然日", "time": "时间"}
+_ALL: dict[str, ColumnName] = {"symbol": ("万得代码", "交易所代码"), "date": "自然日", "time": "时间"}
 _wind = partial(Layout, "Wind", price_scale=10_000, encoding="gb18030", subsecond=True, finish=_number_events)
 
 ORDERS = _wind(

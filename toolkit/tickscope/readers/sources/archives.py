@@ -1,10 +1,9 @@
-"""Walk folders and archives, and hand over each file as a stream of its unpacked bytes."""
+"""Hand over a file, or each file inside an archive, as a stream of its unpacked bytes."""
 
 import bz2
 import gzip
 import io
 import lzma
-import re
 import tarfile
 import tempfile
 import zipfile
@@ -18,7 +17,8 @@ from typing import IO, Any
 import pyarrow as pa
 
 from tickscope.model import DataError
-from tickscope.readers.dbn import DbnAsText
+from tickscope.readers.sources.dbn import DbnAsText
+from tickscope.readers.sources.folders import UNFINISHED_SAVE, is_clutter
 
 MOST_NESTING = 4
 """Archives and compressions inside one another."""
@@ -35,38 +35,51 @@ _DECOMPRESS: dict[str, Callable[[Any], Any]] = {
 }
 _CONTAINERS = (".zip", ".7z", ".tar")
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
-_CLUTTER = re.compile(r"(^|/)(\.[^./]|__MACOSX/|~\$)")
 
 Choose = Callable[[list[str]], list[str]]
 """Picks, from the paths in one folder or archive, those worth opening."""
 
 
 @dataclass
-class Budget:
+class UnpackingBudget:
     """How much more one file on disk may unpack to."""
 
     name: str
     left: int
 
-    def spend(self, size: int, for_good: bool = True) -> None:
+    def spend(self, size: int) -> None:
+        self.require(size)
+        self.left -= size
+
+    def require(self, size: int) -> None:
         if size > self.left:
             raise DataError(
                 f"it unpacks to more than {MOST_GROWTH} times its size, which market data does not. "
                 "If you trust it, unpack it yourself and load the files.",
                 self.name,
             )
-        self.left -= size * for_good
 
 
-class Member:
+class Member(io.BufferedIOBase):
     """One file's bytes, read once from the start."""
 
-    def __init__(self, path: str, stream: Any, budget: Budget) -> None:
+    def __init__(self, path: str, stream: Any, budget: UnpackingBudget) -> None:
         self.path, self.name, self.stream, self.budget = path, path.rpartition("/")[2], stream, budget
-        self.crc = 0
+        self.crc, self._ahead = 0, b""
 
-    def read(self, size: int) -> bytes:
+    def readable(self) -> bool:
+        return True
+
+    def peek(self, size: int) -> bytes:
+        """The next bytes, which `read` will give again."""
+        self._ahead = self.read(size) + self._ahead
+        return self._ahead[:size]
+
+    def read(self, size: int | None = None) -> bytes:
         """Fewer than `size` bytes only at the end."""
+        assert size is not None and size >= 0, "a file is never read whole"
+        known, self._ahead = self._ahead[:size], self._ahead[size:]
+        size -= len(known)
         chunks = []
         with _reporting(self.name):
             while size > 0 and (chunk := self.stream.read(size)):
@@ -75,10 +88,10 @@ class Member:
         data = b"".join(chunks)
         self.budget.spend(len(data))
         self.crc = zlib.crc32(data, self.crc)
-        return data
+        return known + data
 
     @contextmanager
-    def seekable(self) -> Iterator[IO[bytes]]:
+    def on_disk(self) -> Iterator[IO[bytes]]:
         """The file itself if it lies on disk, else a copy in the system's temporary folder."""
         if isinstance(self.stream, _OnDisk):
             yield self.stream
@@ -115,29 +128,23 @@ def _reporting(name: str) -> Iterator[None]:
         ) from error
 
 
-def files_in(path: Path) -> dict[str, Path]:
-    """The files at or under a path, each by its place counted from the folder that may name its date or symbol."""
-    if not path.exists():
-        raise DataError("there is no such file or folder.", str(path))
-    path = path.absolute() if path.name not in ("", "..") else path.resolve()
-    if not path.is_dir():
-        return {f"{path.parent.name}/{path.name}": path}
-    inside = {file.relative_to(path).as_posix(): file for file in sorted(path.rglob("*")) if file.is_file()}
-    return {f"{path.name}/{name}": inside[name] for name in _tidy(list(inside))}
-
-
-def _tidy(names: list[str]) -> list[str]:
-    return [name for name in names if not _CLUTTER.search(name)]
-
-
 def members_of(place: str, file: Path, choose: Choose, advance: Callable[[int], None]) -> Generator[Member, None, None]:
     """A file, or each file inside it. A member can be read only until the next is asked for."""
-    budget = Budget(file.name, max(ALWAYS_ALLOWED, MOST_GROWTH * file.stat().st_size))
-    with _reporting(file.name), _OnDisk(file, advance) as stream:
+    try:
+        if file.is_dir():
+            next(file.iterdir(), None)
+        stream = _OnDisk(file, advance)
+    except OSError as error:
+        reason = "it is a link that leads nowhere" if isinstance(error, FileNotFoundError) else error.strerror
+        raise DataError(f"it cannot be opened ({reason}). Make it readable, or move it away.", str(file)) from None
+    budget = UnpackingBudget(file.name, max(ALWAYS_ALLOWED, MOST_GROWTH * file.stat().st_size))
+    with _reporting(file.name), stream:
         yield from _unpack(Member(place, stream, budget), choose, 0)
 
 
 def _unpack(member: Member, choose: Choose, depth: int) -> Iterator[Member]:
+    if member.name == UNFINISHED_SAVE:
+        raise DataError("saving a day here was cut short, so the files beside it are no whole day. Save it again.", member.path)
     stem, dot, ending = member.path.rpartition(".")
     suffix = dot + ending.lower()
     if suffix not in (*_DECOMPRESS, *_CONTAINERS):
@@ -148,29 +155,30 @@ def _unpack(member: Member, choose: Choose, depth: int) -> Iterator[Member]:
     with _reporting(member.name), ExitStack() as stack:
         if suffix in _DECOMPRESS:
             inner = stack.enter_context(_DECOMPRESS[suffix](member.stream))
-            yield from _unpack(Member(stem + ".tar" * (suffix == ".tgz"), inner, member.budget), choose, depth + 1)
+            path = f"{stem}.tar" if suffix == ".tgz" else stem
+            yield from _unpack(Member(path, inner, member.budget), choose, depth + 1)
             return
 
         def pick(sizes: dict[str, int]) -> list[str]:
-            chosen = choose(_tidy(list(sizes)))
-            member.budget.spend(sum(sizes[name] for name in chosen), for_good=False)
+            chosen = choose([name for name in sizes if not is_clutter(name)])
+            member.budget.require(sum(sizes[name] for name in chosen))
             return chosen
 
         if suffix == ".tar":
             entries = _tar_entries(member)
         elif suffix == ".zip":
-            entries = _zip_entries(stack.enter_context(member.seekable()), pick)
+            entries = _zip_entries(stack.enter_context(member.on_disk()), pick)
         else:
-            from tickscope.readers.sevenzip import entries_of
+            from tickscope.readers.sources.sevenzip import entries_of
 
-            entries = entries_of(stack.enter_context(member.seekable()), pick)
+            entries = entries_of(stack.enter_context(member.on_disk()), pick)
         stack.callback(entries.close)
         for name, stream in entries:
             inside = Member(f"{member.path}/{name}".replace("\\", "/"), stream, member.budget)
             yield from _unpack(inside, choose, depth + 1)
 
 
-def _zip_entries(file: IO[bytes], pick: Callable[[dict[str, int]], list[str]]) -> Any:
+def _zip_entries(file: IO[bytes], pick: Callable[[dict[str, int]], list[str]]) -> Generator[tuple[str, Any], None, None]:
     with zipfile.ZipFile(file) as archive:
         entries = {entry.filename: entry for entry in archive.infolist() if not entry.is_dir()}
         for name in sorted(pick({name: entry.file_size for name, entry in entries.items()})):
@@ -180,8 +188,8 @@ def _zip_entries(file: IO[bytes], pick: Callable[[dict[str, int]], list[str]]) -
                 yield name, stream
 
 
-def _tar_entries(member: Member) -> Any:
+def _tar_entries(member: Member) -> Generator[tuple[str, Any], None, None]:
     with tarfile.open(fileobj=member, mode="r|") as archive:  # type: ignore[call-overload]
         for entry in archive:
-            if entry.isfile() and _tidy([entry.name]):
+            if entry.isfile() and not is_clutter(entry.name):
                 yield entry.name, archive.extractfile(entry)

@@ -5,35 +5,22 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from tickscope.readers.layout import Column, Layout
-from tickscope.readers.names import plain
-from tickscope.readers.vocabulary import FIELDS, LEVEL_FIELDS, SAVED_FACTS
+from tickscope.readers.layout import ColumnName, Layout
+from tickscope.readers.vocabulary import LEVEL_FIELDS, plain
 
 _CHINESE = "一二三四五六七八九十"
 _PLACEHOLDER = re.compile(r"\{(|0|00|一)\}")
 MOST_LEVELS = 1000
-_OTHER_NAMES = {
-    "symbol": "code ticker security_id",
-    "time": "timestamp datetime ts",
-    "seq": "sequence appl_seq_num",
-    "kind": "type action",
-    "side": "direction bs_flag",
-    "price": "px",
-    "qty": "volume size quantity",
-    "last_price": "last",
-    "cum_volume": "volume",
-}
-"""Only for the first draft of a layout that an error offers."""
 
 
-class Tiers(NamedTuple):
-    """The layouts to try."""
+class Candidates(NamedTuple):
+    """The layouts to try: a user's own, and then the built-in ones."""
 
     own: Sequence[Layout]
     built_in: Sequence[Layout]
 
 
-class Match(NamedTuple):
+class LayoutMatch(NamedTuple):
     """Where a layout's fields stand in one header."""
 
     layout: Layout
@@ -66,7 +53,7 @@ class Match(NamedTuple):
         return sorted({place for places in self.places.values() for place in places})
 
 
-def spellings(column: Column) -> tuple[str, ...]:
+def spellings(column: ColumnName) -> tuple[str, ...]:
     """The header names that a column may have."""
     return (column,) if isinstance(column, str) else column if isinstance(column, tuple) else ()
 
@@ -84,7 +71,7 @@ def bare(name: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def match(layout: Layout, header: tuple[str, ...]) -> Match:
+def match(layout: Layout, header: tuple[str, ...]) -> LayoutMatch:
     """Find each of a layout's fields in a header."""
     exact = {name: place for place, name in reversed(list(enumerate(header)))}
     loose = {bare(name): place for name, place in exact.items()}
@@ -107,57 +94,26 @@ def match(layout: Layout, header: tuple[str, ...]) -> Match:
             if found:
                 if field in LEVEL_FIELDS and not numbered:
                     found = [place for place, other in enumerate(header) if other == header[found[0]]]
-                    lists |= {field} if len(found) == 1 else set()
+                    if len(found) == 1:
+                        lists.add(field)
                 break
         if found:
             places[field] = tuple(found)
     excluded = any(find(name) is not None for name in layout.unless)
-    return Match(layout, header, {} if excluded else places, frozenset(lists))
+    return LayoutMatch(layout, header, {} if excluded else places, frozenset(lists))
 
 
-def best_match(tiers: Tiers, header: tuple[str, ...]) -> Match | None:
+def best_match(layouts: Candidates, header: tuple[str, ...]) -> LayoutMatch | None:
     """The layout that explains most of a header, whether or not it finds all that it needs. A user's own come first."""
-    own = [match(layout, header)._replace(strict=True) for layout in tiers.own if not layout.filename]
+    own = [match(layout, header)._replace(strict=True) for layout in layouts.own if not layout.filename]
     if whole := [found for found in own if not found.lacking]:
         return max(whole, key=rank)
     if near := [found for found in own if found.is_near]:
         return max(near, key=rank)
-    return max([*own, *(match(one, header) for one in tiers.built_in if not one.filename)], key=rank, default=None)
+    return max([*own, *(match(one, header) for one in layouts.built_in if not one.filename)], key=rank, default=None)
 
 
-def rank(found: Match) -> tuple[bool, int, bool, float]:
+def rank(found: LayoutMatch) -> tuple[bool, int, bool, float]:
     """Higher is better. A layout that finds all it needs yields only to one that the file more evidently has."""
     whole = not found.lacking
     return whole or found.is_near, len(found.places), whole, len(found.places) / len(found.layout.columns)
-
-
-def explain(found: Match) -> str:
-    """Why a header was not recognised, with a `Layout` to copy and fill in."""
-    layout, shown = found.layout, ", ".join(found.header[:60]) + (", …" if len(found.header) > 60 else "")
-    lacking = ", ".join(level_name((*spellings(layout.columns.get(name, ())), name)[0], 0) for name in found.lacking)
-    if found.is_near:
-        fix = "Correct the layout" if found.strict else "Export it again with that column, or pass a Layout of your own"
-        return f"it is in the {layout.name} layout, but has no column {lacking}. {fix}.\nHeader: {shown[:1500]}"
-    snapshots = len(found.header) > 24 or ("bid_price" in found.places and "bid_qty" in found.places)
-    if snapshots:
-        fields = ["symbol", "time", "last_price", "cum_volume", "bid_price", "bid_qty", "ask_price", "ask_qty"]
-    else:
-        fields = ["symbol", "time", "seq", "kind", "side", "price", "qty", "order_id", "buy_order_id", "sell_order_id"]
-    names = {bare(name): name for name in found.header}
-
-    def guess(field: str) -> str:
-        if field in LEVEL_FIELDS:
-            return "?{}"
-        likely = [field, *_OTHER_NAMES.get(field, "").split()]
-        return next((names[bare(name)] for name in likely if bare(name) in names), "?")
-
-    columns = "".join(f"        {field!r}: {guess(field)!r},\n" for field in fields)
-    codes = '    codes={"kind": {"?": "add", "??": "trade", "???": "cancel"}, "side": {"?": "buy", "??": "sell"}},\n'
-    others = ", ".join(field for field in FIELDS if field not in (*fields, *SAVED_FACTS, "flags", "after"))
-    return (
-        f"its header is of no known layout.\nHeader: {shown[:1500]}\n"
-        f"The nearest layout is {layout.name!r}, which also needs: {lacking}.\n"
-        "To describe the file, fill this in, drop what it lacks, and pass it as layout=:\n\n"
-        f'tickscope.Layout(\n    "my files",\n    columns={{\n{columns}    }},\n{"" if snapshots else codes}'
-        f'    price_scale=1,\n    encoding="utf-8",\n)\n\nOther fields: {others}.'
-    )

@@ -1,10 +1,40 @@
 """Join the files that describe the same snapshots: parts of a day, counters and levels kept apart, and queues."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from tickscope.model import ASK, BID, MISSING, Array, Snapshots
+
+
+def joined_snapshots(files: Sequence[tuple[frozenset[str], Snapshots]], notes: list[str]) -> Snapshots:
+    """One table from each file's fields and rows. What could not be used is added to `notes`."""
+    tables: dict[str, list[Snapshots]] = defaultdict(list)
+    for fields, rows in files:
+        if rows.size:
+            content = "queues" if "queue" in fields else "levels" if "bid_price" in fields else "counters"
+            tables[content].append(_oldest_first(rows))
+    levels, counters, queues = (concat_snapshots(tables[name]) for name in ("levels", "counters", "queues"))
+    if counters.size and (levels.last_price == MISSING).all():
+        levels = with_counters(levels, counters) if levels.size else counters
+    if queues.size and not levels.depth:
+        notes.append("The best-level queues are not used, since there are no snapshots with levels to pair them with.")
+    return with_queues(levels, queues) if queues.size and levels.depth else levels
+
+
+def _oldest_first(rows: Snapshots) -> Snapshots:
+    """Turn round a file whose stamps only fall, so that the rows of one stamp pair with those of the other files."""
+    steps = np.diff(rows.time)
+    if (steps > 0).any() or not (steps < 0).any():
+        return rows
+    rows = rows.take(slice(None, None, -1))
+    # A file that was sorted, and not reversed, has kept each stamp's rows in their true order.
+    counted = np.diff(rows.volume)[steps[::-1] == 0]
+    if (counted < 0).any() and not (counted > 0).any():
+        return rows.take(np.lexsort((-np.arange(rows.size), rows.time)))
+    return rows
 
 
 def widened(values: Array, width: int, blank: int = 0) -> Array:
@@ -55,21 +85,23 @@ def with_counters(levels: Snapshots, counters: Snapshots) -> Snapshots:
 def with_queues(snapshots: Snapshots, queues: Snapshots) -> Snapshots:
     """Snapshots with the best-level queues that another file gives for them.
 
-    A row that one file repeats and the other does not would shift the pairs of its stamp, so where a stamp's rows
-    differ in number, a queue goes to the snapshot whose best level it adds up to.
+    Rows pair by their place within a stamp. A row that one file repeats, or a stamp whose rows were sorted otherwise,
+    would shift those pairs. So where a stamp has several rows, a queue goes to the snapshot that it adds up to.
     """
-    queue = np.zeros((snapshots.size, 2, queues.queue.shape[2]), np.int32)
+    queue = np.zeros((snapshots.size, 2, queues.queue.shape[2]), np.int64)
     for side in (BID, ASK):
         given = np.flatnonzero(queues.queue[:, side, 0] != MISSING)
         time = queues.time[given]
         rows = partners(snapshots.time, time)
-        uneven = np.union1d(snapshots.time[rows == MISSING], time[partners(time, snapshots.time) == MISSING])
-        if len(uneven):
-            ours, theirs = np.flatnonzero(np.isin(snapshots.time, uneven)), np.flatnonzero(np.isin(time, uneven))
-            best = np.column_stack([snapshots.time[ours], snapshots.qty[ours, side, :1].sum(axis=1)])
-            sums = np.column_stack([time[theirs], queues.queue[given[theirs], side].sum(axis=1)])
-            by_size = dict(zip(map(tuple, sums.tolist()), theirs.tolist(), strict=True))
-            rows[ours] = [by_size.get(tuple(key), MISSING) for key in best.tolist()]
+        crowded = np.union1d(*(stamps[pd.Index(stamps).duplicated()] for stamps in (snapshots.time, time)))
+        ours, theirs = np.flatnonzero(np.isin(snapshots.time, crowded)), np.flatnonzero(np.isin(time, crowded))
+        sums = dict(zip(theirs.tolist(), queues.queue[given[theirs], side].sum(axis=1).tolist(), strict=True))
+        by_size = {(int(time[row]), size): row for row, size in sums.items()}
+        uneven = set(snapshots.time[rows == MISSING].tolist() + time[partners(time, snapshots.time) == MISSING].tolist())
+        for row in ours.tolist():
+            stamp, best = int(snapshots.time[row]), int(snapshots.qty[row, side, 0])
+            if sums.get(rows[row]) != best:
+                rows[row] = by_size.get((stamp, best), MISSING if stamp in uneven else rows[row])
         queue[:, side] = queues.queue[:, side][np.append(given, 0)[rows]]
         queue[rows == MISSING, side] = 0
         queue[rows == MISSING, side, 0] = MISSING

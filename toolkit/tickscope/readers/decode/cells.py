@@ -9,50 +9,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tickscope.model import Array, DataError
-from tickscope.readers.matching import Match
-from tickscope.readers.names import plain
-from tickscope.readers.vocabulary import MEANINGS, USUAL_CODES
+from tickscope.readers.detect.detect_layout import LayoutMatch
+from tickscope.readers.vocabulary import BLANK_WORDS, MEANINGS, plain
 
 _POINT_ZERO = re.compile(r"^(-?\d+)\.0*$")
-
-
-def bytes_of(text: pa.Array) -> tuple[Array, Array]:
-    """A text column's bytes, and where in them each cell starts and the last one ends."""
-    _, offsets, data = text.buffers()
-    return np.frombuffer(data or b"", np.uint8), np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
-
-
-def as_matrix(values: pa.Array) -> Array | None:
-    """The bytes as (rows, width), if every cell is text of one length."""
-    if not pa.types.is_string(values.type) or values.null_count or not len(values):
-        return None
-    data, edges = bytes_of(values)
-    width = edges[1] - edges[0]
-    return data[edges[0] : edges[-1]].reshape(-1, width) if width and (np.diff(edges) == width).all() else None
-
-
-def distinct_rows(matrix: Array) -> tuple[list[bytes], Array]:
-    """The different rows of a matrix of bytes, and which each row is."""
-    rows, width = matrix.shape
-    if np.array_equal(matrix[0], matrix[-1]) and np.array_equal(matrix[1:], matrix[:-1]):
-        return [matrix[0].tobytes()], np.zeros(rows, np.int32)
-    kind = {1: pa.uint8(), 2: pa.uint16()}.get(width, pa.binary(width))  # numbers are quicker to tell apart
-    encoded = pc.dictionary_encode(pa.Array.from_buffers(kind, rows, [None, pa.py_buffer(matrix)]))
-    return encoded.dictionary.view(pa.binary(width)).to_pylist(), encoded.indices.to_numpy()
-
-
-def spread(values: Any, index: Array, dtype: type) -> Array:
-    """Each row's value, from those of the different texts."""
-    values = np.asarray(values, dtype)
-    return np.full(len(index), values[0]) if len(values) == 1 else values.take(index)
 
 
 class Cells:
     """Columns are text, or typed where they came from Parquet or a DataFrame. Errors name file, line and column."""
 
-    def __init__(self, file: str, found: Match, table: pa.Table, line: Array) -> None:
+    def __init__(self, file: str, found: LayoutMatch, table: pa.Table, line: Array, settled: dict[str, Any]) -> None:
         self.file, self.found, self.layout, self.table, self.line = file, found, found.layout, table, line
         self.places = dict(found.places)
+        self.settled = settled
+        """What a layout's `adapt` has decided for the whole file. Every batch of the file shares it."""
+        self.price_scale: float | Array = self.layout.price_scale
+        """What the file multiplies prices by: one number, or one for each row."""
 
     def __len__(self) -> int:
         return len(self.line)
@@ -69,6 +41,7 @@ class Cells:
         return chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks, columns[0].type).combine_chunks()
 
     def __setitem__(self, field: str, values: Any) -> None:
+        """Give a field worked-out values. Their column has a negative place, since the header does not have it."""
         place = -1 - self.table.num_columns
         self.table, self.places[field] = self.table.append_column(str(place), pa.array(values)), (place,)
 
@@ -78,6 +51,8 @@ class Cells:
             return slice(None)
         chosen = np.flatnonzero(rows)
         self.table, self.line = self.table.take(chosen), self.line[chosen]
+        if isinstance(self.price_scale, np.ndarray):
+            self.price_scale = self.price_scale[chosen]
         return chosen
 
     def fail(self, field: str, cell: Any, why: str, text: str | None = None) -> NoReturn:
@@ -103,20 +78,15 @@ class Cells:
         """The different texts in a column, and which each row has. An absent column is blank."""
         if field not in self:
             return [""], np.zeros(len(self), np.int32)
-        values = self[field]
-        if (matrix := as_matrix(values)) is not None:
-            rows, index = distinct_rows(matrix)
-            cells = [row.decode() for row in rows]
-        else:
-            encoded = pc.dictionary_encode(values, null_encoding="encode")
-            cells, index = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-        return [_POINT_ZERO.sub(r"\1", plain(cell)) for cell in cells], index
+        encoded = pc.dictionary_encode(self[field], null_encoding="encode")
+        texts = [_POINT_ZERO.sub(r"\1", plain(cell)) for cell in encoded.dictionary.to_pylist()]
+        if field != "symbol":  # NA and NAN are tickers
+            texts = ["" if text in BLANK_WORDS else text for text in texts]
+        return texts, encoded.indices.to_numpy()
 
     def codes(self, field: str, rows: Array | bool = True, blank: int | None = 0, strict: bool = True) -> Array:
         """What each cell means, among `rows`; 0 elsewhere. An unknown code is an error if `strict`, else 0."""
-        meanings = MEANINGS[field]
-        shared = self.layout.codes.get("side") if field == "aggressor" else None
-        given = self.layout.codes.get(field, shared or USUAL_CODES[field])
+        meanings, given = MEANINGS[field], self.layout.codes_for(field)
         known = {word.upper(): value for word, value in meanings.items() if word != "other"}
         known |= {plain(code).upper(): meanings[meaning] for code, meaning in given.items()}
         if blank is not None:
@@ -132,6 +102,6 @@ class Cells:
         values = [meaning(text) for text in texts]
         if strict and None in values:
             listed = ", ".join(f"{code} ({word})" for code, word in list(given.items())[:12] if code != "")
-            unknown = spread([value is None for value in values], index, bool) & rows
+            unknown = np.array([value is None for value in values])[index] & rows
             self.refuse(field, unknown, f"not one of the codes {listed or ', '.join(meanings)}")
-        return spread([value or 0 for value in values], index, np.int32) * rows
+        return np.where(rows, np.array([value or 0 for value in values], np.int32).take(index), 0)

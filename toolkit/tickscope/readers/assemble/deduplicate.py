@@ -1,0 +1,116 @@
+"""Choose among files that tell the same part of a symbol-day."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from tickscope.model import DataError, Events, Kind, Snapshots, flag
+from tickscope.readers.assemble.join_snapshots import concat_snapshots
+from tickscope.readers.decode.split_by_day import DayFacts, Origin, PartRows
+from tickscope.readers.symbols import SymbolDay
+
+
+@dataclass(eq=False)
+class DayFile:
+    """What one file holds of one symbol-day."""
+
+    origin: Origin
+    facts: list[DayFacts]
+    events: Events
+    snapshots: Snapshots
+
+    @classmethod
+    def of(cls, origin: Origin, keys: list[SymbolDay], parts: list[PartRows]) -> "DayFile":
+        events = Events.concat([part for part in parts if isinstance(part, Events)])
+        snapshots = concat_snapshots([part for part in parts if isinstance(part, Snapshots)])
+        return cls(origin, [origin.facts[key] for key in keys if key in origin.facts], events, snapshots)
+
+    def has(self, kind: Kind) -> bool:
+        """Whether it has order flow of this kind."""
+        return bool((self.events.of(kind) & ~self.events.has(flag.RESTING)).any())
+
+
+def without_copies(files: list[DayFile]) -> tuple[list[DayFile], list[str]]:
+    """The files to use, and notes on the others.
+
+    One of identical files is kept, and one layout where several give the whole day, as Shanghai's two feeds do.
+    """
+    first = {(file.origin.checksum or id(file), file.origin.layout): file for file in reversed(files)}
+    notes = [f"Left out a second copy of {file.origin.name}." for file in files if file not in first.values()]
+    files = [file for file in files if file in first.values()]
+
+    books = _by_layout([file for file in files if "bid_price" in file.origin.fields])
+    best_books = max(books, key=lambda group: sum(file.snapshots.size for file in group), default=[])
+    flows = _by_layout([file for file in files if file.events.size and file.origin.layout.kind != "resting"])
+    whole = [group for group in flows if all(any(file.has(kind) for file in group) for kind in (Kind.ADD, Kind.TRADE))]
+    whole = whole or [group for group in flows if group[0].origin.layout.has_every_trade]
+
+    def worth(group: list[DayFile]) -> tuple[bool, bool, int]:
+        with_books = group[0] in best_books
+        return any(file.has(Kind.ADD) for file in group), with_books, sum(file.events.size for file in group)
+
+    best_flow = max(whole, key=worth, default=[])
+    for file in (file for group in books if group is not best_books for file in group):
+        file.snapshots = Snapshots.build()
+    for file in (file for group in flows if best_flow and group is not best_flow for file in group):
+        file.events = Events.build()
+    kept = [file for file in files if file.events.size or file.snapshots.size]
+    if lost := [file for file in files if file not in kept]:
+        instead = best_books if all(file.origin.layout.has_snapshots for file in lost) else best_flow or best_books
+        notes.append(f"Left out {_names(lost)}: the same day is read from {_names(instead)}.")
+    for one, other in combinations(kept, 2):
+        if one.origin.layout is other.origin.layout:
+            _refuse_edited_copy(one, other)
+    return kept, notes
+
+
+def _by_layout(files: list[DayFile]) -> list[list[DayFile]]:
+    """Files of one layout make a day together, unless they are of a vendor that sells each depth as a product."""
+    groups = defaultdict(list)
+    for file in files:
+        layout = file.origin.layout
+        groups[layout.name, file.origin.depth if layout.has_every_trade else None].append(file)
+    return list(groups.values())
+
+
+def _names(files: list[DayFile]) -> str:
+    return ", ".join(file.origin.name for file in files)
+
+
+def _refuse_edited_copy(one: DayFile, other: DayFile) -> None:
+    """Two files may overlap, as two downloads do. They may not tell one row in two ways."""
+    if one.origin.layout.has_queues or "flags" in one.origin.fields:
+        return
+    table = "events" if one.events.size and other.events.size else "snapshots"
+    ours, theirs = getattr(one, table), getattr(other, table)
+    if not ours.size or not theirs.size or ours.time.max() < theirs.time.min() or theirs.time.max() < ours.time.min():
+        return
+    pairs = _row_hashes(ours).merge(_row_hashes(theirs), on="identity", suffixes=("", "_other"))
+    agrees = (pairs["content"] == pairs["content_other"]).groupby(pairs["identity"]).transform("any")
+    # Snapshots of two kinds, such as counters and levels, share their stamps but never a whole row.
+    if not agrees.all() and (agrees.any() or table == "events"):
+        row = pairs[~agrees].iloc[0]
+        raise DataError(
+            f"it tells this row otherwise than {other.origin.name} does in line {row['line_other']}, so one is an "
+            "edited copy of the other. Move one away, or load the files by name.",
+            one.origin.name,
+            int(row["line"]),
+        )
+
+
+def _row_hashes(rows: PartRows) -> pd.DataFrame:
+    """For each row that can be told apart from others: a hash of which row it is, and one of what it says."""
+    if isinstance(rows, Events):
+        rows = rows.take((rows.seq > 0) | ((rows.id != 0) & (rows.of(Kind.ADD) | rows.of(Kind.TRADE))))
+        identity, content = [rows.time, rows.seq, rows.kind, rows.id], [rows.price, rows.qty, rows.side]
+    else:
+        levels = [values.reshape(rows.size, -1) for values in (rows.price, rows.qty)]
+        identity, content = [rows.time, rows.after], [rows.last_price, rows.volume, *levels]
+    hashes = {
+        name: pd.util.hash_pandas_object(pd.DataFrame(np.column_stack(columns)), index=False)
+        for name, columns in (("identity", identity), ("content", content))
+    }
+    return pd.DataFrame(hashes).assign(line=rows.line).drop_duplicates(["identity", "content"])

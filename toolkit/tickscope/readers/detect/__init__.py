@@ -1,0 +1,1 @@
+"""Tell from its header which layout a file has, or why it has none."""

@@ -1,0 +1,1 @@
+"""Folders, archives and files, opened as tables of cells."""
