@@ -2,23 +2,32 @@
 
 import filecmp
 import re
+import shutil
 import tempfile
-from os import PathLike
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tickscope.model import DAY, Array, Events, Feed, Kind, Ordering, Phase, Side, flag
-from tickscope.readers import encode
+from tickscope.files import AnyPath, move, replacing, write_atomically
+from tickscope.markets import venue_named, with_venue_facts
+from tickscope.model import DAY, Array, Feed, Instrument, Kind, Ordering, flag
+from tickscope.readers.assemble.units import USUAL_PRICE_SCALE
 from tickscope.readers.layouts.native import EVENTS, SNAPSHOTS
 from tickscope.readers.reading import first_data_file
+from tickscope.readers.sources.folders import UNFINISHED_SAVE, backups_among, is_clutter
+from tickscope.readers.vocabulary import DEFAULT_ZONE
+from tickscope.writers import spelling
+from tickscope.writers.arrow import ArrowFeed, encode
+from tickscope.writers.spelling import Fields
 
 _OWN_FILE = re.compile(r"(events(-\d)?|snapshots)\.csv")
 
 
-def save_native(feed: Feed, folder: str | PathLike[str], *, overwrite: bool = False) -> Path:
+def save_native(feed: Feed, folder: AnyPath, *, overwrite: bool = False) -> Path:
     """Write `events.csv` and `snapshots.csv` to a folder, from which `load` gives the same day again.
 
     Different files of those names are replaced only with `overwrite=True`. A folder that holds other market data is
@@ -26,100 +35,138 @@ def save_native(feed: Feed, folder: str | PathLike[str], *, overwrite: bool = Fa
     """
     folder = Path(folder).expanduser()
     folder.mkdir(parents=True, exist_ok=True)
-    old = {path.name for path in folder.iterdir() if _OWN_FILE.fullmatch(path.name)}
-    if other := first_data_file([path for path in sorted(folder.iterdir()) if path.name not in old]):
+    present = sorted(path.name for path in folder.iterdir() if not is_clutter(path.name))
+    old = [name for name in present if _OWN_FILE.fullmatch(name)]
+    others = set(present) - {*old, *backups_among(present), UNFINISHED_SAVE}
+    if other := first_data_file([folder / name for name in sorted(others)]):
         raise FileExistsError(f"{folder} holds other market data ({other}). Save to a folder of its own.")
     tables = _tables(feed)
     with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder) as scratch:
         for name, table in tables.items():
-            with Path(scratch, name).open("wb") as file:
-                encode.write_csv(table, file)
-        differing = sorted(old - set(filecmp.cmpfiles(scratch, folder, old, shallow=False)[0]))
+            with replacing(Path(scratch, name)) as draft, draft.open("wb") as file:
+                spelling.write_csv(table, file)
+        differing = sorted(set(old) - set(filecmp.cmpfiles(scratch, folder, old, shallow=False)[0]))
         if differing and not overwrite:
             raise FileExistsError(f"{folder} already holds {', '.join(differing)}. Pass overwrite=True to replace.")
-        for name in old - set(tables):
-            (folder / name).unlink()
-        for name in tables:
-            Path(scratch, name).replace(folder / name)
+        _swap_in(Path(scratch), folder, tables, old)
     return folder
 
 
+def _swap_in(scratch: Path, folder: Path, new: Iterable[str], old: list[str]) -> None:
+    """Several files cannot be replaced in one step. A marker lies in the folder meanwhile, and `load` refuses that."""
+    for name in new if old else ():
+        model = folder / (name if name in old else old[0])
+        shutil.copymode(model, scratch / name)
+        with suppress(OSError, LookupError):  # only a member of a group may give it a file, and Windows has none
+            shutil.chown(scratch / name, group=model.stat().st_gid)
+    write_atomically(folder / UNFINISHED_SAVE, "Saving a day to this folder was cut short. Save it again.\n")
+    for name in new:
+        move(scratch / name, folder / name)
+    for name in set(old) - set(new):
+        (folder / name).unlink()
+    (folder / UNFINISHED_SAVE).unlink()
+
+
 def _tables(feed: Feed) -> dict[str, pa.Table]:
-    feed = feed.with_times(feed.instrument.wall)
-    streams = _streams(feed)
-    names = ["events.csv"] if len(streams) == 1 else [f"events-{number + 1}.csv" for number in range(len(streams))]
-    tables = {name: _events_table(feed, events) for name, events in zip(names, streams, strict=True)}
-    if (snapshots := feed.snapshots).size:
-        fields = encode.snapshot_fields(feed, snapshots, SNAPSHOTS) | encode.fact_fields(feed, SNAPSHOTS)
-        if "status" in fields:
-            fields["status"] = _phases(snapshots.phase, snapshots.phase == Phase.UNKNOWN)
-        fields |= _stamps(feed, snapshots.time) | ({} if streams else _facts(feed, snapshots.size))
-        tables["snapshots.csv"] = encode.as_table(SNAPSHOTS, fields, snapshots.size)
+    encoded, streams, tables = encode(feed), _streams(feed), {}
+    has_snapshots, identity = feed.snapshots.size > 0, _identity(feed)
+    for number, rows in enumerate(streams, 1):
+        events = feed.events.take(rows)
+        fields = _event_fields(encoded, rows, feed.ordering) | identity | _facts(feed, events.size)
+        fields |= {"time": _times(feed, events.time), "received": _times(feed, events.received, events.received == 0)}
+        if not has_snapshots:
+            fields |= spelling.price_fact_fields(encoded, EVENTS)
+        name = "events.csv" if len(streams) == 1 else f"events-{number}.csv"
+        tables[name] = spelling.as_table(EVENTS, fields, events.size)
+    if has_snapshots:
+        fields = spelling.snapshot_fields(encoded, SNAPSHOTS) | spelling.price_fact_fields(encoded, SNAPSHOTS)
+        if feed.snapshots.phase.any():
+            fields["status"] = encoded.tables["snapshots"]["phase"].cast(pa.string())
+        fields |= identity | _facts(feed, feed.snapshots.size) if not streams else identity
+        fields["time"] = _times(feed, feed.snapshots.time)
+        tables["snapshots.csv"] = spelling.as_table(SNAPSHOTS, fields, feed.snapshots.size)
     return tables
 
 
-def _streams(feed: Feed) -> list[Events]:
-    """One table, unless streams merge by time and cancels came with the trades: only a file of their own says so."""
+def _streams(feed: Feed) -> list[Array]:
+    """The rows of each events file.
+
+    There is one, unless streams merge by time and cancels came with the trades: only a file of their own says so.
+    """
     events = feed.events
     if feed.ordering in (Ordering.TIME, Ordering.PER_STREAM):
         trade = events.of(Kind.TRADE)
         trade_files = np.setdiff1d(events.source[trade], events.source[events.of(Kind.ADD)])
         second = trade | (events.of(Kind.CANCEL) & np.isin(events.source, trade_files))
         if (second & ~trade).any() and not second.all():
-            return [events.take(~second), events.take(second)]
-    return [events] if events.size else []
+            return [np.flatnonzero(~second), np.flatnonzero(second)]
+    return [np.arange(events.size)] if events.size else []
 
 
-def _events_table(feed: Feed, events: Events) -> pa.Table:
-    trade, status = events.of(Kind.TRADE), events.of(Kind.STATUS)
-    fields = encode.event_fields(feed, events, EVENTS) | _stamps(feed, events.time) | _facts(feed, events.size)
-    received = encode.clock_column(events.received, feed.instrument.date is not None)
-    blank = pa.scalar(None, pa.string())
-    remade = 0 if feed.ordering is Ordering.FILE else flag.CONTINUES
-    fields |= {
-        "received": pc.if_else(events.received != 0, received, None),
-        "side": pc.if_else(trade | (events.side == Side.NONE), blank, fields["side"]),
-        "aggressor": pc.if_else(trade, fields["aggressor"], blank),
-        "buy_order_id": encode.blanked(events.buy_id, events.buy_id == 0),
-        "sell_order_id": encode.blanked(events.sell_id, events.sell_id == 0),
-        "status": _phases(events.qty * status, ~status),
-        "flags": events.flags & ~np.uint16(remade),
+def _event_fields(encoded: ArrowFeed, rows: Array, ordering: Ordering) -> Fields:
+    events = encoded.tables["events"].take(rows)
+    fields, trade = spelling.event_fields(encoded, events, EVENTS), pc.equal(events["kind"].cast(pa.string()), "trade")
+    flags = events["flags"].to_numpy()
+    return fields | {
+        "side": pc.if_else(pc.or_(trade, events["side"].is_null()), None, fields["side"]),
+        "aggressor": pc.if_else(trade, fields["aggressor"], None),
+        "buy_order_id": events["buy_order_id"],
+        "sell_order_id": events["sell_order_id"],
+        "status": events["phase"].cast(pa.string()),
+        # The engine marks the steps again, unless the reader had to.
+        "flags": flags if ordering is Ordering.FILE else flags & ~flag.CONTINUES,
     }
-    if not feed.snapshots.size:
-        fields |= encode.fact_fields(feed, EVENTS)
-    return encode.as_table(EVENTS, fields, events.size)
 
 
-def _phases(phase: Array, blank: Array) -> pa.Array:
-    return pa.array([known.label for known in Phase]).take(encode.blanked(phase, blank))
-
-
-def _stamps(feed: Feed, time: Array) -> encode.Fields:
+def _times(feed: Feed, time: Array, blank: Array | None = None) -> pa.ChunkedArray:
+    """On the exchange's clock; or with their UTC offsets, on a day when that clock is changed."""
     instrument = feed.instrument
-    fields = {"symbol": as_text(instrument.symbol), "market": as_text(instrument.venue)}
-    fields["time"] = encode.clock_column(time, instrument.date is not None)
-    stamps = np.concatenate([feed.events.time, feed.snapshots.time])
-    if instrument.date and (stamps // DAY != instrument.wall(instrument.midnight) // DAY).any():
-        fields["date"] = str(instrument.date)
-    return fields | ({"simulated": 1} if feed.simulated else {})
+    stamps = pa.array(instrument.wall(time), pa.timestamp("ns"), mask=blank)
+    if _clock_changes(feed):
+        stamps = pa.array(time, pa.timestamp("ns", instrument.zone), mask=blank)
+    return spelling.clock_column(pa.chunked_array([stamps]), dated=instrument.date is not None)
 
 
-def _facts(feed: Feed, rows: int) -> encode.Fields:
+def _span(feed: Feed) -> Array:
+    time = np.concatenate([feed.events.time, feed.snapshots.time])
+    return np.array([time.min(), time.max()])
+
+
+def _clock_changes(feed: Feed) -> bool:
+    around = _span(feed) + np.array([-DAY, DAY]) // 24
+    return len(set(feed.instrument.wall(around) - around)) > 1
+
+
+def _identity(feed: Feed) -> Fields:
+    """What every row of every file says. The date is left out where the stamps give it."""
+    instrument = feed.instrument
+    on_its_date = (instrument.wall(_span(feed)) // DAY == instrument.wall(instrument.midnight) // DAY).all()
+    by_venue = venue_named(instrument.venue)
+    stamps_give_it = on_its_date and not by_venue.day_starts and by_venue.zone in (None, instrument.zone)
+    return {
+        "symbol": spelling.as_text(instrument.symbol),
+        "market": spelling.as_text(instrument.venue),
+        "date": str(instrument.date) if instrument.date and (_clock_changes(feed) or not stamps_give_it) else None,
+        "simulated": 1 if feed.simulated else None,
+        "size_scale": None if instrument.size_scale == 1 else instrument.size_scale,
+    }
+
+
+def _facts(feed: Feed, rows: int) -> Fields:
     """`ordering` is always there, and marks the file as saved. The rest are left out where they say the usual."""
     instrument = feed.instrument
-    gaps = " ".join(":".join(map(str, gap)) for gap in feed.gaps)
+    usual = with_venue_facts(Instrument(instrument.symbol, instrument.venue, instrument.date))
+    is_usual = (instrument.unit, instrument.multiplier) == (usual.unit, usual.multiplier)
+    gaps = " ".join(":".join(map(str, gap)) for gap in feed.with_times(instrument.wall).gaps) if feed.gaps else ""
     return {
         "ordering": feed.ordering.value,
         "remainders": 1 if feed.remainders else None,
         "depth_limited": 1 if feed.depth_limited else None,
         "from_open": None if feed.from_open is None else int(feed.from_open),
-        "zone": None if instrument.zone == EVENTS.zone else instrument.zone,
-        "scale": None if instrument.price_scale == 10_000 else instrument.price_scale,
+        "zone": None if instrument.zone == DEFAULT_ZONE else instrument.zone,
+        "scale": None if instrument.price_scale == USUAL_PRICE_SCALE else instrument.price_scale,
+        "unit": None if is_usual else instrument.unit.value,
+        "multiplier": None if is_usual else instrument.multiplier,
+        "no_limit": 1 if instrument.no_limit else None,
         "gaps": pa.array([gaps] + [None] * (rows - 1)) if gaps else None,
     }
-
-
-def as_text(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula; reading drops it."""
-    text = " ".join(text.splitlines())
-    return f"'{text}" if text.lstrip(" ").startswith(("=", "+", "-", "@", "'", "\t")) else text

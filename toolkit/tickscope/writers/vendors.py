@@ -2,16 +2,20 @@
 
 from collections.abc import Iterable
 from contextlib import ExitStack
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from tickscope.model import ASK, BID, MISSING, Array, Events, Feed, Kind, flag
-from tickscope.readers import encode
-from tickscope.readers.encode import write_csv
+from tickscope.model import DAY, SECOND, Feed, Instrument, Kind, flag
+from tickscope.markets import rules_for, venue_named
+from tickscope.writers import spelling
+from tickscope.writers.arrow import ArrowFeed, encode
+from tickscope.writers.spelling import Fields, write_csv
 from tickscope.readers.layout import Layout
 from tickscope.readers.layouts import chinese, datayes, exchange, insight, wind
 
@@ -19,10 +23,12 @@ __all__ = ["VENDORS", "vendor_tables", "write_csv", "write_vendor"]
 
 
 class _File(NamedTuple):
+    """One of the files that a vendor ships for a venue."""
+
     name: str
     layout: Layout
     kinds: tuple[Kind, ...] = ()
-    sides: tuple[int, ...] = (ASK, BID)
+    sides: tuple[str, ...] = ("ask", "bid")
     """Whose queues it holds."""
 
 
@@ -50,8 +56,8 @@ VENDORS: dict[str, dict[str, list[_File]]] = {
             _File("mdl_6_33_0.csv", datayes.SZSE_ORDERS, _ADD),
             _File("mdl_6_36_0.csv", datayes.SZSE_TRADES, _SZSE_TRADES),
             _File("mdl_6_28_0.csv", datayes.SZSE_SNAPSHOTS),
-            _File("mdl_6_28_1.csv", datayes.SZSE_QUEUES, sides=(ASK,)),
-            _File("mdl_6_28_2.csv", datayes.SZSE_QUEUES, sides=(BID,)),
+            _File("mdl_6_28_1.csv", datayes.SZSE_QUEUES, sides=("ask",)),
+            _File("mdl_6_28_2.csv", datayes.SZSE_QUEUES, sides=("bid",)),
         ],
     },
     "datayes-merged": {"SSE": [_File("mdl_4_24_0.csv", datayes.SSE_MERGED, _MERGED), *_DATAYES_SSE]},
@@ -85,61 +91,75 @@ def vendor_tables(feed: Feed, vendor: str, channel: int | None = None) -> dict[s
 
     The tables have the columns that a replay uses. `channel` is 1 in Shanghai and 2011 in Shenzhen unless given.
     """
-    feed = feed.with_times(feed.instrument.wall)
-    instrument, tables = feed.instrument, {}
+    instrument, encoded, tables = feed.instrument, encode(_in_exchange_lots(feed)), {}
     for file in VENDORS[vendor][instrument.venue]:
-        layout = file.layout
+        layout, rows = file.layout, encoded.tables["snapshots"]
         if layout.has_events:
-            events = feed.events.take(np.isin(feed.events.kind, file.kinds) & ~feed.events.has(flag.INFERRED))
-            time, fields = events.time, _event_fields(feed, events, layout, vendor)
+            published = np.isin(feed.events.kind, file.kinds) & ~feed.events.has(flag.INFERRED)
+            rows = encoded.tables["events"].filter(published)
+            fields = _event_fields(encoded, rows, layout, vendor)
             fields["channel"] = channel or (1 if instrument.venue == "SSE" else 2011)
         elif layout.has_queues:
-            time, fields = _queue_fields(feed, file)
+            rows, fields = _queue_rows(encoded, file)
         else:
-            time = feed.snapshots.time
-            fields = encode.snapshot_fields(feed, feed.snapshots, layout) | encode.fact_fields(feed, layout)
-        if len(time):
-            tables[file.name] = encode.as_table(layout, fields | _stamps(feed, time, vendor), len(time))
+            fields = spelling.snapshot_fields(encoded, layout) | spelling.price_fact_fields(encoded, layout)
+        if len(rows):
+            tables[file.name] = spelling.as_table(layout, fields | _stamps(instrument, rows["time"], vendor), len(rows))
     return tables
 
 
-def _event_fields(feed: Feed, events: Events, layout: Layout, vendor: str) -> encode.Fields:
-    fields = encode.event_fields(feed, events, layout)
+def _in_exchange_lots(feed: Feed) -> Feed:
+    if (lot := rules_for(feed.instrument).feed_lot) == 1:
+        return feed
+    events, shown = feed.events, feed.snapshots
+    sizes = {name: getattr(shown, name)[:] // lot for name in ("volume", "totals", "qty", "queue")}  # MISSING stays
+    qty = np.where(events.of(Kind.STATUS), events.qty, events.qty // lot)
+    return replace(feed, events=events.replace(qty=qty), snapshots=shown.replace(**sizes))
+
+
+def _event_fields(encoded: ArrowFeed, events: pa.Table, layout: Layout, vendor: str) -> Fields:
+    fields = spelling.event_fields(encoded, events, layout)
     if vendor.startswith(("datayes", "exchange")):
-        fields["received"] = encode.clock_column(np.maximum(events.received, events.time))
+        fields["received"] = spelling.clock_column(pc.max_element_wise(events["received"], events["time"]))
     if vendor == "wind":
         # Wind counts orders itself, and in Shanghai passes on no number that they share with trades.
-        shanghai, own_count = feed.instrument.venue == "SSE", np.arange(1, events.size + 1)
+        shanghai, own_count = encoded.facts["venue"] == "SSE", np.arange(1, len(events) + 1)
         if layout is wind.ORDERS:
             fields["seq"] = own_count
             if shanghai:
-                fields["order_type"] = np.where(events.of(Kind.ADD), "A", "D")
+                fields["order_type"] = pc.if_else(pc.equal(events["kind"].cast(pa.string()), "add"), "A", "D")
         else:
-            fields["seq"] = fields["trade_id"] = own_count if shanghai else events.seq
+            fields["seq"] = fields["trade_id"] = own_count if shanghai else events["seq"]
     return fields
 
 
-def _queue_fields(feed: Feed, file: _File) -> tuple[Array, encode.Fields]:
-    queue = feed.snapshots.queue[:, file.sides]
-    rows, sides = np.nonzero((queue[:, :, :1] != MISSING).any(axis=2))
-    sizes = queue[rows, sides].T
-    side = encode.spelled(file.layout, "side", np.where(np.array(file.sides)[sides] == BID, 1, -1))
-    return feed.snapshots.time[rows], {"side": side, "queue": list(map(encode.blanked, sizes, sizes == 0))}
+def _queue_rows(encoded: ArrowFeed, file: _File) -> tuple[pa.Table, Fields]:
+    """A row for each snapshot and side that has a queue, in the snapshots' order."""
+    snapshots, sides = encoded.tables["snapshots"], []
+    for side in file.sides:
+        word = pa.repeat("buy" if side == "bid" else "sell", len(snapshots))
+        columns = {"row": np.arange(len(snapshots)), "time": snapshots["time"], "queue": snapshots[f"{side}_queue"]}
+        sides.append(pa.table(columns | {"side": word}).filter(columns["queue"].is_valid()))
+    rows = pa.concat_tables(sides, promote_options="permissive").sort_by("row")
+    sizes = spelling.by_level(rows["queue"], encoded.facts["queue_length"])
+    return rows, {"side": spelling.spelled(file.layout, "side", rows["side"]), "queue": sizes}
 
 
-def _stamps(feed: Feed, time: Array, vendor: str) -> dict[str, Any]:
+def _stamps(instrument: Instrument, time: pa.ChunkedArray, vendor: str) -> Fields:
     """Symbol, date and time as this vendor spells them."""
-    symbol, date = feed.instrument.symbol, feed.instrument.date
+    symbol, date = instrument.symbol, instrument.date
     if date is None:
         raise ValueError("A day needs a date to be written in a vendor's layout.")
-    suffixed, digits = f"{symbol}.{'SH' if feed.instrument.venue == 'SSE' else 'SZ'}", int(f"{date:%Y%m%d}")
+    suffixed, packed_date = f"{symbol}.{venue_named(instrument.venue).suffix}", int(f"{date:%Y%m%d}")
+    seconds, milliseconds = np.divmod(np.asarray(time.cast(pa.int64())) % DAY // (SECOND // 1000), 1000)
+    packed_clock = (seconds // 3600 * 10_000 + seconds // 60 % 60 * 100 + seconds % 60) * 1000 + milliseconds
     if vendor == "wind":
-        return {"symbol": suffixed, "date": digits, "time": encode.packed_clock(time)}
+        return {"symbol": suffixed, "date": packed_date, "time": packed_clock}
     if vendor.startswith("exchange"):
-        return {"symbol": symbol, "time": digits * 10**9 + encode.packed_clock(time)}
+        return {"symbol": symbol, "time": packed_date * 10**9 + packed_clock}
     if vendor == "insight":
-        return {"symbol": suffixed, "date": f"{date:%Y.%m.%d}", "time": encode.clock_column(time)}
-    return {"symbol": symbol, "date": str(date), "time": encode.clock_column(time)}
+        return {"symbol": suffixed, "date": f"{date:%Y.%m.%d}", "time": spelling.clock_column(time)}
+    return {"symbol": symbol, "date": str(date), "time": spelling.clock_column(time)}
 
 
 def write_vendor(feeds: Feed | Iterable[Feed], folder: str | PathLike[str], vendor: str, prefix: str = "") -> Path:
