@@ -17,7 +17,7 @@ import pandas as pd
 import tickscope
 from benchmarks.common import median, real_folder, show, simulated_feed
 from tickscope.day import Day
-from tickscope.readers.writing import write_vendor
+from tickscope.writers.vendors import write_vendor
 
 FIRST_BOOK = "import tickscope; tickscope.sample().book('10:31').bids"
 

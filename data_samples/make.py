@@ -10,7 +10,7 @@ import pandas as pd
 
 import tickscope
 from tickscope.model import Feed
-from tickscope.readers.writing import write_vendor
+from tickscope.writers.vendors import write_vendor
 
 HERE = Path(__file__).parent
 DATE = "20240301"

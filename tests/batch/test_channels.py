@@ -6,7 +6,7 @@ import pytest
 import tickscope
 from tests.batch.markets import ORDERS, TRADES, small_market
 from tickscope.batch import channels
-from tickscope.readers.writing import write_vendor
+from tickscope.writers.vendors import write_vendor
 
 
 def keep_rows(folder, condition):

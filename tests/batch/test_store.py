@@ -15,7 +15,7 @@ from tests import made
 from tickscope.batch import spill
 from tickscope.batch.store import read_feed as stored_feed
 from tickscope.readers import read_feed
-from tickscope.readers.writing import write_vendor
+from tickscope.writers.vendors import write_vendor
 
 
 def assert_same_feed(ours, theirs):

@@ -8,7 +8,7 @@ from tests import made
 from tests.readers.files import errors, write
 from tickscope.model import MISSING, Phase, flag
 from tickscope.readers import read_feed
-from tickscope.readers.writing import VENDORS, write_vendor
+from tickscope.writers.vendors import VENDORS, write_vendor
 
 ORDERS_6_33 = (
     "ChannelNo,ApplSeqNum,MDStreamID,SecurityID,SecurityIDSource,Price,OrderQty,Side,"
@@ -69,7 +69,6 @@ def wind(folder):
         encoding="gb18030",
     )
     write(folder, "000001.SZ/逐笔成交.csv", WIND_TRADES, *trades, encoding="gb18030")
-    (folder / "000001.SZ" / "行情.csv").touch()
 
 
 def quant360(folder):

@@ -1,6 +1,7 @@
 """Every real file against its known truth."""
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -8,7 +9,8 @@ import tickscope
 from tests import made
 from tests.readers.files import differences, errors
 from tickscope import Layout
-from tickscope.readers.writing import write_vendor
+from tickscope.readers import read_feed
+from tickscope.writers.vendors import write_vendor
 
 
 def test_datayes_shanghai(moutai):
@@ -119,7 +121,7 @@ def test_databento_orders_match_the_reference_book(real_data):
 
 def test_databento_dbn_starts_from_its_snapshot(real_data):
     day = tickscope.load(real_data / "databento" / "esh4-glbx-mdp3-20231225.mbo.dbn.zst")
-    assert (day.symbol, str(day.date), errors(day)) == ("ESH4", "2023-12-25", [])
+    assert (day.symbol, str(day.date), errors(day)) == ("ESH4", "2023-12-26", [])
     assert not day.replay.log.outcome.any()
     assert str(day.events["time"].iloc[0].tz_convert("UTC")) == "2023-12-25 00:00:00+00:00"
     before_open, later = day.book("2023-12-25 16:59:59"), day.book("2023-12-25 17:30")
@@ -206,3 +208,49 @@ def test_an_in_house_file_is_never_guessed_at(real_data):
     for folder in ("sse-etf", "szse-000155", "szse-auction"):
         with pytest.raises(tickscope.DataError, match=r"tickscope\.Layout\("):
             tickscope.load(real_data / folder)
+
+
+WIND_DAYS = {
+    **{"000004": (1_656, 2_075_600), "000007": (15_481, 12_933_773), "000010": (6_848, 15_068_300)},
+    **{"000016": (36_848, 58_060_472), "000020": (25_601, 18_240_102), "000026": (4_613, 3_134_700)},
+    **{"000029": (30_481, 13_776_316), "000042": (5_398, 4_410_100), "000048": (19_558, 18_219_451)},
+    **{"000055": (5_427, 6_875_600), "600004": (17_391, 11_635_495), "600007": (8_093, 2_980_925)},
+    **{"600017": (7_726, 25_997_600), "600032": (9_134, 7_935_188), "600035": (4_730, 7_821_768)},
+    **{"600051": (8_697, 4_834_900), "600053": (6_652, 3_584_251), "600055": (4_874, 3_036_640)},
+    **{"600057": (52_638, 53_578_347), "600058": (23_491, 29_763_283)},
+}
+
+
+@pytest.mark.parametrize("symbol", WIND_DAYS)
+def test_wind_days_pass_every_check(real_data, symbol):
+    day = tickscope.load(real_data / "wind", symbol=symbol)
+    summary = day.check().summary
+    assert (len(day.trades), day.trades["qty"].sum()) == WIND_DAYS[symbol]
+    assert summary.loc["book", "checked"] > 500
+    assert (summary["failed"].sum(), errors(day)) == (0, [])
+
+
+@pytest.mark.parametrize(("folder", "symbol"), [("datayes-szse", "000333"), ("datayes-sse", "600519")])
+def test_the_other_files_that_datayes_ships_change_nothing(real_data, folder, symbol):
+    together = read_feed([real_data / folder, real_data / "datayes-extra"], symbol=symbol)
+    assert differences(together, read_feed(real_data / folder)) == []
+
+
+@pytest.mark.parametrize("name", ["snapshot.csv", "20230201_OrderQueue.csv"])
+@pytest.mark.parametrize("how", ["reversed", "sorted"])
+def test_600519_with_one_file_newest_first(real_data, moutai, name, how):
+    files = {file.name: file for file in (real_data / "datayes-sse" / "20230201").iterdir()}
+    rows = pd.read_csv(files[name])
+    files[name] = rows[::-1] if how == "reversed" else rows.sort_values("UpdateTime", ascending=False, kind="stable")
+    day = tickscope.load(files, date=moutai.date)
+    assert (day.replay.digest, errors(day)) == (moutai.replay.digest, [])
+    assert day.check().summary["failed"].sum() == 0
+
+
+def test_600519_with_prices_that_went_through_float32(real_data, moutai):
+    frames = [pd.read_csv(file) for file in sorted((real_data / "datayes-sse" / "20230201").iterdir())]
+    for frame in frames:
+        prices = [name for name in frame if "Price" in name]
+        frame[prices] = frame[prices].astype("float32").astype("float64")
+    day = tickscope.load(frames, date=moutai.date)
+    assert (day.replay.digest, day.replay.instrument, errors(day)) == (moutai.replay.digest, moutai.replay.instrument, [])

@@ -118,7 +118,7 @@ class Day:
         Different files of those names are replaced only with `overwrite=True`. A folder that holds other market data
         is refused, since loading it would mix the two.
         """
-        from tickscope.readers import save_native
+        from tickscope.writers.native import save_native
 
         return save_native(self.replay.feed, folder, overwrite=overwrite)
 

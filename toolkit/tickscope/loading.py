@@ -1,10 +1,14 @@
 """`load`: from what a researcher was sent to a day."""
 
+import math
+from dataclasses import replace
+from numbers import Real
 from os import PathLike
 
 from tickscope.batch import store
 from tickscope.day import Day
 from tickscope.engine import OnFault
+from tickscope.model import Feed
 from tickscope.readers import AnyDate, AnyLayout, AnySource, read_feed
 
 
@@ -15,6 +19,7 @@ def load(
     date: AnyDate = None,
     layout: AnyLayout = None,
     encoding: str | None = None,
+    prev_close: float | None = None,
     on_fault: OnFault = "repair",
     progress: bool = True,
 ) -> Day:
@@ -25,12 +30,29 @@ def load(
     date: chooses among several days, or gives one to files that have none.
     layout: a `Layout`, or a list of them, for in-house files.
     encoding: overrides the layout's.
+    prev_close: the previous close in currency, for a feed that gives none. Price limits follow from it.
     on_fault: what to do where the rebuild disagrees with a snapshot: "repair" the book, only "mark" it, or "raise".
     progress: whether a long load shows a bar.
 
     Bad input raises `DataError`, which names the file, line and column.
     """
+    is_number = isinstance(prev_close, Real) and not isinstance(prev_close, bool)
+    if prev_close is not None and not (is_number and 0 < prev_close < 1e9):
+        raise ValueError(f"prev_close must be a price in currency, such as 14.92, not {prev_close!r}")
     if isinstance(source, str | PathLike) and store.is_store(source):
-        return Day(store.read_feed(source, symbol, date), on_fault)
-    feed = read_feed(source, symbol=symbol, date=date, layout=layout, encoding=encoding, progress=progress)
-    return Day(feed, on_fault)
+        feed = store.read_feed(source, symbol, date)
+    else:
+        feed = read_feed(source, symbol=symbol, date=date, layout=layout, encoding=encoding, progress=progress)
+    return Day(feed if prev_close is None else _with_prev_close(feed, prev_close), on_fault)
+
+
+def _with_prev_close(feed: Feed, price: float) -> Feed:
+    instrument, stated = feed.instrument, feed.instrument.prev_close
+    units = instrument.to_units(float(price))
+    if not units or not math.isclose(instrument.to_currency(units), price, rel_tol=1e-6):
+        raise ValueError(f"prev_close is {price}, which is finer than this day's prices can be.")
+    if units == stated:
+        return feed
+    note = f"The previous close, {price}, was given with prev_close="
+    note += f" in place of the data's {instrument.to_currency(stated)}." if stated else "."
+    return replace(feed, instrument=replace(instrument, prev_close=units), notes=(*feed.notes, note))

@@ -14,8 +14,7 @@ from tickscope.batch.selection import Selection
 from tickscope.batch.spill import Spill
 from tickscope.markets import venue_of
 from tickscope.model import DataError, Events, Feed, Snapshots
-from tickscope.readers import Reading, Rows, SymbolDay, named_date, normal_symbol
-from tickscope.readers.names import symbol_in_path
+from tickscope.readers import PartRows, Reading, SymbolDay, named_date, normal_symbol, symbol_in_path
 
 
 def split_by_date(reading: Reading, selection: Selection) -> dict[dt.date, Reading]:
@@ -68,7 +67,7 @@ class Partition:
         keys = self._keys[day]
         return self._channels.marked(self._reading.feed(day, {key: self._rows(key) for key in keys}), keys)
 
-    def _rows(self, key: SymbolDay) -> list[Rows]:
+    def _rows(self, key: SymbolDay) -> list[PartRows]:
         return [kind.build(**columns) for kind, spill in self._spills.items() for columns in spill.read(key)]
 
     def _damaged_days(self) -> dict[SymbolDay, DataError]:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from tickscope.files import write_atomically
-from tickscope.readers import as_text
+from tickscope.writers.spelling import as_text
 
 _MISREAD = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")
 """Text that a spreadsheet would turn into a different number, such as the code 000001."""

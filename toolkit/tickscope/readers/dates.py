@@ -8,7 +8,6 @@ import pandas as pd
 from tickscope.model.clock import EPOCH
 from tickscope.readers.vocabulary import plain
 
-
 _DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-._/]?)(\d\d)\2(\d\d)(?!\d)")
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年 ]+(\d\d?)[-/.月 ]+(\d\d?)日?|(\d\d)(\d\d)(?:\.0+)?)(?:[ T]+\d\d?:.*)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?:[ T]+\d\d?:.*)?")
@@ -68,5 +67,3 @@ def date_in_path(path: str) -> dt.date | None:
 def named_date(path: str) -> dt.date | None:
     """The one date that a path says it holds. Databento's files are cut at midnight UTC, so they hold two."""
     return None if re.search(r"\.(mb[op]|trades|tbbo)", path) else date_in_path(path)
-
-

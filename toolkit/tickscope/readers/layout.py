@@ -107,7 +107,7 @@ class Layout:
             raise ValueError(f"columns must also name {', '.join(lacking)}")
 
     def codes_for(self, field: str) -> Mapping[Any, str]:
-        """What a field's cells mean: by this layout's codes, else by the usual ones. Aggressors are spelled as sides."""
+        """What a field's cells mean: by this layout's codes, else the usual ones. Aggressors are spelled as sides."""
         sides = self.codes.get("side") if field == "aggressor" else None
         return self.codes.get(field, sides or words.USUAL_CODES[field])
 

@@ -37,7 +37,9 @@ def read_feed(
         asked = [text for text, given in ((f"for {symbol}", symbol), (f"on {reading.date}", date)) if given is not None]
         present = symbol_days(source, layout=layout, encoding=encoding, progress=progress) if asked else []
         if not present:
-            raise DataError("there are no rows of a book or its trades.", ", ".join(each.name for each in reading.origins))
+            raise DataError(
+                "there are no rows of a book or its trades.", ", ".join(each.name for each in reading.origins)
+            )
         raise DataError(f"There is nothing {' '.join(asked)}. These files hold {_listed(present)}.")
 
     by_day = {day: {key: rows[key] for key in keys} for day, keys in found.items()}
@@ -46,7 +48,7 @@ def read_feed(
     if _is_one_calendar_day(reading, by_day):
         other, most = sorted(by_day, key=lambda day: sum(part.size for key in by_day[day] for part in rows[key]))
         feed = reading.feed(most, by_day[most])
-        note = f'The files are cut at midnight, and most rows are of this trading date. date="{other.date}" loads the rest.'
+        note = f'The files hold two trading dates, and this one has most rows. date="{other.date}" loads the other.'
         return replace(feed, notes=(*feed.notes, note))
     raise DataError(f"These files hold {_listed(list(found))}. {_choose_one(list(found))}")
 

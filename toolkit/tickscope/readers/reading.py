@@ -2,6 +2,7 @@
 
 import codecs
 import datetime as dt
+import os
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -111,7 +112,11 @@ class Reading:
             raise (rowless[0].error() if rowless and error.line is None else error) from None
         refuse_rowless_files(feed, rowless)
         unknown = [error.file or "" for error in self.passed_over]
-        passed_over = {"of no known layout": unknown, "a backup": self.backups, "without rows": [f.name for f in rowless]}
+        passed_over = {
+            "of no known layout": unknown,
+            "a backup": self.backups,
+            "without rows": [f.name for f in rowless],
+        }
         notes = [f"Passed over, as {why}: {_some_of(names)}." for why, names in passed_over.items() if names]
         return replace(feed, notes=(*feed.notes, *notes))
 
@@ -121,7 +126,9 @@ class Reading:
         found: dict[str, tuple[str, Path, bool]] = {}
         for number, (_, item) in enumerate(self.items):
             if isinstance(item, Path):
-                found |= {f"{number}/{place}": (place, file, not item.is_dir()) for place, file in files_in(item).items()}
+                found |= {
+                    f"{number}/{place}": (place, file, not item.is_dir()) for place, file in files_in(item).items()
+                }
         return [found[key] for key in self._choose(list(found))]
 
     def nothing_known(self) -> DataError:

@@ -22,7 +22,9 @@ def event_fields(encoded: ArrowFeed, events: pa.Table, layout: Layout) -> Fields
     """Some of a feed's `events`, but for their times, whose spelling is the vendor's."""
     kind, side, flags = events["kind"].cast(pa.string()), events["side"].cast(pa.string()), events["flags"].to_numpy()
     trade, status = pc.equal(kind, Kind.TRADE.name.lower()), pc.equal(kind, Kind.STATUS.name.lower())
-    order_type = pc.if_else(flags & flag.MARKET != 0, "market", pc.if_else(flags & flag.OWN_BEST != 0, "own_best", kind))
+    order_type = pc.if_else(
+        flags & flag.MARKET != 0, "market", pc.if_else(flags & flag.OWN_BEST != 0, "own_best", kind)
+    )
     side = side.fill_null(Side.NONE.name.lower())
     fields = {name: events[name] for name in ("seq", "order_id", "trade_id")}
     fields["price"] = _prices(layout, events["price"].fill_null(0))

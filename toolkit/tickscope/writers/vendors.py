@@ -11,13 +11,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tickscope.model import DAY, SECOND, Feed, Instrument, Kind, flag
 from tickscope.markets import rules_for, venue_named
+from tickscope.model import DAY, SECOND, Feed, Instrument, Kind, flag
+from tickscope.readers.layout import Layout
+from tickscope.readers.layouts import chinese, datayes, exchange, insight, wind
 from tickscope.writers import spelling
 from tickscope.writers.arrow import ArrowFeed, encode
 from tickscope.writers.spelling import Fields, write_csv
-from tickscope.readers.layout import Layout
-from tickscope.readers.layouts import chinese, datayes, exchange, insight, wind
 
 __all__ = ["VENDORS", "vendor_tables", "write_csv", "write_vendor"]
 

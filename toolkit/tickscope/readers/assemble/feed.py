@@ -96,7 +96,9 @@ def _instrument(day: SymbolDay, files: list[DayFile], stated: dict[str, Any], la
     size_scale = max(file.origin.settled["size_scale"] for file in files)
     if str(size_scale).rstrip("0") != "1":
         raise DataError(f"size_scale is {size_scale}, not a power of ten such as 1000.", column="size_scale")
-    instrument = Instrument(symbol or "unnamed", venue.name, day.date, zone, PART_SCALE, size_scale=size_scale, **prices)
+    instrument = Instrument(
+        symbol or "unnamed", venue.name, day.date, zone, PART_SCALE, size_scale=size_scale, **prices
+    )
     return instrument if is_saved else with_venue_facts(instrument)
 
 

@@ -97,7 +97,9 @@ def with_queues(snapshots: Snapshots, queues: Snapshots) -> Snapshots:
         ours, theirs = np.flatnonzero(np.isin(snapshots.time, crowded)), np.flatnonzero(np.isin(time, crowded))
         sums = dict(zip(theirs.tolist(), queues.queue[given[theirs], side].sum(axis=1).tolist(), strict=True))
         by_size = {(int(time[row]), size): row for row, size in sums.items()}
-        uneven = set(snapshots.time[rows == MISSING].tolist() + time[partners(time, snapshots.time) == MISSING].tolist())
+        uneven = set(
+            snapshots.time[rows == MISSING].tolist() + time[partners(time, snapshots.time) == MISSING].tolist()
+        )
         for row in ours.tolist():
             stamp, best = int(snapshots.time[row]), int(snapshots.qty[row, side, 0])
             if sums.get(rows[row]) != best:

@@ -193,7 +193,9 @@ def level_prices(cells: Cells, field: str, rows: Array | None = None) -> Array:
     number = np.where(unused if rows is None else unused | ~rows, 0, number)
     if whole:
         noise = 1e-3 + np.abs(number) * FLOAT32_ERROR
-        column.refuse(np.abs(number - np.rint(number)) > noise, f"but this file's prices are multiplied by {np.max(scale):,}")
+        column.refuse(
+            np.abs(number - np.rint(number)) > noise, f"but this file's prices are multiplied by {np.max(scale):,}"
+        )
         number = np.rint(number)
     units = np.rint(number * (PART_SCALE / scale))
     if (vast := np.abs(units) > 1e15).any():

@@ -11,10 +11,9 @@ from tickscope.readers.detect.detect_layout import LayoutMatch, bare, level_name
 from tickscope.readers.detect.header import Header, is_row_of_numbers
 from tickscope.readers.vocabulary import FIELDS, LEVEL_FIELDS, SAVED_FACTS
 
-_NAMED_AS_DATA = re.compile(
-    r"\.[ct]sv(\.(part|crdownload))?$|(order|trade|trans|tick|snap|entrust|mdl_|mb[op]|委托|成交|行情)[^.]*(\.(txt|dat))?$",
-    re.IGNORECASE,
-)
+STREAM_WORDS = "order|trade|trans|tick|snap|entrust|queue|market|event|message|mdl_|mb[op]|委托|成交|行情|快照"
+"""How vendors and people name the files of a feed."""
+_NAMED_AS_DATA = re.compile(rf"\.[ct]sv(\.part|\.crdownload)?$|({STREAM_WORDS})[^.]*(\.txt|\.dat)?$", re.IGNORECASE)
 _CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x19]")
 _BINARY_FORMATS = {
     b"PK\x03\x04": "a workbook, or a zip archive whose name does not end in .zip. Save it as CSV, or rename it",

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from pkgutil import iter_modules
 
-from tickscope.readers.layout import Layout
 from tickscope.readers.detect.detect_layout import Candidates
+from tickscope.readers.layout import Layout
 
 BY_VENDOR: dict[str, tuple[Layout, ...]] = {
     module.name: import_module(f"{__name__}.{module.name}").LAYOUTS for module in iter_modules(__path__)
@@ -22,4 +22,6 @@ def layouts_for(chosen: Layout | str | Sequence[Layout | str] | None) -> Candida
             raise ValueError(f"layout must be a tickscope.Layout or one of {', '.join(BY_VENDOR)}, not {name!r}")
         built_in += named
     built_in += [item for item in items if isinstance(item, Layout) and item in BUILT_IN]
-    return Candidates([item for item in items if isinstance(item, Layout) and item not in BUILT_IN], built_in or BUILT_IN)
+    return Candidates(
+        [item for item in items if isinstance(item, Layout) and item not in BUILT_IN], built_in or BUILT_IN
+    )

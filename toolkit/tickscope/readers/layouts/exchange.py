@@ -17,7 +17,7 @@ def _levels(*names: str) -> tuple[str, ...]:
 
 
 def keep_book_streams(cells: Cells) -> None:
-    """Shenzhen publishes block trades, lending and after-hours trading under the same codes, in streams of their own."""
+    """Shenzhen has block trades, lending and after-hours trading under the same codes, in streams of their own."""
     stream = integers(cells, "raw_stream")
     cells.keep(~np.isin(stream // 10, (5, 6, 7, 37)))
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from tickscope.readers.decode.cells import Cells
-from tickscope.readers.decode.numbers import first_prices, integers, floats
+from tickscope.readers.decode.numbers import first_prices, floats, integers
 from tickscope.readers.layout import ColumnName, Layout
 from tickscope.readers.vocabulary import codes
 

@@ -14,7 +14,9 @@ from tickscope.readers.vocabulary import codes
 def _number_events(feed: Feed) -> Feed:
     """In Shenzhen an order's place among the trades is its id; 委托编号 is the vendor's own count."""
     events = feed.events
-    seq = np.where(events.of(Kind.ADD) & venue_named(feed.instrument.venue).conventions.id_is_seq, events.id, events.seq)
+    seq = np.where(
+        events.of(Kind.ADD) & venue_named(feed.instrument.venue).conventions.id_is_seq, events.id, events.seq
+    )
     return replace(feed, events=events.replace(seq=np.where(seq > 0, seq, MISSING)))
 
 

@@ -90,6 +90,8 @@ class Member(io.BufferedIOBase):
         self.crc = zlib.crc32(data, self.crc)
         return known + data
 
+    read1 = read
+
     @contextmanager
     def on_disk(self) -> Iterator[IO[bytes]]:
         """The file itself if it lies on disk, else a copy in the system's temporary folder."""
@@ -144,7 +146,9 @@ def members_of(place: str, file: Path, choose: Choose, advance: Callable[[int], 
 
 def _unpack(member: Member, choose: Choose, depth: int) -> Iterator[Member]:
     if member.name == UNFINISHED_SAVE:
-        raise DataError("saving a day here was cut short, so the files beside it are no whole day. Save it again.", member.path)
+        raise DataError(
+            "saving was cut short, so the files beside this are no whole day. Save it again.", member.path
+        )
     stem, dot, ending = member.path.rpartition(".")
     suffix = dot + ending.lower()
     if suffix not in (*_DECOMPRESS, *_CONTAINERS):
@@ -178,7 +182,9 @@ def _unpack(member: Member, choose: Choose, depth: int) -> Iterator[Member]:
             yield from _unpack(inside, choose, depth + 1)
 
 
-def _zip_entries(file: IO[bytes], pick: Callable[[dict[str, int]], list[str]]) -> Generator[tuple[str, Any], None, None]:
+def _zip_entries(
+    file: IO[bytes], pick: Callable[[dict[str, int]], list[str]]
+) -> Generator[tuple[str, Any], None, None]:
     with zipfile.ZipFile(file) as archive:
         entries = {entry.filename: entry for entry in archive.infolist() if not entry.is_dir()}
         for name in sorted(pick({name: entry.file_size for name, entry in entries.items()})):

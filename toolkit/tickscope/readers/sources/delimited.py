@@ -1,7 +1,7 @@
 """Delimited text as batches of cells, each row with its line number. pyarrow's streaming reader does the parsing."""
 
 import io
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Generator
 from contextlib import suppress
 from itertools import pairwise
@@ -34,7 +34,7 @@ def text_batches(member: Member, header: Header) -> Generator[Batch, None, None]
     lines = _Lines(member, header)
     if not lines.chunk:
         return
-    ragged: list[csv.InvalidRow] = []
+    ragged: deque[csv.InvalidRow] = deque()
 
     def set_aside(row: csv.InvalidRow) -> str:
         ragged.append(row)
@@ -48,16 +48,19 @@ def text_batches(member: Member, header: Header) -> Generator[Batch, None, None]
     try:
         reader = csv.open_csv(lines, *_options(header, width, set_aside))
         for rows in reader:
-            aside = np.array([row.number for row in ragged], np.int64)
-            numbers = np.delete(np.arange(done + 1, done + 1 + len(rows) + len(aside)), aside - done - 1)
-            done += len(rows) + len(aside)
+            # The reader parses ahead, so some of the rows set aside may lie beyond these.
+            end, among = done + len(rows), []
+            while ragged and ragged[0].number <= end + 1:
+                among.append(ragged.popleft())
+                end += 1
+            numbers = np.delete(np.arange(done + 1, end + 1), [row.number - done - 1 for row in among])
+            done = end
             held.append(_used_columns(pa.table(rows), numbers + header.lines_above_rows, header, member.name))
-            held += _read_ragged(ragged, header, member.name)
-            ragged.clear()
+            held += _read_ragged(among, header, member.name)
             if sum(len(batch.line) for batch in held) * len(header.found.used) >= BATCH_CELLS // 2:
                 yield _joined(held)
                 held = []
-        held += _read_ragged(ragged, header, member.name)
+        held += _read_ragged(list(ragged), header, member.name)
         lines.refuse_cut_cell()
         if held:
             yield _joined(held)
@@ -75,7 +78,7 @@ def _options(header: Header, width: int, on_ragged: Any = None) -> tuple[Any, An
     names = [str(place) for place in range(width)]
     return (
         csv.ReadOptions(column_names=names, block_size=8 * LONGEST_LINE, use_threads=False),
-        csv.ParseOptions(header.separator, ignore_empty_lines=False, invalid_row_handler=on_ragged),
+        csv.ParseOptions(delimiter=header.separator, ignore_empty_lines=False, invalid_row_handler=on_ragged),
         csv.ConvertOptions(
             include_columns=wanted,
             column_types=dict.fromkeys(wanted, pa.string()),
