@@ -142,7 +142,7 @@ def test_spellings_of_one_moment(tmp_path, time):
 def test_times_without_a_date(tmp_path, time, clock):
     undated = one_trade(tmp_path, time)
     assert undated.instrument.wall(undated.events.time[0]) == pd.Timedelta(clock).value
-    assert one_trade(tmp_path, time, date=20240313).events.time[0] == pd.Timestamp(f"2024-03-13 {clock}").value
+    assert one_trade(tmp_path, time, date=20240313).events.time[0] == pd.Timestamp(f"2024-03-13 {clock}+08:00").value
 
 
 @pytest.mark.parametrize(

@@ -52,10 +52,8 @@ def test_a_data_file_that_cannot_be_read_fails_the_load_by_name(folder, name, ha
 def test_a_failed_download_is_not_stored_and_the_good_one_then_is(folder, tmp_path, clean, harm):
     good = (folder / ORDERS).read_bytes()
     (folder / ORDERS).write_bytes(HARMS[harm](good))
-    with pytest.warns(Warning):
-        tickscope.convert(folder, tmp_path / "store", symbol=609999, progress=False)
     with pytest.raises(DataError, match=ORDERS):
-        tickscope.load(tmp_path / "store", symbol=609999)
+        tickscope.convert(folder, tmp_path / "store", symbol=609999, progress=False)
     (folder / ORDERS).write_bytes(good)
     tickscope.convert(folder, tmp_path / "store", symbol=609999, progress=False)
     assert len(tickscope.load(tmp_path / "store", symbol=609999).events) == clean.events.size
@@ -114,7 +112,7 @@ def test_linked_folders_are_read_once(folder, tmp_path, clean):
 
 def test_a_broken_link_fails_unless_it_is_of_another_date(folder, tmp_path):
     (folder.parent / "20240304").symlink_to(tmp_path / "unmounted")
-    with pytest.raises(DataError, match="20240304: .*leads nowhere"):
+    with pytest.raises(DataError, match=r"20240304: .*leads nowhere"):
         read_feed(folder.parent, symbol=609999)
     assert read_feed(folder.parent, symbol=609999, date="2024-03-01").events.size
     with pytest.warns(Warning):
@@ -132,7 +130,7 @@ def test_a_folder_that_cannot_be_listed_fails(folder, monkeypatch):
         return iterdir(path)
 
     monkeypatch.setattr(Path, "iterdir", listing)
-    with pytest.raises(DataError, match="locked: .*Permission denied"):
+    with pytest.raises(DataError, match=r"locked: .*Permission denied"):
         read_feed(folder, symbol=609999)
 
 

@@ -253,4 +253,8 @@ def test_600519_with_prices_that_went_through_float32(real_data, moutai):
         prices = [name for name in frame if "Price" in name]
         frame[prices] = frame[prices].astype("float32").astype("float64")
     day = tickscope.load(frames, date=moutai.date)
-    assert (day.replay.digest, day.replay.instrument, errors(day)) == (moutai.replay.digest, moutai.replay.instrument, [])
+    assert (day.replay.digest, day.replay.instrument, errors(day)) == (
+        moutai.replay.digest,
+        moutai.replay.instrument,
+        [],
+    )

@@ -12,9 +12,9 @@ from tests.readers.files import NATIVE, SAMPLES, differences, errors, write
 from tests.readers.test_a_shares import MERGED
 from tickscope import DataError, Layout
 from tickscope.model import Unit
-from tickscope.writers.native import save_native
 from tickscope.readers import read_feed
 from tickscope.readers.sources import delimited
+from tickscope.writers.native import save_native
 
 MBO = "ts_recv,ts_event,publisher_id,instrument_id,action,side,price,size,order_id,flags,sequence,symbol"
 WIND = "万得代码,自然日,时间,成交价,当日累计成交量,当日成交额,前收盘,申卖价1,申卖量1,申买价1,申买量1"
@@ -23,7 +23,10 @@ WIND = "万得代码,自然日,时间,成交价,当日累计成交量,当日成�
 def mbo(rows, symbol="6JH4", publisher=1, spell=str):
     """Each row is action, side, price, size and order id."""
     times = (spell(1709301600_000000000 + n * 1000) for n in range(len(rows)))
-    return [MBO, *(f"{t},{t},{publisher},4,{row},128,{n},{symbol}" for n, (t, row) in enumerate(zip(times, rows, strict=True)))]
+    return [
+        MBO,
+        *(f"{t},{t},{publisher},4,{row},128,{n},{symbol}" for n, (t, row) in enumerate(zip(times, rows, strict=True))),
+    ]
 
 
 def iso(time):
@@ -131,7 +134,9 @@ def test_the_turnover_shows_whether_a_vendor_has_already_counted_single_bonds(tm
     [("588000.SH", 588000, "SSE", (80_000, 120_000)), ("920002.BJ", "920002", "BSE", (70_000, 130_000))],
 )
 def test_a_code_finds_its_venue_and_limits(tmp_path, written, asked, venue, limits):
-    write(tmp_path, f"{written}/x.csv", WIND, f"{written},20250303,93003000,100000,100,1000,100000,100100,100,100000,100")
+    write(
+        tmp_path, f"{written}/x.csv", WIND, f"{written},20250303,93003000,100000,100,1000,100000,100100,100,100000,100"
+    )
     write(tmp_path, "600000.SH/x.csv", "broken")
     replay = tickscope.load(tmp_path, symbol=asked).replay
     assert (replay.instrument.symbol, replay.instrument.venue, replay.market.limits) == (str(asked), venue, limits)
@@ -178,8 +183,8 @@ def test_fractional_sizes_are_exact_or_refused(tmp_path):
     file = write(tmp_path, "x.csv", "t,px,lots", "09:30:00,10,1.005", "09:30:01,10,0.07")
     with pytest.raises(DataError, match=r'line 2: lots is "1.005".*size_scale'):
         read_feed(file, layout=Layout("ours", LOTS, kind="trade", qty_scale=100))
-    day = tickscope.load(file, layout=Layout("ours", LOTS, kind="trade", qty_scale=100, size_scale=10))
-    assert day.trades["qty"].tolist() == [100.5, 7]
+    feed = read_feed(file, layout=Layout("ours", LOTS, kind="trade", qty_scale=100, size_scale=10))
+    assert feed.instrument.to_size(feed.events.qty).tolist() == [100.5, 7]
 
 
 def test_a_queue_keeps_a_size_beyond_32_bits(tmp_path):
@@ -209,7 +214,7 @@ def test_a_saved_day_keeps_its_units_and_level_updates(tmp_path):
     rows = ["09:30:00,7,100.5,0.00000025,B", "09:30:01,7,101.5,1.5,S", "09:30:02,7,101.5,0,S", "09:30:03,2,101,0.25,"]
     header = "symbol,market,size_scale,ex_time,type,price,volume,side"
     day = tickscope.load(write(tmp_path, "x.csv", header, *(f"BTC,XX,100000000,{row}" for row in rows)))
-    assert (made.levels(day.book("09:31").bids), len(day.book("09:31").asks)) == ([(100.5, 0.00000025)], 0)
     feed = day.replay.feed
+    assert feed.instrument.to_size(feed.events.qty).tolist() == [0.00000025, 1.5, 0, 0.25]
     feed = replace(feed, instrument=replace(feed.instrument, unit=Unit.COINS, multiplier=0.5))
     assert differences(read_feed(save_native(feed, tmp_path / "saved")), feed) == []

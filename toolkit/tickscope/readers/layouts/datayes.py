@@ -75,6 +75,7 @@ SZSE_SNAPSHOTS = _shenzhen(
     | {"status": "TradingPhaseCode", "trade_count": "TurnNum", "cum_volume": "Volume", "bid_total": "TotalBidQty"}
     | {"ask_total": "TotalOfferQty", "limit_up": "HighLimitPrice", "limit_down": "LowLimitPrice"},
     codes={"status": SZSE_STATUS},
+    unless=("LastIndex", "StockNum"),  # the files of indices and of market totals
 )
 SZSE_QUEUES = _shenzhen({"time": "DataTimeStamp", "symbol": "SecurityID", "side": "Side", "queue": "OrderQty{}"})
 

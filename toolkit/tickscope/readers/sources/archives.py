@@ -146,9 +146,7 @@ def members_of(place: str, file: Path, choose: Choose, advance: Callable[[int], 
 
 def _unpack(member: Member, choose: Choose, depth: int) -> Iterator[Member]:
     if member.name == UNFINISHED_SAVE:
-        raise DataError(
-            "saving was cut short, so the files beside this are no whole day. Save it again.", member.path
-        )
+        raise DataError("saving was cut short, so the files beside this are no whole day. Save it again.", member.path)
     stem, dot, ending = member.path.rpartition(".")
     suffix = dot + ending.lower()
     if suffix not in (*_DECOMPRESS, *_CONTAINERS):

@@ -63,9 +63,7 @@ def _not_found(path: Path, error: OSError) -> str:
         missing = missing.parent
     similar = get_close_matches(missing.name, [entry.name for entry in missing.parent.glob("*")], 1)
     hint = f" Did you mean {similar[0]}?" if similar else ""
-    return (
-        f"there is no such file or folder. Looked for {path.absolute()}; {missing.parent} has no {missing.name}.{hint}"
-    )
+    return f"there is no such file or folder. Looked in {missing.parent}, which has no {missing.name}.{hint}"
 
 
 def is_clutter(path: str) -> bool:
