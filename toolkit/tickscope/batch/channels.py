@@ -87,6 +87,7 @@ class Channels:
         found = set()
         for channel, gaps in (each for key in keys for each in self._gaps.get(key, ())):
             if feed.ordering is Ordering.SHARED and channel.layout in feed.layout.split(" + "):
-                shift = feed.instrument.midnight if gaps[0].start < DAY else feed.instrument.instant(0)
+                # Rows without a date lie on 1970-01-01 until their day is assembled.
+                shift = feed.instrument.midnight - feed.instrument.instant(0) if gaps[0].start < DAY else 0
                 found |= {gap._replace(start=gap.start + shift, end=gap.end + shift) for gap in gaps}
         return replace(feed, gaps=tuple(sorted(found | set(feed.gaps)))) if found else feed
