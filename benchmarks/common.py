@@ -34,10 +34,10 @@ def real_folder():
 
 
 def simulated_feed(events, style="shanghai", scenario="dive", seed=1):
-    path = CACHE / f"{scenario}-{style}-{events}-{seed}.npz"
+    path = CACHE / f"{scenario}-{style}-{events}-{seed}.zip"
     if not path.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".draft.npz")
+        draft = path.with_suffix(".draft.zip")
         write_feed(tickscope.simulate(scenario, events, seed, style=style).replay.feed, draft)
         draft.replace(path)
     return read_feed(path)

@@ -18,4 +18,4 @@ def sample(name: Literal["calm", "dive", "limit-down"] = "dive") -> Day:
     """
     if name not in NAMES:
         raise ValueError(f'name must be "calm", "dive" or "limit-down", not {name!r}')
-    return Day(read_feed(FOLDER / f"{name}.npz"))
+    return Day(read_feed(FOLDER / f"{name}.zip"))

@@ -14,6 +14,6 @@ RECIPES: dict[str, dict[str, Any]] = {
 
 if __name__ == "__main__":
     for name, recipe in RECIPES.items():
-        path = FOLDER / f"{name}.npz"
+        path = FOLDER / f"{name}.zip"
         write_feed(simulate_feed(**recipe), path)
         print(f"{path.name}: {path.stat().st_size:,} bytes")

@@ -164,7 +164,8 @@ def _from_numbers(cells: Cells, field: str, whole: Array, billionths: Array | in
         return Stamps(time, in_utc)
 
     why = f"{_NOT_A_TIME}. If it counts seconds or hundredths, say so with a Layout's time_format"
-    whole, midnight = np.maximum(whole, 0), 0
+    whole = np.maximum(whole, 0)
+    midnight: int | Array = 0
     decimals: int | Array
     if dated:
         digits = np.searchsorted(10 ** np.arange(19), whole, "right")

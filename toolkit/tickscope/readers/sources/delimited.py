@@ -172,7 +172,7 @@ class _Lines(io.RawIOBase):
             if (unclosed := quotes_before % 2).any():
                 line = self.count + 1 + int(np.argmax(unclosed))
                 raise DataError("a quote opens here and does not close. The file may be cut short.", self.name, line)
-        self.count += np.count_nonzero(data == ord("\n"))
+        self.count += int(np.count_nonzero(data == ord("\n")))
         return chunk
 
     def refuse_cut_cell(self) -> None:
@@ -184,4 +184,4 @@ class _Lines(io.RawIOBase):
         rising = all(map(str.isdecimal, before)) and all(int(a) < int(b) for a, b in pairwise(before))
         if all(before) and (not last or (rising and len(last) < len(before[-1]))):
             problem = "the file ends in the middle of this row. It was cut short; fetch it again."
-            raise DataError(problem, self.name, int(self.count))
+            raise DataError(problem, self.name, self.count)
