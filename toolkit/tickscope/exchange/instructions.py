@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.model import Array, Events, Feed, Kind, Phase, flag
+from tickscope.model import Array, Events, Feed, Kind, flag
 from tickscope.model.instructions import Instruction
 
 _MOST_REFUSALS_LISTED = 20
@@ -23,24 +23,20 @@ def with_instructions(feed: Feed, given: list[Given], published: Array) -> Feed:
 
     An instruction with none there gets a placeholder event, so that a replay has a step at which to tell of it.
     """
-    events, events_before = feed.events, np.append(0, np.cumsum(published))
-    instructions, placeholders = [], {}
-    for instruction, rows in given:
-        if not published[rows].any():
-            # It takes the number of the event before it, and so sorts next without using up a number.
-            before = int(events_before[rows.start])
-            time = max(instruction.time, int(events.time[before - 1])) if before else instruction.time
-            instruction = instruction._replace(placeholder=(time, int(events.seq[before - 1]) if before else 0))
-            placeholders[instruction.placeholder] = before
-        instructions.append(instruction)
-    times, numbers = np.array(list(placeholders), np.int64).reshape(-1, 2).T
-    added = Events.build(times, seq=numbers, kind=Kind.STATUS, qty=Phase.UNKNOWN, flags=flag.INFERRED)
-    order = np.insert(np.arange(events.size), list(placeholders.values()), events.size + np.arange(added.size))
-    events, notes = Events.concat([events, added]).take(order), _refusal_notes(feed, instructions)
-    return replace(feed, events=events, instructions=tuple(instructions), notes=notes)
+    instructions = tuple(each.instruction for each in given)
+    absent = np.flatnonzero([not published[each.rows].any() for each in given])
+    place = np.append(0, np.cumsum(published))[[given[k].rows.start for k in absent]]
+    # Shanghai stamps an auction's trades late, and a refusal that came after them must stay after them.
+    time = np.maximum(
+        [instructions[k].time for k in absent], np.append(feed.instrument.midnight, feed.events.time)[place]
+    )
+    placeholders = Events.build(time, kind=Kind.STATUS, flags=flag.INFERRED, source=len(feed.sources), line=absent + 1)
+    order = np.insert(np.arange(feed.events.size), place, feed.events.size + np.arange(len(absent)))
+    events = Events.concat([feed.events, placeholders]).take(order)
+    return replace(feed, events=events, instructions=instructions, notes=_refusal_notes(feed, instructions))
 
 
-def _refusal_notes(feed: Feed, instructions: list[Instruction]) -> tuple[str, ...]:
+def _refusal_notes(feed: Feed, instructions: tuple[Instruction, ...]) -> tuple[str, ...]:
     clock = feed.instrument.clock_text
     notes = [f'Refused "{each.text}" at {clock(each.time)}: {each.refusal}.' for each in instructions if each.refusal]
     if (more := len(notes) - _MOST_REFUSALS_LISTED) > 0:

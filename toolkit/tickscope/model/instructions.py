@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 
 class Instruction(NamedTuple):
-    """An order as it was given, or any instruction that was refused."""
+    """An order as it was given, or any instruction that was refused.
+
+    If nothing was published for it, an inferred status event stands in, whose `line` is the instruction's number.
+    """
 
     time: int
     text: str
@@ -15,5 +18,3 @@ class Instruction(NamedTuple):
     side: int = 0
     qty: int = 0
     at_market: bool = False
-    placeholder: tuple[int, int] | None = None
-    """If nothing was published for it: the time and `seq` of the inferred status event that gives it a step."""

@@ -23,7 +23,7 @@ from tickscope.views.scene import Scene
 from tickscope.views.theme import Json
 from tickscope.views.wording import LABELS, Wording
 
-_CALLS = (Phase.OPENING_AUCTION, Phase.CLOSING_AUCTION, Phase.HALT)
+_CALLS = [phase for phase in Phase if phase.is_call]
 _ABOVE, _BELOW = 84, 56
 """Pixels for the title, and for the legend."""
 

@@ -7,10 +7,12 @@ import numpy as np
 
 from tickscope.engine import Cause, Verdict
 from tickscope.model import ASK, BID, MISSING, SECOND, Array, Kind, Phase, flag
+from tickscope.model.instructions import Instruction
 from tickscope.views.formatter import Formatter
 from tickscope.views.frames.columns import Records, Runs, coded, range_sums, rows
 from tickscope.views.frames.frame_batch import FrameBatch
 from tickscope.views.frames.inferred import inferred
+from tickscope.views.frames.instructions import order_as_given, unpublished
 
 _MOST_PRICES_NAMED = 3
 
@@ -101,10 +103,13 @@ def _trading(fmt: Formatter, step: _Step) -> str:
     rests = [(price, change) for where, price, change in step.changes if where == own and change > 0]
     size = events.qty.item(step.first) if added else step.volume + sum(change for _, change in rests)
     key = "an_inferred_order" if step.inferred else _order_key(events.flags.item(step.first))
-    text = fmt.say("took", order=fmt.say(key, side=name, amount=fmt.amount(size)), fills=fills)
+    order = fmt.say(key, side=name, amount=fmt.amount(size))
+    cancelled = size > step.volume and events.kind.item(step.stop - 1) == Kind.CANCEL
+    if given := order_as_given(replay, step.first):
+        order, cancelled = _as_given(fmt, given), given.qty > step.volume
+    text = fmt.say("took", order=order, fills=fills)
     if rests:
         return text + fmt.say("rests", amount=fmt.amount(rests[0][1]), price=fmt.price(rests[0][0]))
-    cancelled = size > step.volume and events.kind.item(step.stop - 1) == Kind.CANCEL
     return text + fmt.say("rest_cancelled") * cancelled
 
 
@@ -122,11 +127,29 @@ def _order_key(flags: int) -> str:
     return "an_inferred_order" if flags & flag.INFERRED else "a_market_order" if flags & flag.MARKET else "an_order"
 
 
+def _as_given(fmt: Formatter, order: Instruction) -> str:
+    side = fmt.say("buy" if order.side > 0 else "sell")
+    return fmt.say("a_market_order" if order.at_market else "an_order", side=side, amount=fmt.amount(order.qty))
+
+
+def _without_effect(fmt: Formatter, given: Instruction) -> str:
+    """An instruction that was refused, or a market order that was cancelled whole."""
+    if given.refusal:
+        return fmt.say("refused", instruction=given.text, reason=given.refusal)
+    return fmt.say("killed", order=_as_given(fmt, given))
+
+
 def _quoting(fmt: Formatter, step: _Step) -> str:
     events, event, changes = fmt.replay.events, step.first, step.changes
     kind, flags = events.kind.item(event), events.flags.item(event)
+    given = order_as_given(fmt.replay, event)
+    if given and given.at_market and step.whole and not changes:
+        return _without_effect(fmt, given)
+    if instruction := unpublished(fmt.replay, event):
+        return _without_effect(fmt, instruction)
     if kind == Kind.STATUS:
-        return fmt.say("announced", phase=fmt.say(Phase(events.qty[event]).label))
+        phase = Phase(events.qty[event])
+        return fmt.say("announced", phase=fmt.say(phase.label)) if phase else fmt.say("no_effect")
     if flags & flag.RESTING:
         return fmt.say("starts_with")
     if kind == Kind.CLEAR:
@@ -148,7 +171,8 @@ def _quoting(fmt: Formatter, step: _Step) -> str:
         return fmt.say(key, quote=quote, price=fmt.price(price), amount=said["amount"])
     if kind != Kind.MODIFY:
         key = "cancelled" if change < 0 else "joined" if step.whole else "came"
-        return fmt.say(key, order=fmt.say(_order_key(flags), **said), price=fmt.price(price))
+        order = _as_given(fmt, given) if given and step.whole else fmt.say(_order_key(flags), **said)
+        return fmt.say(key, order=order, price=fmt.price(price))
     if len(changes) > 1 and change > 0:
         return fmt.say("moved", old=fmt.price(changes[1][1]), price=fmt.price(price), **said)
     return fmt.say("grew" if change > 0 else "shrank", price=fmt.price(price), **said)

@@ -19,6 +19,7 @@ LABELS = {
     # Phases and precisions
     "unknown": ("Unknown phase", "未知阶段"),
     "pre_open": ("Before the open", "开盘前"),
+    "intraday_auction": ("Call auction", "盘中集合竞价"),
     "opening_auction": ("Opening auction", "开盘集合竞价"),
     "pause": ("Awaiting the open", "等待开盘"),
     "continuous": ("Continuous", "连续竞价"),

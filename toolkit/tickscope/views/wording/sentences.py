@@ -24,6 +24,8 @@ SENTENCES = {
     "swept": ("{amount} at {count} prices from {first} to {last}", "{first} 至 {last} 共 {count} 档 {amount}"),
     "rests": (", and {amount} rests at {price}", "，剩余 {amount}挂在 {price}"),
     "rest_cancelled": (", and the rest was cancelled", "，剩余部分撤销"),
+    "killed": ("{order} could not be filled, and was cancelled", "{order}无法成交，已撤销"),
+    "refused": ('The exchange refused "{instruction}": {reason}', "交易所拒绝了“{instruction}”：{reason}"),
     "joined": ("{order} joined the queue at {price}", "{order}挂在 {price}"),
     "came": ("{order} arrived at {price}", "{order}到达，报价 {price}"),
     "arrived": ("{order} arrived and is not on the book", "{order}到达，未进入订单簿"),
