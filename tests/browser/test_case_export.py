@@ -54,7 +54,7 @@ def test_a_ten_minute_real_dive_is_small_and_plays_offline(real_data, tmp_path, 
         page.wait_for_function(
             "([timer, time]) => timer.textContent > time", arg=[timer.element_handle(), timer.inner_text()]
         )
-        page.locator("main .js-plotly-plot").wait_for()
+        expect(page.locator("main .js-plotly-plot")).to_have_count(2)
         shown = page.locator("main").inner_text()
     for row in (0, 1):
         assert all(sentence in shown for sentence in day.anatomy(row).sentences)
