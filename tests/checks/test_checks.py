@@ -9,7 +9,7 @@ from tests import made
 from tests.made import BUY, SELL, add, cancel, snapshot, trade
 from tickscope import faults
 from tickscope.day import Day
-from tickscope.model import Gap, Shape
+from tickscope.model import Gap, Ordering, Shape, flag
 
 T = "10:00:00"
 SSE = {"symbol": "600000", "venue": "SSE", "from_open": True, "prev_close": 10, "remainders": True}
@@ -39,7 +39,7 @@ def errors(report):
 def test_samples_pass_every_check(name):
     report = tickscope.sample(name).check()
     assert set(report.summary["status"]) == {"passed"}
-    assert report.health == (1, {}, 0)
+    assert report.health == (1, {}, 0, 1)
 
 
 @pytest.mark.parametrize(
@@ -171,12 +171,43 @@ def test_repeated_and_late_rows_are_put_right_and_only_noted(clean):
         (add(T, BUY, 10, -100, 2), "size"),
         (add(T, SELL, 9.99, 100, 2), "crossed book"),
         (add(T, BUY, 9.995, 100, 2), "price off the tick"),
-        (add(T, SELL, 11.01, 100, 2), "price past the limit"),
     ],
 )
 def test_impossible_event_fails_integrity_and_names_its_line(event, field):
     report = made.day([add("09:59:59", BUY, 10, 100, 1), event], **SSE).check()
     assert errors(report)[["check", "field", "seq", "line"]].to_numpy().tolist() == [["integrity", field, 2, 3]]
+
+
+def test_a_price_past_the_limit_is_an_error_only_where_the_data_states_the_limit():
+    feed = made.feed([add("09:59:59", BUY, 10, 100, 1), add(T, SELL, 11.01, 100, 2), add(T, SELL, 30, 100, 3)], **SSE)
+    unstated = Day(feed).check()
+    assert unstated.ok
+    assert unstated.findings[["field", "actual"]].to_numpy().tolist() == [["price past the limit", 2]]
+    stated = Day(replace(feed, instrument=replace(feed.instrument, limit_down=90_000, limit_up=110_000))).check()
+    assert stated.summary.loc["integrity", "failed"] == 2
+    assert errors(stated)[["field", "line"]].to_numpy().tolist() == [["price past the limit", 3]]
+
+
+@pytest.mark.parametrize("ordering", [Ordering.SHARED, Ordering.FILE])
+def test_amending_a_cancelled_order_is_an_error(ordering):
+    events = [add(T, BUY, 10, 100, 1), cancel("10:00:01", BUY, 10, 100, 1), made.modify("10:00:02", BUY, 10, 70, 1)]
+    found = errors(made.day(events, ordering=ordering).check())
+    assert found[["cause", "line"]].to_numpy().tolist() == [["order already ended", 4]]
+
+
+@pytest.mark.parametrize("aggressor", [SELL, made.NONE])
+def test_a_book_that_stays_crossed_while_trades_go_on_is_no_auction(aggressor):
+    events = [
+        add(T, BUY, 105, 5, 1),
+        add(T, BUY, 99, 5, 2),
+        add("10:00:01", SELL, 100, 5, 3),
+        cancel("10:00:30", SELL, 100, 5, 3),
+        add("10:00:31", SELL, 101, 5, 4),
+        trade("10:00:32", aggressor, 99, 1, flags=flag.TAPE_ONLY),
+    ]
+    report = made.day(events, ordering=Ordering.FILE, from_open=True).check()
+    assert not report.ok
+    assert report.findings[["cause", "line"]].to_numpy().tolist() == [["lost row", 2]]
 
 
 def test_order_that_has_ended_is_no_order_from_before_a_late_start():

@@ -7,9 +7,10 @@ import pytest
 
 import tickscope
 from benchmarks import faults as planted
+from tests import made
 from tickscope import faults
 from tickscope.day import Day
-from tickscope.engine import time_of
+from tickscope.engine.moments import time_of
 from tickscope.model import Events, Kind, Ordering, Snapshots, flag
 
 
@@ -75,7 +76,54 @@ def test_lost_cancel_points_at_the_order_and_explains_itself(moutai):
     assert explanation.books.query("difference != 0")[["price", "difference"]].to_numpy().tolist() == [
         [lost["price"], -lost["qty"]]
     ]
-    assert set(explanation.events["snapshot"]) == {finding.snapshot}
+    assert finding.snapshot in set(explanation.events["snapshot"])
+    assert explanation.events.query("blamed")[["order_id", "line"]].to_numpy().tolist() == [
+        [lost["order_id"], finding.line]
+    ]
+
+
+def test_explain_centres_on_the_blamed_row_and_marks_it(moutai):
+    events = moutai.replay.events
+    row = np.flatnonzero(events.of(Kind.ADD) & (events.time > time_of(moutai.replay, "09:30:00.5")))[0]
+    price = events.price.copy()
+    price[row] += 3
+    explanation = changed(moutai, events.replace(price=price)).check().explain(0)
+    assert len(explanation.events) > 100
+    assert explanation.excerpt().index[10] == explanation.finding["event"] == row
+    (marked,) = (line for line in repr(explanation).splitlines() if "this row" in line)
+    assert str(events.id[row]) in marked
+    (marked,) = (line for line in explanation._repr_html_().split("<tr") if "this row" in line)
+    assert str(events.id[row]) in marked
+
+
+def test_a_finding_names_one_moment(moutai):
+    broken = faults.lose(moutai, share=0.0005)
+    findings = broken.check().findings
+    assert len(findings) > 20
+    timeline = broken.replay.timeline
+    for finding in findings.itertuples():
+        time = time_of(broken.replay, finding.time)
+        assert timeline.time_at(finding.position) <= time <= timeline.clock[min(finding.position, timeline.size - 1)]
+        assert broken.book(finding).position == finding.position
+
+
+@pytest.mark.parametrize(("side", "factor"), [(1, 10), (-1, 0.1)])
+def test_one_price_in_the_wrong_unit_is_named_without_snapshots(moutai, side, factor):
+    events, feed = moutai.replay.events, moutai.replay.feed
+    lasting = moutai.orders.query("filled == 0 and cancelled == 0 and time.dt.hour == 10")["order_id"]
+    row = np.flatnonzero(events.of(Kind.ADD) & (events.side == side) & np.isin(events.id, lasting))[0]
+    price = events.price.copy()
+    price[row] = round(price[row] * factor, -2)
+    bare = {"snapshots": Snapshots.build(), "instrument": replace(feed.instrument, prev_close=None)}
+    found = errors(changed(moutai, events.replace(price=price), **bare))
+    assert found[["cause", "event"]].to_numpy().tolist() == [["wrong price unit", row]]
+
+
+def test_a_cause_that_the_evidence_contradicts_is_unknown():
+    """The order was never added, but that cannot make another level too large."""
+    events = [made.add("10:00:00", made.BUY, 10, 300, 1), made.cancel("10:00:01", made.BUY, 9.99, 100, 2)]
+    shown = [made.snapshot("09:59:59"), made.snapshot("10:00:02", [(10, 270)])]
+    assert errors(made.day(events, shown))["cause"].tolist() == ["unknown"]
 
 
 @pytest.mark.parametrize(("field", "cause"), [("price", "wrong price unit"), ("qty", "wrong size unit")])
@@ -129,23 +177,16 @@ def test_any_stream_on_another_clock_is_one_finding(moutai, kind, by):
     assert errors(faults.shift(moutai, by, kind))["cause"].tolist() == ["shifted clock"]
 
 
-@pytest.mark.parametrize("kinds", [[Kind.TRADE], [Kind.ADD, Kind.CANCEL], list(Kind)])
-def test_stream_that_ends_early_is_one_finding(moutai, kinds):
-    events = moutai.replay.events
-    lost = np.isin(events.kind, kinds) & (events.time >= time_of(moutai.replay, "14:00"))
-    (finding,) = errors(changed(moutai, events.take(~lost))).itertuples()
-    assert (finding.cause, f"{finding.time:%H:%M}") in [("rows end early", "13:59"), ("rows end early", "14:00")]
-
-
 def test_one_lost_trade_is_one_finding_without_snapshots(moutai):
     ticks = Day(replace(moutai.replay.feed, snapshots=Snapshots.build()))
     found = [len(errors(faults.lose(ticks, "trade", seed=seed))) for seed in range(6)]
     assert max(found) == 1  # none where nothing later touches the order that it filled
 
 
-def test_missing_auction_orders_are_one_pattern(shanghai):
-    events, closing = shanghai.replay.events, shanghai.replay.market.phases.start[-2]
-    broken = changed(shanghai, events.take((events.time < closing) | events.of(Kind.TRADE)))
+def test_auction_trades_that_name_no_known_order_are_one_pattern(shanghai):
+    events = shanghai.replay.events
+    in_auction = events.of(Kind.TRADE) & (events.side == 0)
+    broken = changed(shanghai, events.replace(buy_id=events.buy_id + 10**12 * in_auction))
     assert errors(broken)["cause"].tolist() == ["anomalies in an auction"]
 
 
@@ -160,8 +201,6 @@ def test_where_the_evidence_shows_no_cause_the_finding_says_so(shanghai):
 
 
 def test_feed_in_its_own_order_may_cross_before_the_open():
-    from tests import made
-
     events = [made.add("08:00:00", made.BUY, 11, 1, 1, flags=flag.RESTING), made.add("08:00:01", made.SELL, 10, 1, 2)]
     report = made.day(events, ordering=Ordering.FILE).check()
     assert report.ok

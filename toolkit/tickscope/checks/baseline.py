@@ -10,7 +10,8 @@ from typing import Any
 import pandas as pd
 
 from tickscope.checks.report import METHOD_VERSION, Report
-from tickscope.engine import RULE_VERSION, Replay
+from tickscope.engine import Replay
+from tickscope.engine.rebuild import RULE_VERSION
 from tickscope.files import write_atomically
 from tickscope.model import MISSING, DataError
 
@@ -70,10 +71,8 @@ def describe(replay: Replay) -> dict[str, Any]:
         "instrument": {"symbol": instrument.symbol, "venue": instrument.venue, "date": str(instrument.date or "")},
         "inputs": inputs,
         "base": {
-            "start": replay.alignment.start.value,
-            "snapshot": None
-            if replay.alignment.base == MISSING
-            else stamps([replay.snapshots.time[replay.alignment.base]])[0],
+            "start": replay.start.value,
+            "snapshot": None if replay.base == MISSING else stamps([replay.snapshots.time[replay.base]])[0],
         },
         "events": {
             "count": events.size,
@@ -82,7 +81,7 @@ def describe(replay: Replay) -> dict[str, Any]:
             "seq": [None if seq == MISSING else seq for seq in events.seq[ends].tolist()],
         },
         "ordering": {"by": feed.ordering.value, "adds": "remainders" if feed.remainders else "full size"},
-        "engine": {"rules": RULE_VERSION, "repairs": replay.alignment.repairs},
+        "engine": {"rules": RULE_VERSION, "repairs": replay.repairs},
         "method": {"version": METHOD_VERSION, "placement": "by event" if replay.snapshots.tied else "by content"},
         "result": {"ok": report.ok, **report.summary[["checked", "failed"]].to_dict("index")},
         "digest": replay.digest,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tickscope.checks.result import MOST_SYMPTOMS, Result, Symptom, level_text
+from tickscope.checks.result import MOST_SYMPTOMS, Check, Result, Sign, Symptom, level_text
 from tickscope.engine import Replay
 
 
@@ -12,24 +12,23 @@ def book(replay: Replay, tolerance: int = 0) -> Result:
         return Result(note="the data has no orders to rebuild a book from")
     if not replay.snapshots.depth:
         return Result(note="the snapshots give no levels" if replay.snapshots.size else "the data has no snapshots")
-    found = replay.alignment.differences
+    found = replay.differences
     if tolerance:
         found = found[np.abs(found["expected"] - found["actual"]) > tolerance]
     differing = np.zeros(replay.snapshots.size, bool)
     differing[found["snapshot"]] = True
 
-    symptoms, names = [], {level: level_text(replay, level) for level in set(found["level"][:MOST_SYMPTOMS].tolist())}
-    for k, level, shown, ours, shown_orders, our_orders, _ in found[:MOST_SYMPTOMS].tolist():
-        name = names[level]
+    found, symptoms = found[:MOST_SYMPTOMS], []
+    names = {level: level_text(replay, level) for level in set(found["level"].tolist())}
+    for k, level, shown, ours, shown_orders, our_orders, _ in found.tolist():
         if shown != ours:
-            field, message = f"{name} qty", f"The snapshot shows {shown:,} at {name}, and the rebuild has {ours:,}."
+            sign, told = Sign.LEVEL_SIZE, f"shows {shown:,}"
         else:
-            field, shown, ours = f"{name} orders", shown_orders, our_orders
-            message = f"The snapshot counts {shown:,} orders at {name}, and the rebuild has {ours:,}."
-        symptoms.append(Symptom("book", field, message, replay.snapshot_position[k], shown, ours, k, level=level))
-    note = (
-        "snapshots, one step at a time: the events leave out deeper levels"
-        if replay.feed.depth_limited
-        else "snapshots"
-    )
-    return Result.of_snapshots(replay.alignment.compared, differing, note, symptoms)
+            shown, ours = shown_orders, our_orders
+            sign, told = Sign.LEVEL_ORDERS, f"counts {shown:,} orders"
+        message = f"The snapshot {told} at {names[level]}, and the rebuild has {ours:,}."
+        symptoms.append(Symptom(Check.BOOK, sign, message, replay.snapshot_position[k], shown, ours, k, level=level))
+    note = "snapshots"
+    if replay.feed.depth_limited:
+        note += ", one step at a time: the events leave out deeper levels"
+    return Result.of_snapshots(replay.compared, differing, note, symptoms)

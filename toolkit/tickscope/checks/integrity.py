@@ -1,13 +1,17 @@
 """Could each event have happened, and does the book stay uncrossed?"""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from tickscope.checks.crossed import crossed_books
-from tickscope.checks.result import Result, Symptom, plural, price_text, some
-from tickscope.engine import Outcome, Replay, Start
+from tickscope.checks.result import Check, Result, Severity, Sign, Symptom, Value, first_rows, plural, price_text
+from tickscope.engine import Replay
+from tickscope.engine.effects import Outcome
+from tickscope.engine.start import Start
 from tickscope.markets.rules import percent_of
-from tickscope.model import ASK, BID, MISSING, Array, Kind, Ordering, flag
+from tickscope.model import ASK, BID, MISSING, Array, Kind, flag
 
 UNKNOWN_IDS = (Outcome.ABSORBED, Outcome.UNKNOWN, Outcome.UNPLACED, Outcome.UNKNOWN_AGGRESSOR)
 
@@ -16,61 +20,83 @@ def integrity(replay: Replay) -> Result:
     if not replay.events.size + replay.snapshots.size * replay.snapshots.depth:
         return Result(note="the data has no events")
     faults = _faults(replay)
-    symptoms = [_describe(replay, field, i) for field, which in faults.items() for i in some(which)]
-    crossed = list(crossed_books(replay))
-    symptoms += crossed
-    unknown = np.isin(replay.log.outcome, UNKNOWN_IDS) & ~faults["unknown order id"]
-    if unknown.any() and replay.alignment.start is not Start.OPEN:
-        count, first = int(unknown.sum()), int(np.argmax(unknown))
-        message = f"{plural(count, 'event')} named an order from before the start."
-        position = int(replay.timeline.position_after(first))
-        symptoms.append(
-            Symptom("integrity", "earlier order", message, position, 0, count, event=first, severity="info", alone=True)
-        )
+    symptoms = [_describe(replay, sign, i) for sign, which in faults.items() for i in first_rows(which)]
+    crossed = crossed_books(replay)
     anomalous = np.flatnonzero(np.logical_or.reduce(list(faults.values())))
-    failed = len(anomalous) + sum(each.severity == "error" for each in crossed)
+    failed = len(anomalous) + sum(each.severity is Severity.ERROR for each in crossed)
+    symptoms += [*crossed, *_earlier_orders(replay, faults[Sign.UNKNOWN_ID]), *_past_usual_limit(replay)]
     note = "events" if replay.events.size else "snapshots; only that none is crossed"
     return Result(replay.events.size or replay.snapshots.size, failed, note, symptoms, events=anomalous)
 
 
-def _faults(replay: Replay) -> dict[str, Array]:
-    events, outcome = replay.events, replay.log.outcome
-    trade = events.of(Kind.TRADE)
-    priced = (events.of(Kind.ADD) & ~events.has(flag.MARKET | flag.OWN_BEST)) | trade
+def _faults(replay: Replay) -> dict[Sign, Array]:
+    """For each way in which an event can be impossible, which events are."""
+    events, outcome, instrument = replay.events, replay.outcome, replay.instrument
     unknown = (outcome >= int(min(UNKNOWN_IDS))) & (outcome <= int(max(UNKNOWN_IDS)))
     if unknown.any():
         unknown[unknown] = _should_be_known(replay, np.flatnonzero(unknown))
-    nothing, off_tick = np.zeros(events.size, bool), replay.log.prices[replay.log.prices % replay.market.tick != 0]
-    return {
-        "unknown order id": unknown,
-        "repeated order id": outcome == int(Outcome.REPEATED_ID),
-        "overfill": outcome == int(Outcome.OVERFILL),
-        "cancel size": outcome == int(Outcome.SHORT_CANCEL),
-        "size": (outcome == int(Outcome.BAD_SIZE)) | (trade & (events.qty <= 0)),
-        "fill price": _mispriced(replay),
-        "price off the tick": priced & np.isin(events.price, off_tick)
-        if replay.market.rules.tick and len(off_tick)
-        else nothing,
-        "price past the limit": priced & _past_limit(replay, priced) if replay.market.rules.tick else nothing,
+    faults = {
+        Sign.UNKNOWN_ID: unknown,
+        Sign.REPEATED_ID: outcome == int(Outcome.REPEATED_ID),
+        Sign.OVERFILL: outcome == int(Outcome.OVERFILL),
+        Sign.CANCEL_SIZE: outcome == int(Outcome.SHORT_CANCEL),
+        Sign.BAD_SIZE: (outcome == int(Outcome.BAD_SIZE)) | (events.of(Kind.TRADE) & (events.qty <= 0)),
+        Sign.FILL_PRICE: _mispriced(replay),
     }
+    if replay.rules.tick:
+        faults[Sign.OFF_TICK] = _priced_at(replay, replay.prices % replay.tick != 0)
+        past = replay.prices <= 0
+        if instrument.limit_up and instrument.limit_down:
+            past = (replay.prices < instrument.limit_down) | (replay.prices > instrument.limit_up)
+        faults[Sign.PAST_LIMIT] = _priced_at(replay, past)
+    return faults
+
+
+def _priced_at(replay: Replay, which: Array) -> Array:
+    """The limit orders and trades at any of the day's distinct prices that a mask selects."""
+    events = replay.events
+    if not which.any():
+        return np.zeros(events.size, bool)
+    priced = (events.of(Kind.ADD) & ~events.has(flag.MARKET | flag.OWN_BEST)) | events.of(Kind.TRADE)
+    return priced & np.isin(events.price, replay.prices[which])
+
+
+def _earlier_orders(replay: Replay, faulty: Array) -> Iterator[Symptom]:
+    """After a late start it is normal for events to name orders that the data never added."""
+    if replay.start is not Start.OPEN and (rows := np.isin(replay.outcome, UNKNOWN_IDS) & ~faulty).any():
+        yield _info(replay, Sign.EARLIER_ORDER, rows, "named an order from before the start")
+
+
+def _past_usual_limit(replay: Replay) -> Iterator[Symptom]:
+    """Only a limit that the data states can fault a price, since a code does not say whether today has one."""
+    instrument = replay.instrument
+    if instrument.limit_up or not (instrument.prev_close and replay.limits and replay.rules.tick):
+        return
+    widest = max(replay.rules.limits)
+    low, high = (percent_of(instrument.prev_close, percent, replay.tick) for percent in (100 - widest, 100 + widest))
+    if (rows := _priced_at(replay, (replay.prices > 0) & ((replay.prices < low) | (replay.prices > high)))).any():
+        usual = f"the board's usual limits, {price_text(replay, low)} and {price_text(replay, high)}"
+        yield _info(replay, Sign.PAST_LIMIT, rows, f"had a price beyond {usual}. The files do not say if they apply")
+
+
+def _info(replay: Replay, sign: Sign, rows: Array, what: str) -> Symptom:
+    count, first = int(rows.sum()), int(np.argmax(rows))
+    message, position = f"{plural(count, 'event')} {what}.", int(replay.timeline.position_after(first))
+    return Symptom(Check.INTEGRITY, sign, message, position, 0, count, event=first, severity=Severity.INFO)
 
 
 def _should_be_known(replay: Replay, rows: Array) -> Array:
     """Which events on unknown ids are faults: all from the open; after a late start, those on an ended order."""
     events, some_events = replay.events, replay.events.take(rows)
     ids = np.where(some_events.of(Kind.TRADE), some_events.passive_id(), some_events.id)
-    added = pd.Series(replay.log.order_event, events.id[replay.log.order_event]).groupby(level=0).min()
+    added = pd.Series(replay.order_event, events.id[replay.order_event]).groupby(level=0).min()
     met = added.reindex(ids).to_numpy() < rows
     # A repair merges orders into anonymous volume, where a cancel that gives no price or size cannot always be placed.
-    merged = met & (replay.log.outcome[rows] == Outcome.UNPLACED) & (len(replay.trust.anonymous.start) > 0)
-    if replay.alignment.start is Start.OPEN:
+    merged = met & (replay.outcome[rows] == Outcome.UNPLACED) & (len(replay.anonymous.start) > 0)
+    if replay.start is Start.OPEN:
         return ~merged
-    return (
-        met
-        & ~merged
-        & (replay.log.outcome[rows] != Outcome.UNKNOWN_AGGRESSOR)
-        & (replay.feed.ordering is not Ordering.FILE)
-    )
+    # A feed of limited depth leaves out what happens to an order while it is out of view.
+    return met & ~merged & (replay.outcome[rows] != Outcome.UNKNOWN_AGGRESSOR) & (not replay.feed.depth_limited)
 
 
 def _mispriced(replay: Replay) -> Array:
@@ -81,57 +107,45 @@ def _mispriced(replay: Replay) -> Array:
     prints, orders, premium = replay.resting_fills
     tape, wrong = replay.tape, np.zeros(replay.events.size, bool)
     differs = np.flatnonzero((premium < 0) | ((premium > 0) & replay.feed.remainders))
-    guessed = flag.OWN_BEST * (replay.alignment.start is not Start.OPEN)
-    wrong[tape.event[prints[differs]]] = replay.events.flags[replay.log.order_event[orders[differs]]] & guessed == 0
+    # After a late start, an own-side-best order's price is only a guess.
+    guessed = 0 if replay.start is Start.OPEN else flag.OWN_BEST
+    wrong[tape.event[prints[differs]]] = replay.events.flags[replay.order_event[orders[differs]]] & guessed == 0
     return wrong
 
 
-def _past_limit(replay: Replay, priced: Array) -> Array:
-    """Where the data states no limit, the board's widest applies, unless many orders show that today has none."""
-    instrument, price = replay.instrument, replay.events.price
-    if instrument.limit_up and instrument.limit_down:
-        return (price < instrument.limit_down) | (price > instrument.limit_up)
-    if not (instrument.prev_close and replay.market.limits):
-        return price <= 0
-    widest = max(replay.market.rules.limits)
-    low, high = (percent_of(instrument.prev_close, 100 + sign * widest, replay.market.tick) for sign in (-1, 1))
-    past = priced & ((price < low) | (price > high))
-    nearby = past & (price > low // 2) & (price < 2 * high)
-    return price <= 0 if nearby.sum() > 3 else past
-
-
-def _describe(replay: Replay, field: str, i: int) -> Symptom:
+def _describe(replay: Replay, sign: Sign, i: int) -> Symptom:
     events, timeline = replay.events, replay.timeline
-    kind, qty, price = Kind(events.kind[i]).name.lower(), int(events.qty[i]), int(events.price[i])
-    position = int(timeline.position_after(i))
-    effects = replay.log.effects[timeline.effect_end[position - 1] : timeline.effect_end[position]]
-    order_id, side = _order_named(replay, i, effects, field == "unknown order id")
-    level = replay.log.level_at(BID if side > 0 else ASK, price) if price else MISSING
-    expected: object = None
-    actual: object = qty
-    if field == "unknown order id":
-        actual = order_id or None
-        subject = (
-            f"names order {order_id}, which is not in the book" if order_id else "finds no such volume in the book"
-        )
-        message = f"A {kind} of {qty:,} {subject}."
-    elif field == "repeated order id":
-        actual, message = order_id, f"Order {order_id} is added while it is still in the book."
-    elif field in ("overfill", "cancel size"):
-        expected = int(-effects["change"].max()) if len(effects) else None
-        message = f"A {kind} of {qty:,} meets an order that has {'less' if expected is None else f'{expected:,}'} left."
-    elif field == "fill price":
-        rests = int(replay.log.levels["price"][effects["level"][-1]])
-        expected, actual = (replay.instrument.to_currency(each) for each in (rests, price))
-        message = f"A trade at {price_text(replay, price)} fills an order that rests at {price_text(replay, rests)}."
-    elif field == "size":
-        message = f"{'An' if kind == 'add' else 'A'} {kind} has a size of {qty:,}."
-    else:
-        actual = replay.instrument.to_currency(price)
-        message = (
-            f"{'An' if kind == 'add' else 'A'} {kind} at {price_text(replay, price)} is {field.removeprefix('price ')}."
-        )
-    return Symptom("integrity", field, message, position, expected, actual, event=i, level=level, order_id=order_id)
+    qty, price, position = int(events.qty[i]), int(events.price[i]), int(timeline.position_after(i))
+    event = "An add" if events.kind[i] == Kind.ADD else f"A {Kind(events.kind[i]).name.lower()}"
+    effects = replay.effects[timeline.effect_end[position - 1] : timeline.effect_end[position]]
+    order_id, side = _order_named(replay, i, effects, sign is Sign.UNKNOWN_ID)
+    level = replay.level_at(BID if side > 0 else ASK, price) if price else MISSING
+    expected: Value = None
+    actual: Value = qty
+    match sign:
+        case Sign.UNKNOWN_ID if order_id:
+            actual, message = order_id, f"{event} of {qty:,} names order {order_id}, which is not in the book."
+        case Sign.UNKNOWN_ID:
+            actual, message = None, f"{event} of {qty:,} finds no such volume in the book."
+        case Sign.REPEATED_ID:
+            actual, message = order_id, f"Order {order_id} is added while it is still in the book."
+        case Sign.OVERFILL | Sign.CANCEL_SIZE if len(effects):
+            expected, level = int(-effects["change"].max()), int(effects["level"][-1]) if level == MISSING else level
+            message = f"{event} of {qty:,} meets an order that has {expected:,} left."
+        case Sign.OVERFILL | Sign.CANCEL_SIZE:
+            message = f"{event} of {qty:,} meets an order that has less left."
+        case Sign.FILL_PRICE:
+            rests = int(replay.levels["price"][effects["level"][-1]])
+            expected, actual = replay.instrument.to_currency(rests), replay.instrument.to_currency(price)
+            message = (
+                f"{event} at {price_text(replay, price)} fills an order that rests at {price_text(replay, rests)}."
+            )
+        case Sign.BAD_SIZE:
+            message = f"{event} has a size of {qty:,}."
+        case _:
+            actual, wrong = replay.instrument.to_currency(price), sign.removeprefix("price ")
+            message = f"{event} at {price_text(replay, price)} is {wrong}."
+    return Symptom(Check.INTEGRITY, sign, message, position, expected, actual, event=i, level=level, order_id=order_id)
 
 
 def _order_named(replay: Replay, i: int, effects: Array, unknown: bool) -> tuple[int, int]:
@@ -141,7 +155,7 @@ def _order_named(replay: Replay, i: int, effects: Array, unknown: bool) -> tuple
         return int(events.id[i]), int(events.side[i])
     side = -int(events.side[i]) or 1
     if unknown:
-        filled = events.id[replay.log.order_event[effects["order"][effects["order"] >= 0]]]
-        aggressor = replay.log.outcome[i] == Outcome.UNKNOWN_AGGRESSOR
+        filled = events.id[replay.order_event[effects["order"][effects["order"] >= 0]]]
+        aggressor = replay.outcome[i] == Outcome.UNKNOWN_AGGRESSOR
         side = -side if aggressor or (events.buy_id[i] if side > 0 else events.sell_id[i]) in filled else side
     return int(events.buy_id[i] if side > 0 else events.sell_id[i]), side

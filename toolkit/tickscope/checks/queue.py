@@ -3,8 +3,10 @@
 import numpy as np
 
 from tickscope.checks.lines import Lines, advance
-from tickscope.checks.result import Result, Symptom, level_text, some
-from tickscope.engine import NONE, Replay, best_level
+from tickscope.checks.result import Check, Result, Sign, Symptom, first_rows, level_text
+from tickscope.engine import Replay
+from tickscope.engine.ladder import best_level
+from tickscope.engine.live import NONE
 from tickscope.jit import Int, helper, kernel
 from tickscope.model import ASK, BID, MISSING, Array
 
@@ -18,11 +20,9 @@ def queue(replay: Replay) -> Result:
         return Result(note="the data has no best-level queues")
     if not replay.has_orders:
         return Result(note="the data has no orders to rebuild queues from")
-    rows = np.flatnonzero(replay.alignment.compared & ~replay.alignment.mismatched)
+    rows = np.flatnonzero(replay.compared & ~replay.mismatched)
     first = replay.snapshot_position[rows]
-    last = np.minimum(
-        timeline.position_after(replay.alignment.window[rows, 1] - 1), np.append(first[1:], timeline.size)
-    )
+    last = np.minimum(timeline.position_after(replay.window[rows, 1] - 1), np.append(first[1:], timeline.size))
     found = np.empty((len(rows), 2), np.int64)
     best = np.ascontiguousarray(snapshots.qty[rows, :, 0])
     _compare_all(
@@ -32,16 +32,16 @@ def queue(replay: Replay) -> Result:
     compared[rows], differing[rows] = (found != _UNKNOWN).any(axis=1), (found >= 0).any(axis=1)
 
     symptoms = []
-    for i in some(differing[rows])[:2000]:
+    for i in first_rows(differing[rows])[:2000]:
         k, side = int(rows[i]), int(np.argmax(found[i] >= 0))
-        place, level = int(found[i, side]), replay.log.level_at(side, snapshots.price[k, side, 0])
-        sizes = replay.log.queues.queue(level, timeline.effect_end[first[i]])[1]
+        place, level = int(found[i, side]), replay.level_at(side, snapshots.price[k, side, 0])
+        sizes = replay.queues.queue(level, timeline.effect_end[first[i]])[1]
         shown, ours = int(snapshots.queue[k, side][place]), int(sizes[place : place + 1].sum())
         name = level_text(replay, level)
         message = (
             f"Order {place + 1} in the exchange's queue at {name} is for {shown:,}, and the rebuild's for {ours:,}."
         )
-        symptoms.append(Symptom("queue", f"{name} queue", message, int(first[i]), shown, ours, k, level=level))
+        symptoms.append(Symptom(Check.QUEUE, Sign.QUEUE, message, int(first[i]), shown, ours, k, level=level))
     return Result.of_snapshots(compared, differing, "snapshots", symptoms)
 
 

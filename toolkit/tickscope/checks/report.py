@@ -3,35 +3,38 @@
 import json
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from tickscope.checks import auction, book, cum_volume, integrity, last_price, priority, queue, sell_pressure, sequence
-from tickscope.checks.explain import Explanation, explain
-from tickscope.checks.findings import Finding, find_faults
+from tickscope.checks.diagnosis import Explanation, Finding, explain, find_faults
 from tickscope.checks.health import Health, health, timeline
-from tickscope.checks.result import Result, plural
-from tickscope.engine import Replay, frame
+from tickscope.checks.result import Check, Result, Severity, plural
+from tickscope.engine import Replay
+from tickscope.engine.tables import frame
 from tickscope.model import Array, DataError
+from tickscope.model.instrument import clock_text
 
 METHOD_VERSION = 2
-"""Goes up whenever the same replay could give a different report."""
+"""Goes up whenever the checks would compare or count a sound day differently."""
 
-_CHECKS: tuple[Callable[[Replay], Result], ...] = (
-    cum_volume.cum_volume,
-    last_price.last_price,
-    sell_pressure.sell_pressure,
-    book.book,
-    auction.auction,
-    queue.queue,
-    priority.priority,
-    sequence.sequence,
-    integrity.integrity,
-)
-_Done = tuple[dict[str, Result], list[Finding]]
+FindingRow = int | np.integer | pd.Series | pd.DataFrame | tuple[object, ...]
+"""A finding's number, or its row of `Report.findings` as `iloc`, a filter or `itertuples` gives it."""
+
+_CHECKS: dict[Check, Callable[[Replay], Result]] = {
+    Check.CUM_VOLUME: cum_volume.cum_volume,
+    Check.LAST_PRICE: last_price.last_price,
+    Check.SELL_PRESSURE: sell_pressure.sell_pressure,
+    Check.BOOK: book.book,
+    Check.AUCTION: auction.auction,
+    Check.QUEUE: queue.queue,
+    Check.PRIORITY: priority.priority,
+    Check.SEQUENCE: sequence.sequence,
+    Check.INTEGRITY: integrity.integrity,
+}
+_Done = tuple[dict[Check, Result], list[Finding]]
 _DONE: WeakKeyDictionary[Replay, dict[int, _Done]] = WeakKeyDictionary()
 _SHOWN = 10
 
@@ -41,13 +44,11 @@ def _run(replay: Replay, tolerance: int) -> _Done:
     done = _DONE.setdefault(replay, {})
     if tolerance not in done:
         if tolerance:
-            results = _run(replay, 0)[0] | {"book": book.book(replay, tolerance)}
+            results = _run(replay, 0)[0] | {Check.BOOK: book.book(replay, tolerance)}
         else:
-            results = {check.__name__: check(replay) for check in _CHECKS}
-        done[tolerance] = (
-            results,
-            find_faults(replay, [each for result in results.values() for each in result.symptoms]),
-        )
+            results = {name: check(replay) for name, check in _CHECKS.items()}
+        symptoms = [symptom for result in results.values() for symptom in result.symptoms]
+        done[tolerance] = results, find_faults(replay, symptoms)
     return done[tolerance]
 
 
@@ -62,43 +63,40 @@ class Report:
 
     @property
     def ok(self) -> bool:
-        """Whether no check failed. `summary` says which could not be made."""
+        """Whether no check failed. `health.proved` says how much of the day that vouches for."""
         return not any(result.failed for result in self._results.values())
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         """By check: how much was `checked`, how much `failed`, a `status`, and what was counted or why nothing was."""
-        rows = {
-            name: (r.checked, r.failed, "failed" if r.failed else "passed" if r.checked else "not checked", r.note)
-            for name, r in self._results.items()
-        }
-        return pd.DataFrame.from_dict(rows, "index", columns=["checked", "failed", "status", "note"]).rename_axis(
-            "check"
-        )
+        rows = {str(name): (r.checked, r.failed, r.status, r.note) for name, r in self._results.items()}
+        table = pd.DataFrame.from_dict(rows, "index", columns=["checked", "failed", "status", "note"])
+        return table.rename_axis("check")
 
     @cached_property
     def findings(self) -> pd.DataFrame:
         """One row for each fault, from `time` to `end`. Patterns that point to a wrong layout or rule come first.
 
         `expected` is what the exchange or its rules say, and `actual` what the rebuild or the row has. `file` and
-        `line` give the row to blame where the evidence shows one, and otherwise the row that revealed the fault.
+        `line` give the row to blame where the evidence shows one, and otherwise the row that revealed the fault;
+        `event` is its number in `day.events`.
         """
         table = pd.DataFrame(self._findings, columns=Finding._fields, dtype=object)
         for name in ("time", "end"):
             table[name] = self.replay.instrument.timestamps(table[name].to_numpy(np.int64))
         texts = ("check", "severity", "cause", "message", "field", "symbol", "file", "checks")
-        counts = {"seq": "Int64", "line": "Int64", "snapshot": "Int64", "snapshots": "int64", "position": "int64"}
-        return table.astype({**dict.fromkeys(texts, "str"), **counts, "systematic": bool})
+        types = dict.fromkeys(texts, "str") | dict.fromkeys(("seq", "line", "snapshot", "event"), "Int64")
+        return table.astype(types | {"snapshots": "int64", "position": "int64", "systematic": "bool"})
 
     @cached_property
     def by_snapshot(self) -> pd.DataFrame:
         """For each snapshot, whether it passed each check and all of them (`ok`); missing where not checked."""
         replay, nothing = self.replay, np.zeros(self.replay.snapshots.size, bool)
         columns = {}
-        for name in ("cum_volume", "last_price", "book", "auction", "queue"):
+        for name in (Check.CUM_VOLUME, Check.LAST_PRICE, Check.BOOK, Check.AUCTION, Check.QUEUE):
             result = self._results[name]
             compared, differing = (nothing if each is None else each for each in (result.compared, result.differing))
-            columns[name] = pd.arrays.BooleanArray(~differing, ~compared)
+            columns[str(name)] = pd.arrays.BooleanArray(~differing, ~compared)
         compared, failed = self._verdicts
         labels = self.episodes.set_index("snapshot")["label"].reindex(range(len(nothing))).array
         columns |= {"sell_pressure": labels, "ok": pd.arrays.BooleanArray(~failed, ~compared)}
@@ -118,8 +116,8 @@ class Report:
 
     @cached_property
     def health(self) -> Health:
-        """Snapshots `passed` before repair, `anomalies` by phase, and the share of time `degraded`."""
-        return health(self.replay, self._results["integrity"].events, *self._verdicts)
+        """Snapshots `passed` before repair, `anomalies` by phase, and the shares of time `degraded` and `proved`."""
+        return health(self.replay, self._results, *self._verdicts)
 
     @cached_property
     def timeline(self) -> pd.DataFrame:
@@ -136,59 +134,64 @@ class Report:
         """Seconds from an event's stamp to its arrival, by phase. Empty if the data has no arrival times."""
         return sequence.latency(self.replay)
 
-    def explain(self, finding: Any = 0) -> Explanation:
-        """Both books side by side, and the events between the two snapshots, for a row of `findings` or its number."""
-        return Explanation(**self._explained(finding))
-
-    def _explained(self, finding: Any) -> dict[str, Any]:
+    def explain(self, finding: FindingRow = 0) -> Explanation:
+        """Both books side by side, and the events around the row to blame, for a row of `findings` or its number."""
         if isinstance(finding, int | np.integer):
             if finding not in self.findings.index:
                 raise ValueError(f"There is no finding {finding}: this report has {len(self.findings)}.")
             finding = self.findings.loc[finding]
         elif isinstance(finding, pd.DataFrame):
             finding = finding.iloc[0]
-        return explain(self.replay, pd.Series(finding._asdict()) if isinstance(finding, tuple) else finding)  # type: ignore[attr-defined]
+        elif isinstance(finding, tuple):
+            finding = pd.DataFrame([finding]).iloc[0]
+        return explain(self.replay, finding)
 
     def raise_first_error(self) -> None:
         """Raise a `DataError` for the first finding that is an error, if there is one."""
-        for finding in self._findings[:1] if not self.ok else ():
-            message = f"{self.replay.instrument.clock_text(finding.time)}: {finding.message} "
-            message += 'Pass on_fault="repair" or "mark" to load it anyway.'
-            raise DataError(message, finding.file, finding.line)
+        if not self.ok:
+            first, advice = self._findings[0], 'Pass on_fault="repair" or "mark" to load it anyway.'
+            raise DataError(f"{clock_text(first.time)}: {first.message} {advice}", first.file, first.line)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The health figures, summary and findings, ready for JSON."""
+    def to_dict(self) -> dict[str, object]:
+        """The verdict, health figures, summary and findings, ready for JSON."""
         instrument, figures = self.replay.instrument, self.health
-        findings = self.findings.assign(
-            **{name: self.findings[name].map(pd.Timestamp.isoformat) for name in ("time", "end")}
-        )
+        times = {name: self.findings[name].map(pd.Timestamp.isoformat) for name in ("time", "end")}
         return {
             "symbol": instrument.symbol,
             "date": instrument.date and instrument.date.isoformat(),
             "ok": self.ok,
+            "verdict": self.verdict(),
             "health": {**figures._asdict(), "passed": None if np.isnan(figures.passed) else figures.passed},
             "summary": json.loads(self.summary.to_json(orient="index")),
-            "findings": json.loads(findings.to_json(orient="records")),
+            "findings": json.loads(self.findings.assign(**times).to_json(orient="records")),
         }
 
     def headline(self) -> dict[str, str]:
-        """The three health figures in words."""
-        figures = self.health
+        """The health figures in words. A share is rounded against the data, so that 100% means all of it."""
+        figures, compared = self.health, int(self._verdicts[0].sum())
         by_phase = ", ".join(f"{count:,} in {phase.replace('_', ' ')}" for phase, count in figures.anomalies.items())
-        passed = np.floor(figures.passed * 1e4) / 1e4
+        passed = f"all {compared:,}" if figures.passed == 1 else f"{_percent(figures.passed)} of {compared:,}"
         return {
-            "Snapshots passed before repair": "not checked" if np.isnan(passed) else f"{passed:.2%}",
+            "Trading time proved": _percent(figures.proved),
+            "Snapshots passed before repair": passed if compared else "not checked",
             "Anomalous events": by_phase or ("none" if self.replay.events.size else "not checked"),
-            "Time degraded": f"{np.ceil(figures.degraded * 1e4) / 1e4:.2%}",
+            "Time degraded": _percent(figures.degraded, np.ceil) if compared or figures.degraded else "not checked",
         }
 
     def verdict(self) -> str:
-        """Such as "600519 2023-02-01: no errors"."""
-        instrument, errors = self.replay.instrument, sum(f.severity == "error" for f in self._findings)
-        name = " ".join(
-            filter(None, [instrument.symbol, str(instrument.date or ""), "(simulated)" * self.replay.feed.simulated])
-        )
-        return f"{name}: {plural(errors, 'error') if errors else 'no errors'}"
+        """Such as "600519 2023-02-01: no errors, and all of the day proved"."""
+        instrument, proved, book = self.replay.instrument, self.health.proved, self._results[Check.BOOK]
+        name = [instrument.symbol, str(instrument.date or ""), "(simulated)" if self.replay.feed.simulated else ""]
+        # Where a venue's hours are not known, nothing says whether the data covers the day.
+        whole = "the day" if len(self.replay.rules.schedule) > 1 else "the data's time"
+        extent = f"{_percent(proved)} of {whole} proved" if book.checked else f"the book is not proved: {book.note}"
+        if errors := sum(finding.severity == Severity.ERROR for finding in self._findings):
+            outcome = f"{plural(errors, 'error')}, and {extent}"
+        elif proved == 1:
+            outcome = f"no errors, and all of {whole} proved"
+        else:
+            outcome = f"no errors found, but {'only ' if book.checked else ''}{extent}"
+        return f"{' '.join(filter(None, name))}: {outcome}"
 
     def text(self, most: int | None = _SHOWN) -> str:
         """The report as plain text, with at most `most` findings."""
@@ -196,14 +199,17 @@ class Report:
         for name, r in self._results.items():
             counts = f"{r.failed:>7,} failed of {r.checked:>9,}  {r.note}" if r.checked else f"not checked: {r.note}"
             lines.append(f"  {name:<14}{counts}")
+        lines.append("")
         for f in self._findings[:most]:
             where = f" [{f.file}, line {f.line}]" if f.file and f.line else ""
-            lines += [""] * (f is self._findings[0]) + [
-                f"  {f.severity:<6}{self.replay.instrument.clock_text(f.time)} {f.check}: {f.message}{where}"
-            ]
+            lines.append(f"  {f.severity:<6}{clock_text(f.time)} {f.check}: {f.message}{where}")
         if most is not None and len(self._findings) > most:
             lines.append(f"  and {len(self._findings) - most:,} more in .findings")
-        return "\n".join(lines)
+        return "\n".join(lines).rstrip()
 
     def __repr__(self) -> str:
         return self.text()
+
+
+def _percent(share: float, rounding: np.ufunc = np.floor) -> str:
+    return f"{rounding(share * 1e4) / 1e4:.2%}"

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from enum import StrEnum, auto
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,16 +14,73 @@ MOST_SYMPTOMS = 20_000
 """A check describes at most this many failures of one kind. Its counts stay exact."""
 
 
+Value = int | float | str | None
+
+
+class Check(StrEnum):
+    CUM_VOLUME = auto()
+    LAST_PRICE = auto()
+    SELL_PRESSURE = auto()
+    BOOK = auto()
+    AUCTION = auto()
+    QUEUE = auto()
+    PRIORITY = auto()
+    SEQUENCE = auto()
+    INTEGRITY = auto()
+
+
+class Severity(StrEnum):
+    ERROR = auto()
+    INFO = auto()
+
+
+class Sign(StrEnum):
+    """What kind of thing a check saw. The value is what a finding shows as its `field`."""
+
+    VOLUME = "volume"
+    TRADE_COUNT = "trade count"
+    LAST_PRICE = "last price"
+    LAG = "lag"
+    LEVEL_SIZE = "qty"
+    LEVEL_ORDERS = "orders"
+    BID_TOTAL = "bid total"
+    ASK_TOTAL = "ask total"
+    AUCTION_PRICE = "auction price"
+    AUCTION_VOLUME = "auction volume"
+    AUCTION_SURPLUS = "auction surplus"
+    QUEUE = "queue"
+    SKIPPED_ORDER = "order id"
+    GAP = "gap"
+    TIME_BACKWARDS = "time"
+    REPEATED_EVENT = "repeated event"
+    REPEATED_SNAPSHOT = "repeated snapshot"
+    SAME_NUMBER = "same-number events"
+    SAME_STAMP = "same-stamp snapshots"
+    EMPTY_SNAPSHOT = "empty snapshot"
+    NO_SNAPSHOTS = "no snapshots"
+    LATE_ROW = "late row"
+    UNKNOWN_ID = "unknown order id"
+    EARLIER_ORDER = "earlier order"
+    REPEATED_ID = "repeated order id"
+    OVERFILL = "overfill"
+    CANCEL_SIZE = "cancel size"
+    BAD_SIZE = "size"
+    FILL_PRICE = "fill price"
+    OFF_TICK = "price off the tick"
+    PAST_LIMIT = "price past the limit"
+    CROSSED = "crossed book"
+
+
 class Symptom(NamedTuple):
     """One thing that a check saw. Several often come from one fault, and become one finding."""
 
-    check: str
-    field: str
+    check: Check
+    sign: Sign
     message: str
     position: int
-    expected: Any = None
+    expected: Value = None
     """What the exchange, or its rules, say."""
-    actual: Any = None
+    actual: Value = None
     """What the rebuild, or the row, has."""
     snapshot: int = MISSING
     event: int = MISSING
@@ -30,13 +88,18 @@ class Symptom(NamedTuple):
     order_id: int = 0
     until: int = MISSING
     """The position at which it ends, if it lasts."""
-    severity: str = "error"
-    cause: str = ""
-    """Given where the symptom itself shows it."""
-    alone: bool = False
-    """Whether it is a finding of its own, whatever else went wrong nearby."""
+    severity: Severity = Severity.ERROR
 
-    def turn(self) -> tuple[int, int]:
+    @property
+    def shortfall(self) -> int:
+        """By how much the rebuild's or the row's number is below the expected one; 0 unless both are counts."""
+        return self.expected - self.actual if isinstance(self.expected, int) and isinstance(self.actual, int) else 0
+
+    def among(self, kinds: tuple[Check | Sign, ...]) -> bool:
+        """Whether it comes from any of these checks, or is any of these signs."""
+        return any(kind is self.check or kind is self.sign for kind in kinds)
+
+    def sort_key(self) -> tuple[int, int]:
         """Sorts symptoms as they occur. Many snapshots can share one position."""
         return self.position, self.snapshot
 
@@ -54,6 +117,10 @@ class Result:
     events: Array = field(default_factory=lambda: np.empty(0, np.int64))
     """For a check of events: the rows that failed."""
 
+    @property
+    def status(self) -> str:
+        return "failed" if self.failed else "passed" if self.checked else "not checked"
+
     @classmethod
     def of_snapshots(cls, compared: Array, differing: Array, note: str, symptoms: Iterable[Symptom]) -> "Result":
         if not compared.any():
@@ -61,22 +128,20 @@ class Result:
         return cls(int(compared.sum()), int(differing.sum()), note, list(symptoms), compared, differing)
 
 
-def some(which: Array) -> list[int]:
+def first_rows(which: Array) -> list[int]:
     """The first rows that a mask selects, as many as a check describes."""
     return np.flatnonzero(which)[:MOST_SYMPTOMS].tolist()
 
 
 def price_text(replay: Replay, price: float) -> str:
     """A price as users write it, with more decimals than the tick has only where it needs them."""
-    decimals = (
-        replay.market.decimals if price % replay.market.tick == 0 else len(str(replay.instrument.price_scale)) - 1
-    )
+    decimals = replay.decimals if price % replay.tick == 0 else len(str(replay.instrument.scale)) - 1
     return f"{replay.instrument.to_currency(price):.{decimals}f}"
 
 
 def level_text(replay: Replay, level: int) -> str:
     """Such as "bid 10.01"."""
-    row = replay.log.levels[level]
+    row = replay.levels[level]
     return f"{'ask' if row['side'] else 'bid'} {price_text(replay, row['price'])}"
 
 

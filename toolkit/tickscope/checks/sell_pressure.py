@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from tickscope.checks.result import Result, Symptom
-from tickscope.engine import LEAST_CHANGES, Replay, frame
+from tickscope.checks.result import Check, Result, Sign, Symptom
+from tickscope.engine import Replay
+from tickscope.engine.tables import frame
+from tickscope.engine.windows import LEAST_CHANGES
 from tickscope.model import ASK, Array, Phase, Shape, Side
 
 LABELS = ["pressure first", "same interval", "pressure after", "no surge"]
@@ -12,7 +14,7 @@ LABELS = ["pressure first", "same interval", "pressure after", "no surge"]
 
 def sell_pressure(replay: Replay) -> Result:
     """Only the order of the streams can fail. The labels of `episodes` vary on clean data too."""
-    lag = replay.alignment.lag
+    lag = replay.lag
     if not replay.snapshots.size or not replay.events.size:
         return Result(note="it needs both trades and snapshots")
     if replay.snapshots.tied:
@@ -26,11 +28,8 @@ def sell_pressure(replay: Replay) -> Result:
             f"snapshots that show them: {lag.share_at_lag:.0%} of last prices fit with that lag, and "
             f"{lag.share_as_stamped:.0%} without. The replay allows for it."
         )
-        until, cause = replay.timeline.size, "shifted clock"
-        position = int(replay.tape.position[0])
-        symptoms = [
-            Symptom("sell_pressure", "lag", message, position, 0, lag.seconds, until=until, cause=cause, alone=True)
-        ]
+        first, last = int(replay.tape.position[0]), replay.timeline.size
+        symptoms = [Symptom(Check.SELL_PRESSURE, Sign.LAG, message, first, 0, lag.seconds, until=last)]
     return Result(lag.changes, len(symptoms), "changes of last price, against the trades' clock", symptoms)
 
 
@@ -51,7 +50,7 @@ def episodes(
     episode, and the earliest surge as near to its start labels it.
     """
     snapshots, tape = replay.snapshots, replay.tape
-    trading = (snapshots.shapes() == Shape.BOOK) & (replay.market.phases.at(snapshots.time) == Phase.CONTINUOUS)
+    trading = (snapshots.shapes() == Shape.BOOK) & (replay.phases.at(snapshots.time) == Phase.CONTINUOUS)
     rows = np.flatnonzero(trading & (snapshots.depth > 0))
     offered = pd.Series(snapshots.qty[rows, ASK, :1].sum(axis=1))
     earlier = offered.shift()

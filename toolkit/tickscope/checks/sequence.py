@@ -5,9 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from tickscope.checks.result import Result, Symptom, plural, some
-from tickscope.engine import Replay, labels
+from tickscope.checks.health import unwatched
+from tickscope.checks.result import Check, Result, Severity, Sign, Symptom, first_rows, plural
+from tickscope.engine import Replay
+from tickscope.engine.tables import labels
 from tickscope.model import MISSING, SECOND, Array, Kind, Ordering, Phase, Shape, flag
+from tickscope.model.instrument import clock_text
+
+_MOST_HOLES = 5
+"""How many holes in the snapshots are described one by one."""
 
 
 def sequence(replay: Replay) -> Result:
@@ -15,9 +21,9 @@ def sequence(replay: Replay) -> Result:
         return Result(note="the data has no rows")
     streams = _numbered_streams(replay)
     symptoms = [*_gaps(replay, streams), *_channel_gaps(replay), *_backwards(replay)]
-    symptoms += [*_repeats(replay), *_late(replay), *_blanks(replay)]
+    symptoms += [*_repeats(replay), *_late(replay), *_blanks(replay), *_snapshot_holes(replay)]
     note = "rows" if streams else "rows; with no consecutive numbers, only snapshots reveal a gap"
-    failed = sum(symptom.severity == "error" for symptom in symptoms)
+    failed = sum(symptom.severity is Severity.ERROR for symptom in symptoms)
     return Result(replay.events.size + replay.snapshots.size, failed, note if replay.events.size else "rows", symptoms)
 
 
@@ -26,7 +32,7 @@ def latency(replay: Replay) -> pd.DataFrame:
     events = replay.events
     given = events.received != 0
     seconds = pd.Series((events.received[given] - events.time[given]) / SECOND)
-    by_phase = seconds.groupby(labels(replay.market.phases.at(events.time[given]), Phase), observed=True)
+    by_phase = seconds.groupby(labels(replay.phases.at(events.time[given]), Phase), observed=True)
     columns = {
         "events": by_phase.size(),
         "median": by_phase.median(),
@@ -61,26 +67,26 @@ def _numbered_streams(replay: Replay) -> list[Array]:
 def _gaps(replay: Replay, streams: list[Array]) -> Iterator[Symptom]:
     seq = replay.events.seq
     for rows in streams:
-        for i in some(np.diff(seq[rows]) > 1):
+        for i in first_rows(np.diff(seq[rows]) > 1):
             first, found = int(seq[rows[i]]) + 1, int(seq[rows[i + 1]])
             start, until = replay.timeline.position_after(rows[i : i + 2]).tolist()
             message = _missing_text(first, found - 1)
-            yield Symptom("sequence", "gap", message, start, first, found, event=int(rows[i + 1]), until=until)
+            yield Symptom(Check.SEQUENCE, Sign.GAP, message, start, first, found, event=int(rows[i + 1]), until=until)
 
 
 def _channel_gaps(replay: Replay) -> Iterator[Symptom]:
     """A gap in the channel may have held only other symbols' rows. Where there are snapshots, they tell."""
     for gap in replay.feed.gaps:
         start, until = replay.position_at(np.array([gap.start, gap.end])).tolist()
-        severity = "info" if replay.alignment.compared[replay.snapshots.time >= gap.end].any() else "error"
+        severity = Severity.INFO if replay.compared[replay.snapshots.time >= gap.end].any() else Severity.ERROR
         message = f"{_missing_text(gap.first, gap.last)[:-1]} from this symbol's channel."
-        yield Symptom("sequence", "gap", message, start, gap.first, gap.last + 1, until=until, severity=severity)
+        yield Symptom(Check.SEQUENCE, Sign.GAP, message, start, gap.first, gap.last + 1, until=until, severity=severity)
 
 
 def _missing_text(first: int, last: int) -> str:
-    return (
-        f"Sequence number {first} is missing." if first == last else f"Sequence numbers {first} to {last} are missing."
-    )
+    if first == last:
+        return f"Sequence number {first} is missing."
+    return f"Sequence numbers {first} to {last} are missing."
 
 
 def _backwards(replay: Replay) -> Iterator[Symptom]:
@@ -90,17 +96,15 @@ def _backwards(replay: Replay) -> Iterator[Symptom]:
         return
     rows = np.flatnonzero(~(events.of(Kind.STATUS) | events.has(flag.RESTING)))
     time = events.time[rows]
-    back = some(time[1:] < time[:-1])
+    back = first_rows(time[1:] < time[:-1])
     harmless = replay.feed.ordering is Ordering.FILE
     for i in back[:1] if harmless else back:
-        before, now, event = (
-            replay.instrument.clock_text(time[i]),
-            replay.instrument.clock_text(time[i + 1]),
-            int(rows[i + 1]),
-        )
-        message = f"Time runs backwards, from {before} to {now}{f' ({len(back):,} times in all)' * harmless}."
-        symptom = Symptom("sequence", "time", message, replay.timeline.position_after(event), before, now, event=event)
-        yield symptom._replace(severity="info", alone=True) if harmless else symptom
+        before, now, event = clock_text(time[i]), clock_text(time[i + 1]), int(rows[i + 1])
+        message, position = f"Time runs backwards, from {before} to {now}", int(replay.timeline.position_after(event))
+        symptom = Symptom(Check.SEQUENCE, Sign.TIME_BACKWARDS, f"{message}.", position, before, now, event=event)
+        if harmless:
+            symptom = symptom._replace(message=f"{message} ({len(back):,} times in all).", severity=Severity.INFO)
+        yield symptom
 
 
 def _repeats(replay: Replay) -> Iterator[Symptom]:
@@ -109,36 +113,50 @@ def _repeats(replay: Replay) -> Iterator[Symptom]:
     if events.size:
         kept = np.argmax((replay.events.seq == events.seq[0]) & (replay.events.time == events.time[0]))
         message = f"Dropped {plural(events.size, 'repeated event')}."
-        yield _info(replay, "repeated event", message, events.size, "repeated row", event=int(kept))
+        yield _info(replay, Sign.REPEATED_EVENT, message, events.size, event=int(kept))
     if snapshots.size:
         kept = np.searchsorted(replay.snapshots.time, snapshots.time[0])
         message = f"Dropped {plural(snapshots.size, 'repeated snapshot')}."
-        yield _info(replay, "repeated snapshot", message, snapshots.size, "repeated row", snapshot=int(kept))
+        yield _info(replay, Sign.REPEATED_SNAPSHOT, message, snapshots.size, snapshot=int(kept))
     seq = replay.events.seq
     shared = np.flatnonzero((seq[1:] == seq[:-1]) & (seq[1:] != MISSING)) + 1
     if len(shared) and replay.feed.ordering is Ordering.SHARED:
         message = f"Kept {plural(len(shared), 'pair')} of different events that share a sequence number."
-        yield _info(replay, "same-number events", message, len(shared), "", event=int(shared[0]))
+        yield _info(replay, Sign.SAME_NUMBER, message, len(shared), event=int(shared[0]))
     pairs = np.flatnonzero(np.diff(replay.snapshots.time) == 0) + 1
     if len(pairs) and not replay.snapshots.tied:
         message = f"Kept {plural(len(pairs), 'pair')} of different snapshots that share a stamp."
-        yield _info(replay, "same-stamp snapshots", message, len(pairs), "", snapshot=int(pairs[0]))
+        yield _info(replay, Sign.SAME_STAMP, message, len(pairs), snapshot=int(pairs[0]))
 
 
 def _blanks(replay: Replay) -> Iterator[Symptom]:
     """Snapshots that show nothing in the middle of trading, once there has been a book, as in an unannounced halt."""
     snapshots, shapes = replay.snapshots, replay.snapshots.shapes()
-    trading = [replay.market.phases.at(snapshots.time + seconds * SECOND) == Phase.CONTINUOUS for seconds in (-5, 5)]
-    blank = (
-        (shapes == Shape.EMPTY)
-        & trading[0]
-        & trading[1]
-        & ~replay.alignment.compared
-        & (np.cumsum(shapes == Shape.BOOK) > 0)
-    )
-    if blank.any() and replay.market.rules.window:
+    trading = [replay.phases.at(snapshots.time + seconds * SECOND) == Phase.CONTINUOUS for seconds in (-5, 5)]
+    blank = (shapes == Shape.EMPTY) & trading[0] & trading[1] & ~replay.compared & (np.cumsum(shapes == Shape.BOOK) > 0)
+    if blank.any() and replay.rules.window:
         message = f"Did not compare {plural(int(blank.sum()), 'empty snapshot')} in continuous trading."
-        yield _info(replay, "empty snapshot", message, int(blank.sum()), "", snapshot=int(blank.argmax()))
+        yield _info(replay, Sign.EMPTY_SNAPSHOT, message, int(blank.sum()), snapshot=int(blank.argmax()))
+
+
+def _snapshot_holes(replay: Replay) -> Iterator[Symptom]:
+    """Stretches in which the events go on and the snapshots do not. The book there is unproved, which is not wrong."""
+    snapshots = replay.snapshots
+    if not snapshots.size or not replay.events.size:
+        return
+    times = [replay.span[0], *snapshots.time.tolist(), replay.span[1]]
+    positions = [0, *replay.snapshot_position.tolist(), replay.timeline.size]
+    holes = first_rows(unwatched(replay, np.arange(snapshots.size)))
+    for i in holes[:_MOST_HOLES]:
+        start, end = clock_text(times[i]), clock_text(times[i + 1])
+        if i == snapshots.size:
+            message = f"The snapshots end at {start}, and the events go on to {end}, unproved."
+        else:
+            message = f"There are no snapshots from {start} to {end}, so the events between are unproved."
+        if len(holes) > _MOST_HOLES and i == holes[_MOST_HOLES - 1]:
+            message += f" It happens {plural(len(holes) - _MOST_HOLES, 'more time')}."
+        span = Symptom(Check.SEQUENCE, Sign.NO_SNAPSHOTS, message, positions[i], until=positions[i + 1])
+        yield span._replace(severity=Severity.INFO)
 
 
 def _late(replay: Replay) -> Iterator[Symptom]:
@@ -156,12 +174,11 @@ def _late(replay: Replay) -> Iterator[Symptom]:
     if count := sum(len(rows) for rows in late):
         first = int(np.concatenate(late).min())
         message = f"Put {plural(count, 'late row')} back in sequence."
-        yield _info(replay, "late row", message, count, "late row", event=first)
+        yield _info(replay, Sign.LATE_ROW, message, count, event=first)
 
 
 def _info(
-    replay: Replay, field: str, message: str, count: int, cause: str, event: int = MISSING, snapshot: int = MISSING
+    replay: Replay, sign: Sign, message: str, count: int, event: int = MISSING, snapshot: int = MISSING
 ) -> Symptom:
     position = replay.snapshot_position[snapshot] if event == MISSING else replay.timeline.position_after(event)
-    symptom = Symptom("sequence", field, message, int(position), 0, count, snapshot, event)
-    return symptom._replace(severity="info", cause=cause, alone=True)
+    return Symptom(Check.SEQUENCE, sign, message, int(position), 0, count, snapshot, event, severity=Severity.INFO)

@@ -1,16 +1,15 @@
 """The day's card: what was read, and what it can and cannot show."""
 
-from html import escape
-
 import numpy as np
 
 from tickscope.checks.result import plural, price_text
-from tickscope.engine import Precision, Replay, Start
+from tickscope.engine import Replay
+from tickscope.engine.spans import Precision
+from tickscope.engine.start import Start
 from tickscope.model import DAY, Kind, flag
+from tickscope.model.instrument import clock_text
+from tickscope.views.pages import render
 
-# Lab's own colours follow its theme; the fallbacks suit any background.
-_MUTED = "color:var(--jp-ui-font-color2,#808080)"
-_LINE = "1px solid var(--jp-border-color2,#8884)"
 _SINGULAR = {"modifies": "modify"}
 
 
@@ -19,36 +18,18 @@ def card_text(replay: Replay) -> str:
     counts = ", ".join(f"{count:,} {name}" for name, count in _counts(replay))
     rows = [("Rows", [counts]), *_rows(replay)]
     lines = [f"  {'' if i else name:<13}{text}" for name, texts in rows for i, text in enumerate(texts)]
-    title = " · ".join([replay.instrument.symbol, *_where(replay), *["simulated"] * replay.feed.simulated])
-    return "\n".join([title, *lines])
+    title = " · ".join([replay.instrument.symbol, *_where(replay)])
+    return "\n".join([f"{title} · simulated" if replay.feed.simulated else title, *lines])
 
 
 def card_html(replay: Replay) -> str:
     """The card for a notebook, in light and dark themes alike."""
-    badge = '<span style="border:1px solid #d98a1f;color:#d98a1f;border-radius:9px;padding:0 8px">simulated</span>'
-    counts = "".join(
-        f'<div><div style="font-size:1.25em;font-variant-numeric:tabular-nums">{count:,}</div>'
-        f'<div style="{_MUTED}">{name}</div></div>'
-        for name, count in _counts(replay)
-    )
-    rows = "".join(
-        f'<div style="{_MUTED}">{name}</div><div>{"<br>".join(map(escape, texts))}</div>'
-        for name, texts in _rows(replay)
-    )
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:46em;border:{_LINE};border-radius:8px;'
-        'padding:12px 16px;font:13px/1.5 var(--jp-ui-font-family,system-ui,sans-serif);overflow-wrap:anywhere">'
-        '<div style="display:flex;flex-wrap:wrap;gap:12px;align-items:baseline">'
-        f'<b style="font-size:1.5em">{escape(replay.instrument.symbol)}</b>'
-        f'<span style="{_MUTED}">{escape(" · ".join(_where(replay)))}</span>{badge * replay.feed.simulated}</div>'
-        f'<div style="display:flex;flex-wrap:wrap;gap:4px 32px;margin:8px 0 10px">{counts}</div>'
-        '<div style="display:grid;grid-template-columns:max-content 1fr;gap:3px 16px;padding-top:10px;'
-        f'border-top:{_LINE}">{rows}</div></div>'
-    )
+    heading = {"symbol": replay.instrument.symbol, "where": _where(replay), "simulated": replay.feed.simulated}
+    return str(render("checks/card.html", **heading, counts=_counts(replay), rows=_rows(replay)))
 
 
 def _where(replay: Replay) -> list[str]:
-    instrument, board = replay.instrument, replay.market.rules.board
+    instrument, board = replay.instrument, replay.rules.board
     venue = f"{instrument.venue} {'main board' if board == 'main' else board}".strip()
     return [venue or "unknown venue", str(instrument.date or "no date")]
 
@@ -67,9 +48,9 @@ def _rows(replay: Replay) -> list[tuple[str, list[str]]]:
     feed, instrument = replay.feed, replay.instrument
     names = list(dict.fromkeys(source.name for source in feed.sources))
     files = ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
-    tick = f"{instrument.to_currency(replay.market.tick):.{replay.market.decimals}f}"
-    currency = " yuan" if replay.market.rules.board not in ("", "B share") else ""
-    lots = "shares" if replay.market.rules.board not in ("", "convertible") else "the feed's own units"
+    tick = f"{instrument.to_currency(replay.tick):.{replay.decimals}f}"
+    currency = " yuan" if replay.rules.board not in ("", "B share") else ""
+    lots = "shares" if replay.rules.board not in ("", "convertible") else "the feed's own units"
     rows = [
         ("Time", [f"{_span(replay)}, {instrument.zone}"]),
         ("Layout", [f"{feed.layout} ({files})" if files else feed.layout] if feed.layout else []),
@@ -83,18 +64,23 @@ def _rows(replay: Replay) -> list[tuple[str, list[str]]]:
 
 
 def _prices(replay: Replay) -> list[str]:
-    known = []
+    """The day's range comes first: it is where a wrong price unit shows."""
+    known, traded, quoted = [], replay.tape.price, replay.prices[replay.prices > 0]
+    if len(prices := traded if len(traded) else quoted):
+        low, high = price_text(replay, prices.min()), price_text(replay, prices.max())
+        span = f"at {low}" if low == high else f"from {low} to {high}"
+        known.append(f"{'traded' if len(traded) else 'quoted'} {span}")
     if close := replay.instrument.prev_close:
         known.append(f"previous close {price_text(replay, close)}")
-    if limits := replay.market.limits:
+    if limits := replay.limits:
         known.append(f"limits {price_text(replay, limits[0])} and {price_text(replay, limits[1])}")
     return ["; ".join(known)] if known else []
 
 
 def _span(replay: Replay) -> str:
-    overnight = any(not 0 <= time - replay.instrument.midnight < DAY for time in replay.span)
+    overnight = any(time // DAY != replay.instrument.midnight // DAY for time in replay.span)
     dates = [f"{replay.instrument.timestamp(time):%Y-%m-%d} " * overnight for time in replay.span]
-    return " to ".join(date + replay.instrument.clock_text(time) for date, time in zip(dates, replay.span, strict=True))
+    return " to ".join(date + clock_text(time) for date, time in zip(dates, replay.span, strict=True))
 
 
 def _precision(replay: Replay) -> str:
@@ -102,14 +88,12 @@ def _precision(replay: Replay) -> str:
         depth = replay.snapshots.depth
         levels = f", {depth} {'level' if depth == 1 else 'levels'} a side" if depth else ""
         trades = "; every trade" if replay.snapshots.size and replay.events.of(Kind.TRADE).any() else ""
-        return f"{replay.trust.precision(0)}{levels}{trades}"
+        return f"{replay.precision(0)}{levels}{trades}"
     starts = {Start.OPEN: "from the open", Start.SNAPSHOT: "from a snapshot", Start.PARTIAL: "from part-way"}
     start = (
-        "from the first snapshot"
-        if replay.alignment.start is Start.PARTIAL and replay.snapshots.tied
-        else starts[replay.alignment.start]
+        "from the first snapshot" if replay.start is Start.PARTIAL and replay.snapshots.tied else starts[replay.start]
     )
-    mixed = f"; {Precision.LEVELS} where volume has no order id" if len(replay.trust.anonymous.start) else ""
+    mixed = f"; {Precision.LEVELS} where volume has no order id" if len(replay.anonymous.start) else ""
     return f"{Precision.ORDERS}, {start}{mixed}"
 
 
@@ -125,7 +109,7 @@ def _limits(replay: Replay) -> list[str]:
         "Whether the rebuild equals the exchange's book: there are no snapshots.": replay.has_orders
         and not snapshots.size,
         "Orders from before the first event, until they trade or a snapshot shows them.": replay.has_orders
-        and replay.alignment.start is Start.PARTIAL
+        and replay.start is Start.PARTIAL
         and not feed.depth_limited,
         "Orders beyond the snapshots' depth. Each step is checked alone; this is no independent rebuild.": (
             feed.depth_limited
@@ -147,6 +131,6 @@ def _notes(replay: Replay) -> list[str]:
         )
     if repeats := replay.repeats.events.size + replay.repeats.snapshots.size:
         notes.append(f"Dropped {plural(repeats, 'repeated row')}.")
-    if mismatched := int(np.count_nonzero(replay.alignment.mismatched)):
+    if mismatched := int(np.count_nonzero(replay.mismatched)):
         notes.append(f"The rebuild disagrees with {plural(mismatched, 'snapshot')}; see day.check().")
     return [*notes, *replay.feed.notes]

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tickscope.checks.result import Symptom
-from tickscope.checks.totals import Shift, hidden_shifts
+from tickscope.checks.diagnosis.side_totals import Shift
+from tickscope.checks.result import Check, Sign, Symptom
 from tickscope.engine import Replay
-from tickscope.model import BID, MISSING, Array, Phase
+from tickscope.model import ASK, BID, MISSING, Array, Phase
 
 
 @dataclass
@@ -18,9 +18,24 @@ class Incident:
     """In order of position."""
     shifts: list[Shift] = field(default_factory=list)
 
-    def of(self, *fields: str) -> list[Symptom]:
-        """The symptoms of these checks or fields."""
-        return [symptom for symptom in self.symptoms if symptom.check in fields or symptom.field in fields]
+    @classmethod
+    def joined(cls, incidents: list["Incident"]) -> "Incident":
+        symptoms = sorted((symptom for each in incidents for symptom in each.symptoms), key=Symptom.sort_key)
+        return cls(symptoms, [shift for each in incidents for shift in each.shifts])
+
+    def of(self, *kinds: Check | Sign) -> list[Symptom]:
+        """The symptoms of these checks or signs."""
+        return [symptom for symptom in self.symptoms if symptom.among(kinds)]
+
+    def between(self, replay: Replay, start: int, end: int) -> tuple["Incident", "Incident"]:
+        """The part from one time to another, and the rest."""
+        first, last = replay.timeline.position_at(np.array([start - 1, end])).tolist()
+        inside, outside = Incident(), Incident()
+        for symptom in self.symptoms:
+            (inside if first < symptom.position <= last else outside).symptoms.append(symptom)
+        for shift in self.shifts:
+            (inside if first < replay.snapshot_position[shift.first] <= last else outside).shifts.append(shift)
+        return inside, outside
 
     @property
     def snapshots(self) -> list[int]:
@@ -28,7 +43,7 @@ class Incident:
 
 
 class _Groups:
-    """Keys that have been linked belong to one group."""
+    """A union-find: keys that have been linked, directly or not, have one root."""
 
     def __init__(self) -> None:
         self._parent: dict[Hashable, Hashable] = {}
@@ -43,10 +58,9 @@ class _Groups:
         self._parent[self.root(one)] = self.root(other)
 
 
-def gather(replay: Replay, symptoms: list[Symptom]) -> list[Incident]:
+def gather(replay: Replay, everything: Incident) -> list[Incident]:
     """Symptoms share an incident if they fall between the same two snapshots, or one explains the other."""
-    symptoms = sorted(symptoms, key=Symptom.turn)
-    shifts, groups = hidden_shifts(replay), _Groups()
+    symptoms, shifts, groups = everything.symptoms, everything.shifts, _Groups()
     if symptoms or shifts:
         for one, other in _Links(replay, symptoms, shifts).all():
             groups.link(one, other)
@@ -60,12 +74,14 @@ def gather(replay: Replay, symptoms: list[Symptom]) -> list[Incident]:
 
 def in_view(replay: Replay, level: int, rows: Array) -> bool:
     """Whether any of these snapshots reaches as deep as a level."""
-    side, price = replay.log.levels["side"][level], replay.log.levels["price"][level]
+    side, price = replay.levels["side"][level], replay.levels["price"][level]
     deepest, full = replay.snapshots.price[rows, side, -1], replay.snapshots.qty[rows, side, -1] > 0
     return bool((~full | (deepest <= price if side == BID else deepest >= price)).any())
 
 
 Link = tuple[Hashable, Hashable]
+_REACH = {Sign.TIME_BACKWARDS: 2, Sign.GAP: 1}
+"""How many intervals away from such a symptom the snapshot that it spoils can be."""
 
 
 class _Links:
@@ -73,12 +89,12 @@ class _Links:
 
     def __init__(self, replay: Replay, symptoms: list[Symptom], shifts: list[Shift]) -> None:
         self.replay, self.symptoms, self.shifts = replay, symptoms, shifts
-        self.compared = np.flatnonzero(replay.alignment.compared)
+        self.compared = np.flatnonzero(replay.compared)
         # An interval is numbered by the compared snapshot that ends it.
         by_event = np.searchsorted(replay.snapshot_position[self.compared], [s.position for s in symptoms])
         by_snapshot = np.searchsorted(self.compared, [s.snapshot for s in symptoms])
         self.interval: list[int] = np.where([s.snapshot != MISSING for s in symptoms], by_snapshot, by_event).tolist()
-        self.levels = [(i, s) for i, s in enumerate(symptoms) if s.check == "book"]
+        self.levels = [(i, s) for i, s in enumerate(symptoms) if s.check is Check.BOOK]
 
     def all(self) -> Iterator[Link]:
         yield from self._unrepaired()
@@ -90,62 +106,56 @@ class _Links:
     def _unrepaired(self) -> Iterator[Link]:
         """A level or a queue that nothing repaired stays wrong, and fails again whenever it is in view."""
         for i, symptom in enumerate(self.symptoms):
-            unrepaired = not self.replay.alignment.repairs and symptom.check in ("book", "priority")
-            if symptom.check == "queue" or unrepaired:
+            unrepaired = not self.replay.repairs and symptom.check in (Check.BOOK, Check.PRIORITY)
+            if symptom.check is Check.QUEUE or unrepaired:
                 yield i, ("level", symptom.level)
 
     def _by_interval(self) -> Iterator[Link]:
         """A failed snapshot joins what led up to it and, since a repair can miss, a failure of the next."""
         placed = [(i, s, self.interval[i]) for i, s in enumerate(self.symptoms)]
-        failed = {
-            interval for _, symptom, interval in placed if symptom.snapshot != MISSING or symptom.check == "auction"
-        }
+        failed = {interval for _, s, interval in placed if s.snapshot != MISSING or s.check is Check.AUCTION}
         for interval in failed & {interval + 1 for interval in failed}:
             yield ("interval", interval), ("interval", interval - 1)
-        clock = self.replay.timeline.time_at
         for i, symptom, interval in placed:
-            # With no snapshot to end an interval, only events of one stamp are taken together.
-            yield (
-                i,
-                ("interval", interval) if interval < len(self.compared) else ("stamp", int(clock(symptom.position))),
-            )
-            if interval == len(self.compared) and symptom.snapshot != MISSING:
+            if interval < len(self.compared) or symptom.snapshot != MISSING:
                 yield i, ("interval", interval)
-            reach = (-2, -1, 1, 2) if symptom.field == "time" else (-1, 1) if symptom.field == "gap" else ()
-            yield from ((i, ("interval", interval + step)) for step in reach if interval + step in failed)
+            if interval == len(self.compared):
+                # With no snapshot to end an interval, only events of one stamp are taken together.
+                yield i, ("stamp", int(self.replay.timeline.time_at(symptom.position)))
+            reach = _REACH.get(symptom.sign, 0)
+            yield from ((i, ("interval", k)) for k in range(interval - reach, interval + reach + 1) if k in failed)
 
     def _by_order(self) -> Iterator[Link]:
         """Symptoms that concern one order, and those of an unknown order with the snapshot that showed it."""
-        more: dict[Hashable, list[tuple[int, Symptom]]] = defaultdict(list)
+        # The failed levels, by level and whether it was short, and by side and how much it was short.
+        by_level: dict[tuple[int, bool], list[int]] = defaultdict(list)
+        by_size: dict[tuple[int, int], list[int]] = defaultdict(list)
         for i, symptom in self.levels:
-            side = int(self.replay.log.levels["side"][symptom.level])
-            more[symptom.level, symptom.expected > symptom.actual].append((i, symptom))
-            more[side, "size", symptom.expected - symptom.actual].append((i, symptom))
-        gaps = [(i, s) for i, s in enumerate(self.symptoms) if s.field == "gap"]
-        gap_of = {s.expected: i for i, s in gaps}
+            by_level[symptom.level, symptom.shortfall > 0].append(i)
+            by_size[int(self.replay.levels["side"][symptom.level]), symptom.shortfall].append(i)
+        gap_of = {symptom.expected: i for i, symptom in enumerate(self.symptoms) if symptom.sign is Sign.GAP}
         events, crossed = self.replay.events, None
         for i, symptom in enumerate(self.symptoms):
             if symptom.order_id:
                 yield i, ("order", symptom.order_id)
-            if symptom.field == "crossed book":
+            if symptom.sign is Sign.CROSSED:
                 crossed = i, symptom
             elif crossed and self._comes_of(symptom, crossed[1]):
                 yield i, crossed[0]
-            if symptom.field == "unknown order id":
+            if symptom.sign is Sign.UNKNOWN_ID:
                 if symptom.order_id in gap_of:
                     yield i, gap_of[symptom.order_id]
-                by_size = (int(events.side[symptom.event] < 0), "size", int(events.qty[symptom.event]))
-                showed = more.get(by_size if symptom.level == MISSING else (symptom.level, True), [])
-                yield from [(i, j) for j, s in showed if self.interval[j] <= self.interval[i]][-1:]
-            elif symptom.check == "priority" or symptom.field == "cancel size":
-                showed = more.get((symptom.level, False), [])
-                yield from [(i, j) for j, s in showed if self.interval[j] >= self.interval[i]][:1]
+                size = (ASK if events.side[symptom.event] < 0 else BID, int(events.qty[symptom.event]))
+                showed = by_size[size] if symptom.level == MISSING else by_level[symptom.level, True]
+                yield from [(i, j) for j in showed if self.interval[j] <= self.interval[i]][-1:]
+            elif symptom.sign in (Sign.SKIPPED_ORDER, Sign.CANCEL_SIZE):
+                yield from [(i, j) for j in by_level[symptom.level, False] if self.interval[j] >= self.interval[i]][:1]
 
     def _comes_of(self, symptom: Symptom, crossed: Symptom) -> bool:
         """A crossed book makes trades skip the queue while it lasts, and spoils the call if it lasts until one."""
-        if symptom.check == "auction":
-            return self.replay.market.phases.at(self.replay.timeline.time_at(crossed.until)) != Phase.CONTINUOUS
-        return symptom.check == "priority" and symptom.position <= crossed.until
+        if symptom.check is Check.AUCTION:
+            return self.replay.phases.at(self.replay.timeline.time_at(crossed.until)) != Phase.CONTINUOUS
+        return symptom.check is Check.PRIORITY and symptom.position <= crossed.until
 
     def _resurfaced(self) -> Iterator[Link]:
         """A level that left the snapshots' view straight after a repair may come back still wrong."""

@@ -1,0 +1,200 @@
+"""Findings: one for each fault, with its span and, where the evidence shows it, its cause and row."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tickscope.checks.diagnosis.clock import shifted_clock
+from tickscope.checks.diagnosis.evidence import Adds, Diagnosis, Evidence, Fault
+from tickscope.checks.diagnosis.grouping import group_faults
+from tickscope.checks.diagnosis.incidents import Incident
+from tickscope.checks.diagnosis.side_totals import Shift, hidden_shifts
+from tickscope.checks.result import Check, Severity, Sign, Symptom, Value, level_text, plural
+from tickscope.engine import Replay
+from tickscope.engine.moments import moment_at
+from tickscope.model import BID, MISSING, SECOND
+from tickscope.model.instrument import clock_text
+
+_SPEAKERS = (
+    Check.SELL_PRESSURE,
+    Check.CUM_VOLUME,
+    Check.BOOK,
+    Check.LAST_PRICE,
+    Check.AUCTION,
+    Check.QUEUE,
+    Check.INTEGRITY,
+    Check.SEQUENCE,
+    Check.PRIORITY,
+)
+"""Of the checks that a fault tripped, the first of these speaks for it."""
+_OWN_CAUSES = {
+    Sign.REPEATED_EVENT: Fault.REPEATED_ROW,
+    Sign.REPEATED_SNAPSHOT: Fault.REPEATED_ROW,
+    Sign.LATE_ROW: Fault.LATE_ROW,
+    Sign.NO_SNAPSHOTS: Fault.OUTAGE,
+}
+"""Symptoms that are their own explanation."""
+_MOST_SHIFTS = 20
+
+
+class Finding(NamedTuple):
+    check: str
+    severity: str
+    time: int
+    end: int
+    seq: int | None
+    cause: str | None
+    message: str
+    field: str
+    expected: Value
+    actual: Value
+    symbol: str
+    file: str | None
+    line: int | None
+    snapshot: int | None
+    """The first that it spoils."""
+    snapshots: int
+    """How many it spoils."""
+    checks: str
+    """All that it trips."""
+    position: int
+    """The state of the book at `time`."""
+    systematic: bool
+    event: int | None
+    """The row at `file` and `line`, if that is an event."""
+
+
+def find_faults(replay: Replay, symptoms: list[Symptom]) -> list[Finding]:
+    """Errors before information; among errors, patterns before lost rows; then by time."""
+    alone = [symptom for symptom in symptoms if _stands_alone(symptom)]
+    faults, shifts = group_faults(replay, [each for each in symptoms if not _stands_alone(each)], hidden_shifts(replay))
+    if replay.lag.seconds:
+        # The lag is a finding already, and the stamps that it turns backwards are part of it.
+        faults = [fault for fault in faults if fault.diagnosis.cause is not Fault.SHIFTED_CLOCK]
+    findings = [_finding(replay, fault.incident, fault.diagnosis) for fault in faults]
+    outages = [fault.diagnosis.span for fault in faults if fault.diagnosis.span]
+    for symptom in alone:
+        finding = _finding(replay, Incident([symptom]), _own_diagnosis(replay, symptom))
+        middle = (finding.time + finding.end) // 2
+        if symptom.sign is not Sign.NO_SNAPSHOTS or not any(start <= middle <= end for start, end in outages):
+            findings.append(finding)
+    if not replay.lag.seconds:
+        findings += _out_of_sight(replay, sorted(shifts, key=lambda shift: shift.first))
+    return sorted(findings, key=lambda f: (f.severity != Severity.ERROR, not f.systematic, f.position))
+
+
+def _stands_alone(symptom: Symptom) -> bool:
+    """Whether it is a finding of its own, whatever else went wrong nearby. A harmless gap may yet explain an error."""
+    return symptom.sign is Sign.LAG or (symptom.severity is Severity.INFO and symptom.sign is not Sign.GAP)
+
+
+def _own_diagnosis(replay: Replay, symptom: Symptom) -> Diagnosis | None:
+    if symptom.sign is Sign.LAG:
+        return shifted_clock(Evidence(replay, Incident([symptom]), Adds(replay)))
+    if symptom.sign is Sign.NO_SNAPSHOTS and symptom.position == replay.snapshot_position[-1]:
+        return Diagnosis(Fault.ENDS_EARLY, "")
+    return Diagnosis(_OWN_CAUSES[symptom.sign], "") if symptom.sign in _OWN_CAUSES else None
+
+
+def _out_of_sight(replay: Replay, shifts: list[Shift]) -> Iterator[Finding]:
+    """Side totals never fail a snapshot, so what only they show is information."""
+    for count, shift in enumerate(shifts[:_MOST_SHIFTS], 1):
+        sign = Sign.BID_TOTAL if shift.side == BID else Sign.ASK_TOTAL
+        cause, row, way = (
+            (Fault.LOST_ADD, "add", "above") if shift.change > 0 else (Fault.LOST_CANCEL, "cancel", "below")
+        )
+        message = (
+            f"From here the snapshots' {sign} is {abs(shift.change):,} {way} the rebuild's, as if a deep order's {row} "
+            "were missing. No level that a snapshot shows is affected."
+        )
+        if count == _MOST_SHIFTS < len(shifts):
+            message += f" It happens {plural(len(shifts) - count, 'more time')}."
+        shown, position = int(replay.snapshots.totals[shift.settled, shift.side]), replay.snapshot_position[shift.first]
+        symptom = Symptom(Check.BOOK, sign, message, position, shown, shown - shift.change, shift.first)
+        yield _finding(replay, Incident([symptom._replace(severity=Severity.INFO)]), Diagnosis(cause, ""))
+
+
+def _finding(replay: Replay, incident: Incident, diagnosis: Diagnosis | None) -> Finding:
+    errors = [symptom for symptom in incident.symptoms if symptom.severity is Severity.ERROR]
+    gaps, spoiled = incident.of(Sign.GAP), incident.snapshots
+    if diagnosis and diagnosis.cause is Fault.UNKNOWN and gaps:
+        diagnosis = Diagnosis(Fault.LOST_ROW, "") if errors else None
+    cause = diagnosis.cause if diagnosis else None
+    speaker = min(errors or incident.symptoms, key=lambda symptom: _rank(symptom, cause))
+
+    clues = gaps or (incident.of(Check.INTEGRITY) if cause is Fault.UNKNOWN else [])
+    sentences = [speaker.message, *(clue.message for clue in clues[:1] if clue is not speaker)]
+    start, end, position = _dates(replay, incident)
+    if diagnosis and diagnosis.span:
+        (start, end), position = diagnosis.span, int(replay.position_at(diagnosis.span[0]))
+        sentences.insert(0, diagnosis.sentence)
+    elif diagnosis:
+        sentences.append(diagnosis.sentence)
+        if (first_shown := _time_of(replay, incident.symptoms[0])) > start + 60 * SECOND:
+            sentences.append(f"It was out of sight until {clock_text(first_shown)[:8]}; the side totals date it.")
+    # A snapshot's stamp can be a second from the state that it shows, and a row must name one moment.
+    start = moment_at(replay, position, start).time
+
+    suspects = [diagnosis.event if diagnosis else MISSING, *(symptom.event for symptom in (*gaps, speaker))]
+    event = next((row for row in suspects if row != MISSING), MISSING)
+    table, row = (replay.snapshots, speaker.snapshot) if event == MISSING else (replay.events, event)
+    file, line = (None, None) if row == MISSING else replay.feed.locate(table.source[row], table.line[row])
+    names_level = speaker.sign in (Sign.LEVEL_SIZE, Sign.LEVEL_ORDERS, Sign.QUEUE)
+    return Finding(
+        check=speaker.check.value,
+        severity=speaker.severity.value,
+        time=start,
+        end=max(end, start),
+        seq=_seq(replay, gaps, event, speaker),
+        cause=cause.value if cause else None,
+        message=" ".join(filter(None, sentences)),
+        field=f"{level_text(replay, speaker.level)} {speaker.sign}" if names_level else speaker.sign.value,
+        expected=speaker.expected,
+        actual=speaker.actual,
+        symbol=replay.instrument.symbol,
+        file=file,
+        line=line,
+        snapshot=spoiled[0] if spoiled else None,
+        snapshots=len(spoiled) if errors else 0,
+        checks=", ".join(dict.fromkeys(symptom.check for symptom in (speaker, *errors))),
+        position=position,
+        systematic=bool(errors and cause and cause.systematic),
+        event=None if event == MISSING else int(event),
+    )
+
+
+def _rank(symptom: Symptom, cause: Fault | None) -> tuple[bool, int]:
+    """Sorts first the symptom that best speaks for a fault: one that shows its cause, then by check."""
+    match cause:
+        case Fault.PRICE_UNIT | Fault.SIDES_SWAPPED:
+            beside_the_point = symptom.check is Check.CUM_VOLUME
+        case Fault.LOST_ADD:
+            beside_the_point = symptom.check is Check.BOOK and symptom.shortfall < 0
+        case Fault.LOST_CANCEL:
+            beside_the_point = symptom.check is Check.BOOK and symptom.shortfall > 0
+        case _:
+            beside_the_point = False
+    return beside_the_point, _SPEAKERS.index(symptom.check)
+
+
+def _time_of(replay: Replay, symptom: Symptom) -> int:
+    if symptom.snapshot != MISSING:
+        return int(replay.snapshots.time[symptom.snapshot])
+    return int(replay.timeline.time_at(symptom.position))
+
+
+def _dates(replay: Replay, incident: Incident) -> tuple[int, int, int]:
+    """A fault's start, end and first position. It dates from its first trace, which may be in the side totals alone."""
+    symptoms = incident.symptoms
+    traces = [(symptoms[0].position, _time_of(replay, symptoms[0]))]
+    traces += [(replay.snapshot_position[shift.first], replay.snapshots.time[shift.first]) for shift in incident.shifts]
+    position, start = min(traces)
+    until = max(0, *(symptom.until for symptom in symptoms))
+    return int(start), max(_time_of(replay, symptoms[-1]), int(replay.timeline.time_at(until))), int(position)
+
+
+def _seq(replay: Replay, gaps: list[Symptom], event: int, speaker: Symptom) -> int | None:
+    """The first missing number, else that of the row to blame, else that of the last row before the symptom."""
+    if gaps and isinstance(gaps[0].expected, int):
+        return gaps[0].expected
+    row = event if event != MISSING else int(replay.timeline.events_at(speaker.position)) - 1
+    return None if row < 0 or replay.events.seq[row] == MISSING else int(replay.events.seq[row])

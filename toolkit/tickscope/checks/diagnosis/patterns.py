@@ -1,0 +1,99 @@
+"""Patterns that point to a wrong layout or rule, not to lost rows. Each stands for all that it explains."""
+
+import numpy as np
+import pandas as pd
+
+from tickscope.checks.diagnosis.evidence import Diagnosis, Fault, new_differences
+from tickscope.checks.diagnosis.incidents import Incident
+from tickscope.checks.integrity import UNKNOWN_IDS
+from tickscope.checks.result import MOST_SYMPTOMS, Check, Sign
+from tickscope.engine import Replay
+from tickscope.engine.effects import Outcome
+from tickscope.model import Array, Kind, Phase, flag
+
+_LEAST = 10
+"""It takes this many cases to make a pattern."""
+_CALLS = (Phase.OPENING_AUCTION, Phase.PAUSE, Phase.CLOSING_AUCTION, Phase.CLOSED)
+
+
+def most_snapshots_fail(replay: Replay) -> bool:
+    return bool(replay.mismatched.sum() > replay.compared.sum() / 2)
+
+
+def spoils_day(replay: Replay, everything: Incident) -> bool:
+    """Whether most snapshots fail, or time runs backwards at most turns from orders to trades or back."""
+    trade = replay.events.of(Kind.TRADE)
+    turns = np.count_nonzero(trade[1:] != trade[:-1])
+    backwards = len(everything.of(Sign.TIME_BACKWARDS))
+    return most_snapshots_fail(replay) or backwards >= min(turns / 4 + _LEAST, MOST_SYMPTOMS)
+
+
+def swapped_sides(replay: Replay) -> Diagnosis | None:
+    """Most snapshots fail, and far more orders stand well through the last price than well behind it."""
+    events, snapshots = replay.events, replay.snapshots
+    rows = np.flatnonzero(events.of(Kind.ADD) & ~events.has(flag.MARKET | flag.OWN_BEST))
+    last = snapshots.last_price[np.maximum(np.searchsorted(snapshots.time, events.time[rows]) - 1, 0)]
+    through = ((events.price[rows] - last) * events.side[rows])[last > 0] / replay.tick
+    if (through > 3).sum() <= 3 * (through < -3).sum() + _LEAST:
+        return None
+    return Diagnosis(Fault.SIDES_SWAPPED, "Buys are priced as sells would be: check the layout's side codes.")
+
+
+def growing_difference(replay: Replay) -> Diagnosis | None:
+    """Many snapshots fail, nearly always the same way, so that without repairs the book would drift ever further."""
+    found, events = new_differences(replay), replay.events
+    change = found["expected"] - found["actual"]
+    failed = np.unique(np.cumsum(replay.compared)[found["snapshot"]])
+    unknown = np.isin(replay.outcome, UNKNOWN_IDS)
+    if len(failed) < max(_LEAST, replay.compared.sum() / 20) or abs(change.sum()) <= np.abs(change).sum() / 2:
+        return None
+    if failed[-1] - failed[0] < replay.compared.sum() / 2:
+        return None
+    drift = "falling short" if change.sum() > 0 else "growing"
+    lead = f"{replay.mismatched.sum():,} snapshots fail, and the rebuilt book keeps {drift}."
+    add, cancel, trade = events.of(Kind.ADD), events.of(Kind.CANCEL), events.of(Kind.TRADE)
+
+    def key(rows: Array, *columns: Array) -> pd.MultiIndex:
+        return pd.MultiIndex.from_arrays([events.time[rows], *(values[rows] for values in columns)])
+
+    aggressor = replay.outcome == Outcome.UNKNOWN_AGGRESSOR
+    named = np.select([aggressor, trade], [events.aggressor_id(), events.passive_id()], events.id)
+    if unknown.sum() >= _LEAST and key(unknown, named).isin(key(add, events.id)).mean() > 0.5:
+        advice = "Orders are filled or cancelled just before their own adds: check what orders rows within a stamp."
+        return Diagnosis(Fault.SAME_TIME_ORDER, f"{lead} {advice}", int(np.argmax(unknown)))
+    if change.sum() > 0:
+        return None
+    if not cancel.any() or unknown[cancel].mean() > 0.5:
+        advice = "Cancels do not find their orders" if cancel.any() else "The data has no cancels"
+        return Diagnosis(Fault.CANCELS_UNMATCHED, f"{lead} {advice}: check the layout's cancel code and order id.")
+    # Where adds are published in full, many trades rightly have the time, price and size of one.
+    mirrored = key(trade, events.price, events.qty).isin(key(add, events.price, events.qty))
+    if not trade.any() or mirrored.mean() > (0.5 if replay.feed.remainders else 0.95):
+        advice = "Trades seem to be read as orders: check the layout's type codes."
+        return Diagnosis(Fault.TRADES_AS_ORDERS, f"{lead} {advice}")
+    aggressors = key(trade & (events.side != 0), events.aggressor_id()).isin(key(add, events.id))
+    if len(aggressors) and (aggressors.mean() > 0.9) == replay.feed.remainders:
+        advice = "Check whether this layout's adds give an order's full size or only what was left after its fills."
+        return Diagnosis(Fault.SAME_TIME_ORDER, f"{lead} {advice}")
+    return Diagnosis(Fault.GROWING_DIFFERENCE, f"{lead} That points to a wrong layout or rule, not to lost rows.")
+
+
+def in_auctions(replay: Replay, incident: Incident) -> Array:
+    """Which of an incident's impossible events fall in or just after a call."""
+    positions = np.array([symptom.position for symptom in incident.of(Check.INTEGRITY)], np.int64)
+    return np.isin(replay.phases.at(replay.timeline.time_at(positions)), _CALLS)
+
+
+def auction_cluster(replay: Replay, everything: Incident) -> Diagnosis | None:
+    """Events go wrong with many different orders in the calls, and hardly elsewhere."""
+    flagged = np.array([symptom.order_id for symptom in everything.of(Check.INTEGRITY)])
+    inside = flagged[in_auctions(replay, everything)]
+    if len(set(inside)) < _LEAST or len(inside) < len(flagged) / 2:
+        return None
+    if np.isin(replay.phases.at(replay.events.time), _CALLS).mean() > 0.25:
+        return None
+    sentence = (
+        f"{len(inside):,} of {len(flagged):,} anomalous events fall in the auctions. Check that the files hold the "
+        "auctions' orders, and how the layout marks an auction's trades."
+    )
+    return Diagnosis(Fault.AUCTION_ANOMALIES, sentence)
