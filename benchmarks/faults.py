@@ -54,10 +54,12 @@ def first_shown(clean, broken, kind):
     before, feed = clean.replay, broken.replay.feed
     if kind == "shifted clock":
         # The rows are all right, so a snapshot changes where its own state has left its window.
-        after = before.placements["after"]
-        opens, closes = (before.snapshots.time + offset for offset in before.rules.window)
+        after = before.alignment.placements["after"]
+        opens, closes = (before.snapshots.time + offset for offset in before.market.rules.window)
         time = np.concatenate([[0], feed.events.time, [np.iinfo(np.int64).max]])
-        moved = before.compared & (before.phases.at(opens) == 4) & (before.phases.at(closes) == 4)
+        moved = (
+            before.alignment.compared & (before.market.phases.at(opens) == 4) & (before.market.phases.at(closes) == 4)
+        )
         moved &= (time[after] >= closes) | (time[after + 1] < opens)
         return int(np.argmax(moved)) if moved.any() else None
     plain = rebuild(type(feed)(**{**vars(feed), "snapshots": Snapshots.build(), "from_open": True}))
@@ -69,9 +71,9 @@ def first_shown(clean, broken, kind):
         np.append(0, r.tape.volume)[r.tape.count_at(p)]
         for r, p in ((plain, position), (before, before.snapshot_position))
     ]
-    differs = before.compared & (differs.any(axis=(1, 2)) | (volumes[0] != volumes[1]))
-    for row in before.indicated:
-        differs[row["snapshot"]] = tuple(plain.indication(position[row["snapshot"]])) != tuple(row["shown"])
+    differs = before.alignment.compared & (differs.any(axis=(1, 2)) | (volumes[0] != volumes[1]))
+    for row in before.auctions.indicated:
+        differs[row["snapshot"]] = tuple(plain.auctions.indication(position[row["snapshot"]])) != tuple(row["shown"])
     return int(np.argmax(differs)) if differs.any() else None
 
 

@@ -42,6 +42,15 @@ def test_a_different_baseline_or_another_file_is_not_overwritten(tmp_path):
         small_day().baseline(path)
 
 
+def test_a_new_version_of_the_rules_or_checks_counts_only_where_it_changed_the_outcome(tmp_path):
+    path = small_day().baseline(tmp_path / "day.json")
+    saved = json.loads(path.read_bytes())
+    saved["engine"]["rules"] = saved["method"]["version"] = 0
+    path.write_text(json.dumps(saved), encoding="utf-8")
+    assert small_day().verify(path).ok
+    assert {"engine", "method"} <= set(faults.lose(small_day(), "trade").verify(path).changed)
+
+
 def test_newer_format_is_refused(tmp_path):
     path = small_day().baseline(tmp_path / "day.json")
     path.write_text(json.dumps({**json.loads(path.read_bytes()), "version": 2}), encoding="utf-8")
@@ -53,7 +62,8 @@ def test_digest_is_a_fixed_function_of_the_replay():
     import hashlib
     import struct
 
-    ten = made.feed([add("10:00:00", BUY, 10, 1, 1)]).events.time[0]
+    feed = made.feed([add("10:00:00", BUY, 10, 1, 1)])
+    ten = feed.instrument.wall(int(feed.events.time[0]))
     second = ten + 10**9
     effects = [ten, second, 0, 0, 100_000, 100_000, 1, 1, 300, -100, 0, 1]
     tape = [second, 100_000, 100, -1]

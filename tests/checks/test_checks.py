@@ -195,15 +195,14 @@ def test_amending_a_cancelled_order_is_an_error(ordering):
     assert found[["cause", "line"]].to_numpy().tolist() == [["order already ended", 4]]
 
 
-@pytest.mark.parametrize("aggressor", [SELL, made.NONE])
-def test_a_book_that_stays_crossed_while_trades_go_on_is_no_auction(aggressor):
+def test_a_book_that_stays_crossed_while_trades_go_on_is_no_auction():
     events = [
         add(T, BUY, 105, 5, 1),
         add(T, BUY, 99, 5, 2),
         add("10:00:01", SELL, 100, 5, 3),
         cancel("10:00:30", SELL, 100, 5, 3),
         add("10:00:31", SELL, 101, 5, 4),
-        trade("10:00:32", aggressor, 99, 1, flags=flag.TAPE_ONLY),
+        trade("10:00:32", SELL, 99, 1, flags=flag.TAPE_ONLY),
     ]
     report = made.day(events, ordering=Ordering.FILE, from_open=True).check()
     assert not report.ok

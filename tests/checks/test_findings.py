@@ -10,7 +10,7 @@ from benchmarks import faults as planted
 from tests import made
 from tickscope import faults
 from tickscope.day import Day
-from tickscope.engine.moments import time_of
+from tickscope.engine import time_of
 from tickscope.model import Events, Kind, Ordering, Snapshots, flag
 
 
@@ -122,7 +122,7 @@ def test_one_price_in_the_wrong_unit_is_named_without_snapshots(moutai, side, fa
 def test_a_cause_that_the_evidence_contradicts_is_unknown():
     """The order was never added, but that cannot make another level too large."""
     events = [made.add("10:00:00", made.BUY, 10, 300, 1), made.cancel("10:00:01", made.BUY, 9.99, 100, 2)]
-    shown = [made.snapshot("09:59:59"), made.snapshot("10:00:02", [(10, 270)])]
+    shown = [made.snapshot("09:59:59"), made.snapshot("10:00:02", [(10, 270), (9.98, 50)])]
     assert errors(made.day(events, shown))["cause"].tolist() == ["unknown"]
 
 
@@ -185,7 +185,7 @@ def test_one_lost_trade_is_one_finding_without_snapshots(moutai):
 
 def test_auction_trades_that_name_no_known_order_are_one_pattern(shanghai):
     events = shanghai.replay.events
-    in_auction = events.of(Kind.TRADE) & (events.side == 0)
+    in_auction = events.of(Kind.TRADE) & (events.side == 0) & (events.time < time_of(shanghai.replay, "10:00"))
     broken = changed(shanghai, events.replace(buy_id=events.buy_id + 10**12 * in_auction))
     assert errors(broken)["cause"].tolist() == ["anomalies in an auction"]
 

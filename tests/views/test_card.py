@@ -10,7 +10,7 @@ def test_the_text_card():
         "  Time         09:30:00.000 to 09:30:06.000, Asia/Shanghai",
         "  Layout       native (events.csv, snapshots.csv)",
         "  Units        prices in steps of 0.01; quantities in the feed's own units",
-        "  Prices       traded from 10.00 to 10.03",
+        "  Prices       traded from 9.97 to 10.02",
         "  Precision    snapshots only, 1 level a side; every trade",
         "  Cannot show  Single orders, queues, or the book between snapshots: there are no orders.",
         "  Notes        Dropped 1 repeated row.",

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tickscope.checks.result import Check, Result, Sign, Symptom, first_rows, price_text
-from tickscope.engine import Replay
-from tickscope.engine.start import Start
+from tickscope.engine import Replay, Start
 from tickscope.model import MISSING, SECOND, Array, Phase, flag
 
 _SIGNS = (Sign.AUCTION_PRICE, Sign.AUCTION_VOLUME, Sign.AUCTION_SURPLUS)
@@ -15,18 +14,18 @@ _SIGNS = (Sign.AUCTION_PRICE, Sign.AUCTION_VOLUME, Sign.AUCTION_SURPLUS)
 def auction(replay: Replay) -> Result:
     if not replay.has_orders:
         return Result(note="the data has no orders to run an auction on")
-    if not replay.rules.window:
+    if not replay.market.rules.window:
         return Result(note="this venue's auction rules are not known")
-    if replay.start is not Start.OPEN:
+    if replay.alignment.start is not Start.OPEN:
         return Result(note="after a late start, not all the orders in an auction are known")
-    indicated = replay.indicated
+    indicated = replay.auctions.indicated
     shown, rebuilt = (indicated[name][:, : 3 if replay.snapshots.depth > 1 else 2] for name in ("shown", "rebuilt"))
     wrong = (shown != rebuilt).any(axis=1)
     positions, rows = indicated["position"], indicated["snapshot"]
     symptoms = [_symptom(replay, shown[i], rebuilt[i], positions[i], rows[i]) for i in first_rows(wrong)]
     ran = list(_auctions(replay))
     for position, real in ran:
-        ours = replay.indication(position)[:2]
+        ours = replay.auctions.indication(position)[:2]
         if ours != real:
             symptoms.append(_symptom(replay, np.array(real), np.array(ours), position, MISSING))
     if not len(indicated) + len(ran):
@@ -40,10 +39,10 @@ def auction(replay: Replay) -> Result:
 
 def _auctions(replay: Replay) -> Iterator[tuple[int, tuple[int, int]]]:
     """For each call that ended within the data: the position just before it cleared, and its price and volume."""
-    tape, phases = replay.tape, replay.phases
+    tape, phases = replay.tape, replay.market.phases
     unsided = np.flatnonzero((tape.side == 0) & ~replay.events.has(flag.TAPE_ONLY)[tape.event])
     last_time = max(replay.span[1], replay.snapshots.time.max(initial=0))
-    shown_after = replay.snapshots.time[replay.compared].max(initial=0)
+    shown_after = replay.snapshots.time[replay.alignment.compared].max(initial=0)
     for start, end in phases.spans(Phase.OPENING_AUCTION, Phase.CLOSING_AUCTION, Phase.HALT):
         if end > last_time:
             continue
@@ -61,10 +60,12 @@ def _auctions(replay: Replay) -> Iterator[tuple[int, tuple[int, int]]]:
 
 def _symptom(replay: Replay, shown: Array, ours: Array, position: int, k: int) -> Symptom:
     """Compares a price, a volume and perhaps a surplus. Snapshot `k` is MISSING for the auction's real trades."""
+    size = replay.instrument.size_text
 
     def text(values: Array) -> str:
-        surplus = f" with {abs(values[2]):,} left to {'buy' if values[2] > 0 else 'sell'}" if values[2:].any() else ""
-        return f"{values[1]:,} at {price_text(replay, values[0])}{surplus}" if values[1] else "nothing"
+        price, volume, surplus = [*values.tolist(), 0][:3]
+        left = f" with {size(abs(surplus))} left to {'buy' if surplus > 0 else 'sell'}" if surplus else ""
+        return f"{size(volume)} at {price_text(replay, price)}{left}" if volume else "nothing"
 
     field = int(np.argmax(shown != ours))
     expected, actual = (int(v[field]) if field else replay.instrument.to_currency(int(v[0])) for v in (shown, ours))

@@ -10,13 +10,14 @@ from typing import Any
 import pandas as pd
 
 from tickscope.checks.report import METHOD_VERSION, Report
-from tickscope.engine import Replay
-from tickscope.engine.rebuild import RULE_VERSION
+from tickscope.engine import RULE_VERSION, Replay
 from tickscope.files import write_atomically
 from tickscope.model import MISSING, DataError
 
 FORMAT, VERSION = "tickscope baseline", 1
 _LARGEST = 10_000_000
+_HARMLESS = {"engine": ("rules", "digest"), "method": ("version", "result"), "instrument": ("date", "digest")}
+"""By part: a key that an upgrade can change, and the part that says whether that made any difference to this day."""
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,10 @@ def describe(replay: Replay) -> dict[str, Any]:
         "instrument": {"symbol": instrument.symbol, "venue": instrument.venue, "date": str(instrument.date or "")},
         "inputs": inputs,
         "base": {
-            "start": replay.start.value,
-            "snapshot": None if replay.base == MISSING else stamps([replay.snapshots.time[replay.base]])[0],
+            "start": replay.alignment.start.value,
+            "snapshot": None
+            if replay.alignment.base == MISSING
+            else stamps([replay.snapshots.time[replay.alignment.base]])[0],
         },
         "events": {
             "count": events.size,
@@ -81,7 +84,7 @@ def describe(replay: Replay) -> dict[str, Any]:
             "seq": [None if seq == MISSING else seq for seq in events.seq[ends].tolist()],
         },
         "ordering": {"by": feed.ordering.value, "adds": "remainders" if feed.remainders else "full size"},
-        "engine": {"rules": RULE_VERSION, "repairs": replay.repairs},
+        "engine": {"rules": RULE_VERSION, "repairs": replay.alignment.repairs},
         "method": {"version": METHOD_VERSION, "placement": "by event" if replay.snapshots.tied else "by content"},
         "result": {"ok": report.ok, **report.summary[["checked", "failed"]].to_dict("index")},
         "digest": replay.digest,
@@ -100,7 +103,7 @@ def save(replay: Replay, path: str | PathLike[str] | None = None, *, overwrite: 
     """
     target = _path(replay, path)
     content = {"format": FORMAT, "version": VERSION, **describe(replay)}
-    if target.exists() and not overwrite and _read(target) != content:
+    if target.exists() and not overwrite and not verify(replay, target).ok:
         raise FileExistsError(f"{target} holds a different baseline. See day.verify(), or pass overwrite=True.")
     write_atomically(target, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
     return target
@@ -109,9 +112,19 @@ def save(replay: Replay, path: str | PathLike[str] | None = None, *, overwrite: 
 def verify(replay: Replay, path: str | PathLike[str] | None = None) -> Verification:
     """Compare the day with a saved `baseline`. The result has `ok`, `changed` and a `table` of both values."""
     saved = _read(_path(replay, path))
-    rows = {part: (saved.get(part), now, saved.get(part) != now) for part, now in describe(replay).items()}
+    now = describe(replay)
+    rows = {part: (saved.get(part), value, _changed(part, saved, now)) for part, value in now.items()}
     table = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="part"), ["baseline", "now", "changed"])
     return Verification(table)
+
+
+def _changed(part: str, saved: dict[str, Any], now: dict[str, Any]) -> bool:
+    then, value = saved.get(part), now[part]
+    if part in _HARMLESS and isinstance(then, dict):
+        key, outcome = _HARMLESS[part]
+        if saved.get(outcome) == now[outcome]:
+            then = then | {key: value[key]}
+    return bool(then != value)
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -7,10 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tickscope.checks.result import Check, Result, Sign
-from tickscope.engine import Replay
-from tickscope.engine.clock import PlayClock
-from tickscope.engine.spans import Spans
-from tickscope.engine.tables import labels
+from tickscope.engine import PlayClock, Replay, Spans, labels
 from tickscope.model import SECOND, Array, Phase
 
 _LONGEST_WAIT = 30 * SECOND
@@ -41,12 +38,12 @@ class Health(NamedTuple):
 def health(replay: Replay, results: dict[Check, Result], compared: Array, failed: Array) -> Health:
     """`compared` and `failed` say which snapshots were compared with the rebuild, and which failed any check."""
     phases, counts = np.unique(
-        replay.phases.at(replay.events.time[results[Check.INTEGRITY].events]), return_counts=True
+        replay.market.phases.at(replay.events.time[results[Check.INTEGRITY].events]), return_counts=True
     )
     anomalies = {Phase(phase).label: int(count) for phase, count in zip(phases, counts, strict=True)}
     passed = float(1 - failed.sum() / compared.sum()) if compared.any() else np.nan
 
-    spans, last = replay.degraded, replay.timeline.size
+    spans, last = replay.trust.degraded, replay.timeline.size
     stop = np.where(spans.stop > last, replay.span[1], replay.timeline.time_at(np.minimum(spans.stop, last)))
     degraded = _share(PlayClock.of(replay), replay.timeline.time_at(spans.start), stop)
 
@@ -80,11 +77,11 @@ def unwatched(replay: Replay, rows: Array) -> Array:
 
 def _trading_clock(replay: Replay) -> PlayClock:
     """A clock that runs in continuous trading: all that the venue schedules, or else as far as the data goes."""
-    phases, (first, last) = replay.phases, replay.span
+    phases, (first, last) = replay.market.phases, replay.span
     starts = np.append(min([first, *phases.start[1:2]]), phases.start[1:])
     ends = np.append(starts[1:], max(last, starts[-1]))
     trading = phases.phase == Phase.CONTINUOUS
-    return PlayClock(int(starts[0]), int(ends[-1]), starts[~trading], ends[~trading])
+    return PlayClock(int(starts[0]), int(ends[-1]), starts[~trading], ends[~trading], origin=0)
 
 
 def _played(clock: PlayClock, times: Array) -> Array:
@@ -110,7 +107,7 @@ def _stretches(replay: Replay, results: dict[Check, Result], compared: Array, fa
     start, end = edges[:-1], edges[1:]
 
     closing = np.searchsorted(stamps, end)
-    follows_repair = np.append(False, replay.mismatched[rows] & replay.repairs & replay.has_orders)
+    follows_repair = np.append(False, replay.alignment.mismatched[rows] & replay.alignment.repairs & replay.rebuilt)
     conditions = {
         Proof.MISSING: missing.holds(start),
         Proof.MISMATCHED: np.append(failed[rows], False)[closing],

@@ -7,9 +7,7 @@ import pandas as pd
 
 from tickscope.checks.crossed import crossed_books
 from tickscope.checks.result import Check, Result, Severity, Sign, Symptom, Value, first_rows, plural, price_text
-from tickscope.engine import Replay
-from tickscope.engine.effects import Outcome
-from tickscope.engine.start import Start
+from tickscope.engine import Outcome, Replay, Start
 from tickscope.markets.rules import percent_of
 from tickscope.model import ASK, BID, MISSING, Array, Kind, flag
 
@@ -31,7 +29,7 @@ def integrity(replay: Replay) -> Result:
 
 def _faults(replay: Replay) -> dict[Sign, Array]:
     """For each way in which an event can be impossible, which events are."""
-    events, outcome, instrument = replay.events, replay.outcome, replay.instrument
+    events, outcome, instrument = replay.events, replay.log.outcome, replay.instrument
     unknown = (outcome >= int(min(UNKNOWN_IDS))) & (outcome <= int(max(UNKNOWN_IDS)))
     if unknown.any():
         unknown[unknown] = _should_be_known(replay, np.flatnonzero(unknown))
@@ -43,11 +41,11 @@ def _faults(replay: Replay) -> dict[Sign, Array]:
         Sign.BAD_SIZE: (outcome == int(Outcome.BAD_SIZE)) | (events.of(Kind.TRADE) & (events.qty <= 0)),
         Sign.FILL_PRICE: _mispriced(replay),
     }
-    if replay.rules.tick:
-        faults[Sign.OFF_TICK] = _priced_at(replay, replay.prices % replay.tick != 0)
-        past = replay.prices <= 0
+    if replay.market.rules.tick:
+        faults[Sign.OFF_TICK] = _priced_at(replay, replay.log.prices % replay.market.tick != 0)
+        past = replay.log.prices <= 0
         if instrument.limit_up and instrument.limit_down:
-            past = (replay.prices < instrument.limit_down) | (replay.prices > instrument.limit_up)
+            past = (replay.log.prices < instrument.limit_down) | (replay.log.prices > instrument.limit_up)
         faults[Sign.PAST_LIMIT] = _priced_at(replay, past)
     return faults
 
@@ -58,23 +56,27 @@ def _priced_at(replay: Replay, which: Array) -> Array:
     if not which.any():
         return np.zeros(events.size, bool)
     priced = (events.of(Kind.ADD) & ~events.has(flag.MARKET | flag.OWN_BEST)) | events.of(Kind.TRADE)
-    return priced & np.isin(events.price, replay.prices[which])
+    return priced & np.isin(events.price, replay.log.prices[which])
 
 
 def _earlier_orders(replay: Replay, faulty: Array) -> Iterator[Symptom]:
     """After a late start it is normal for events to name orders that the data never added."""
-    if replay.start is not Start.OPEN and (rows := np.isin(replay.outcome, UNKNOWN_IDS) & ~faulty).any():
+    if replay.alignment.start is not Start.OPEN and (rows := np.isin(replay.log.outcome, UNKNOWN_IDS) & ~faulty).any():
         yield _info(replay, Sign.EARLIER_ORDER, rows, "named an order from before the start")
 
 
 def _past_usual_limit(replay: Replay) -> Iterator[Symptom]:
     """Only a limit that the data states can fault a price, since a code does not say whether today has one."""
     instrument = replay.instrument
-    if instrument.limit_up or not (instrument.prev_close and replay.limits and replay.rules.tick):
+    if instrument.limit_up or not (instrument.prev_close and replay.market.limits and replay.market.rules.tick):
         return
-    widest = max(replay.rules.limits)
-    low, high = (percent_of(instrument.prev_close, percent, replay.tick) for percent in (100 - widest, 100 + widest))
-    if (rows := _priced_at(replay, (replay.prices > 0) & ((replay.prices < low) | (replay.prices > high)))).any():
+    widest = max(replay.market.rules.limits)
+    low, high = (
+        percent_of(instrument.prev_close, percent, replay.market.tick) for percent in (100 - widest, 100 + widest)
+    )
+    if (
+        rows := _priced_at(replay, (replay.log.prices > 0) & ((replay.log.prices < low) | (replay.log.prices > high)))
+    ).any():
         usual = f"the board's usual limits, {price_text(replay, low)} and {price_text(replay, high)}"
         yield _info(replay, Sign.PAST_LIMIT, rows, f"had a price beyond {usual}. The files do not say if they apply")
 
@@ -89,14 +91,14 @@ def _should_be_known(replay: Replay, rows: Array) -> Array:
     """Which events on unknown ids are faults: all from the open; after a late start, those on an ended order."""
     events, some_events = replay.events, replay.events.take(rows)
     ids = np.where(some_events.of(Kind.TRADE), some_events.passive_id(), some_events.id)
-    added = pd.Series(replay.order_event, events.id[replay.order_event]).groupby(level=0).min()
+    added = pd.Series(replay.log.order_event, events.id[replay.log.order_event]).groupby(level=0).min()
     met = added.reindex(ids).to_numpy() < rows
     # A repair merges orders into anonymous volume, where a cancel that gives no price or size cannot always be placed.
-    merged = met & (replay.outcome[rows] == Outcome.UNPLACED) & (len(replay.anonymous.start) > 0)
-    if replay.start is Start.OPEN:
+    merged = met & (replay.log.outcome[rows] == Outcome.UNPLACED) & (len(replay.trust.anonymous.start) > 0)
+    if replay.alignment.start is Start.OPEN:
         return ~merged
     # A feed of limited depth leaves out what happens to an order while it is out of view.
-    return met & ~merged & (replay.outcome[rows] != Outcome.UNKNOWN_AGGRESSOR) & (not replay.feed.depth_limited)
+    return met & ~merged & (replay.log.outcome[rows] != Outcome.UNKNOWN_AGGRESSOR) & (not replay.feed.depth_limited)
 
 
 def _mispriced(replay: Replay) -> Array:
@@ -108,8 +110,8 @@ def _mispriced(replay: Replay) -> Array:
     tape, wrong = replay.tape, np.zeros(replay.events.size, bool)
     differs = np.flatnonzero((premium < 0) | ((premium > 0) & replay.feed.remainders))
     # After a late start, an own-side-best order's price is only a guess.
-    guessed = 0 if replay.start is Start.OPEN else flag.OWN_BEST
-    wrong[tape.event[prints[differs]]] = replay.events.flags[replay.order_event[orders[differs]]] & guessed == 0
+    guessed = 0 if replay.alignment.start is Start.OPEN else flag.OWN_BEST
+    wrong[tape.event[prints[differs]]] = replay.events.flags[replay.log.order_event[orders[differs]]] & guessed == 0
     return wrong
 
 
@@ -117,31 +119,32 @@ def _describe(replay: Replay, sign: Sign, i: int) -> Symptom:
     events, timeline = replay.events, replay.timeline
     qty, price, position = int(events.qty[i]), int(events.price[i]), int(timeline.position_after(i))
     event = "An add" if events.kind[i] == Kind.ADD else f"A {Kind(events.kind[i]).name.lower()}"
-    effects = replay.effects[timeline.effect_end[position - 1] : timeline.effect_end[position]]
+    effects = replay.log.effects[timeline.effect_end[position - 1] : timeline.effect_end[position]]
     order_id, side = _order_named(replay, i, effects, sign is Sign.UNKNOWN_ID)
-    level = replay.level_at(BID if side > 0 else ASK, price) if price else MISSING
+    level = replay.log.level_at(BID if side > 0 else ASK, price) if price else MISSING
+    size = replay.instrument.size_text
     expected: Value = None
     actual: Value = qty
     match sign:
         case Sign.UNKNOWN_ID if order_id:
-            actual, message = order_id, f"{event} of {qty:,} names order {order_id}, which is not in the book."
+            actual, message = order_id, f"{event} of {size(qty)} names order {order_id}, which is not in the book."
         case Sign.UNKNOWN_ID:
-            actual, message = None, f"{event} of {qty:,} finds no such volume in the book."
+            actual, message = None, f"{event} of {size(qty)} finds no such volume in the book."
         case Sign.REPEATED_ID:
             actual, message = order_id, f"Order {order_id} is added while it is still in the book."
         case Sign.OVERFILL | Sign.CANCEL_SIZE if len(effects):
             expected, level = int(-effects["change"].max()), int(effects["level"][-1]) if level == MISSING else level
-            message = f"{event} of {qty:,} meets an order that has {expected:,} left."
+            message = f"{event} of {size(qty)} meets an order that has {size(expected)} left."
         case Sign.OVERFILL | Sign.CANCEL_SIZE:
-            message = f"{event} of {qty:,} meets an order that has less left."
+            message = f"{event} of {size(qty)} meets an order that has less left."
         case Sign.FILL_PRICE:
-            rests = int(replay.levels["price"][effects["level"][-1]])
+            rests = int(replay.log.levels["price"][effects["level"][-1]])
             expected, actual = replay.instrument.to_currency(rests), replay.instrument.to_currency(price)
             message = (
                 f"{event} at {price_text(replay, price)} fills an order that rests at {price_text(replay, rests)}."
             )
         case Sign.BAD_SIZE:
-            message = f"{event} has a size of {qty:,}."
+            message = f"{event} has a size of {size(qty)}."
         case _:
             actual, wrong = replay.instrument.to_currency(price), sign.removeprefix("price ")
             message = f"{event} at {price_text(replay, price)} is {wrong}."
@@ -155,7 +158,7 @@ def _order_named(replay: Replay, i: int, effects: Array, unknown: bool) -> tuple
         return int(events.id[i]), int(events.side[i])
     side = -int(events.side[i]) or 1
     if unknown:
-        filled = events.id[replay.order_event[effects["order"][effects["order"] >= 0]]]
-        aggressor = replay.outcome[i] == Outcome.UNKNOWN_AGGRESSOR
+        filled = events.id[replay.log.order_event[effects["order"][effects["order"] >= 0]]]
+        aggressor = replay.log.outcome[i] == Outcome.UNKNOWN_AGGRESSOR
         side = -side if aggressor or (events.buy_id[i] if side > 0 else events.sell_id[i]) in filled else side
     return int(events.buy_id[i] if side > 0 else events.sell_id[i]), side

@@ -6,7 +6,7 @@ from tickscope.model import MISSING
 
 
 def last_price(replay: Replay) -> Result:
-    snapshots, placed = replay.snapshots, replay.placements
+    snapshots, placed = replay.snapshots, replay.alignment.placements
     if not replay.events.size:
         return Result(note="the data has no trades")
     if (snapshots.last_price == MISSING).all():
@@ -19,5 +19,5 @@ def last_price(replay: Replay) -> Result:
         expected, actual = (replay.instrument.to_currency(price) if price else None for price in prices)
         position = replay.snapshot_position[k]
         symptoms.append(Symptom(Check.LAST_PRICE, Sign.LAST_PRICE, message, position, expected, actual, k))
-    compared = replay.compared & (snapshots.last_price != MISSING)
+    compared = replay.alignment.compared & (snapshots.last_price != MISSING)
     return Result.of_snapshots(compared, placed["last_differs"], "snapshots", symptoms)

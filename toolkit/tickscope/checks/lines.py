@@ -4,10 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.engine import Replay
-from tickscope.engine.effects import ANONYMOUS
-from tickscope.engine.ladder import Ladder, apply
-from tickscope.engine.live import NONE, QUEUE
+from tickscope.engine import ANONYMOUS, NONE, QUEUE, Ladder, Replay, apply
 from tickscope.jit import Int, helper
 from tickscope.model import Array
 
@@ -22,8 +19,10 @@ class Lines(NamedTuple):
 
     @classmethod
     def empty(cls, replay: Replay) -> "Lines":
-        queues = np.full(2 * len(replay.levels), NONE, np.int32).view(QUEUE)
-        return cls(Ladder.empty(replay.prices), replay.effects, queues, np.zeros(len(replay.order_event), _PLACE))
+        queues = np.full(2 * len(replay.log.levels), NONE, np.int32).view(QUEUE)
+        return cls(
+            Ladder.empty(replay.log.prices), replay.log.effects, queues, np.zeros(len(replay.log.order_event), _PLACE)
+        )
 
 
 @helper

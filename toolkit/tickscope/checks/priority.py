@@ -4,10 +4,7 @@ import numpy as np
 
 from tickscope.checks.lines import Lines, advance
 from tickscope.checks.result import Check, Result, Sign, Symptom, first_rows, level_text
-from tickscope.engine import Replay
-from tickscope.engine.effects import ANONYMOUS
-from tickscope.engine.ladder import best_level
-from tickscope.engine.start import Start
+from tickscope.engine import ANONYMOUS, Replay, Start, best_level
 from tickscope.jit import kernel
 from tickscope.model import Array, flag
 
@@ -22,9 +19,9 @@ def priority(replay: Replay) -> Result:
     heads = np.empty(len(prints), np.int32)
     _find_heads(Lines.empty(replay), replay.timeline.effect_end[tape.position[prints]] - 1, heads)
     known = heads != ANONYMOUS
-    if replay.start is not Start.OPEN:
+    if replay.alignment.start is not Start.OPEN:
         # An own-side-best order takes its price from a book that is not all known.
-        guessed = events.has(flag.OWN_BEST)[replay.order_event]
+        guessed = events.has(flag.OWN_BEST)[replay.log.order_event]
         known &= ~guessed[heads] & ~guessed[hit]
     if not known.any():
         return Result(note="no trade fills a resting order whose queue is known")
@@ -32,8 +29,8 @@ def priority(replay: Replay) -> Result:
 
     symptoms = []
     for i in first_rows(skipped):
-        head, filled = (int(events.id[replay.order_event[order]]) for order in (heads[i], hit[i]))
-        level, row = int(replay.order_level[heads[i]]), prints[i]
+        head, filled = (int(events.id[replay.log.order_event[order]]) for order in (heads[i], hit[i]))
+        level, row = int(replay.log.order_level[heads[i]]), prints[i]
         message = f"The trade fills order {filled}, but order {head} at {level_text(replay, level)} was first in line."
         symptom = Symptom(Check.PRIORITY, Sign.SKIPPED_ORDER, message, int(tape.position[row]), head, filled)
         symptoms.append(symptom._replace(event=int(tape.event[row]), level=level, order_id=head))

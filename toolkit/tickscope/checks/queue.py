@@ -4,9 +4,7 @@ import numpy as np
 
 from tickscope.checks.lines import Lines, advance
 from tickscope.checks.result import Check, Result, Sign, Symptom, first_rows, level_text
-from tickscope.engine import Replay
-from tickscope.engine.ladder import best_level
-from tickscope.engine.live import NONE
+from tickscope.engine import NONE, Replay, best_level
 from tickscope.jit import Int, helper, kernel
 from tickscope.model import ASK, BID, MISSING, Array
 
@@ -20,9 +18,11 @@ def queue(replay: Replay) -> Result:
         return Result(note="the data has no best-level queues")
     if not replay.has_orders:
         return Result(note="the data has no orders to rebuild queues from")
-    rows = np.flatnonzero(replay.compared & ~replay.mismatched)
+    rows = np.flatnonzero(replay.alignment.compared & ~replay.alignment.mismatched)
     first = replay.snapshot_position[rows]
-    last = np.minimum(timeline.position_after(replay.window[rows, 1] - 1), np.append(first[1:], timeline.size))
+    last = np.minimum(
+        timeline.position_after(replay.alignment.window[rows, 1] - 1), np.append(first[1:], timeline.size)
+    )
     found = np.empty((len(rows), 2), np.int64)
     best = np.ascontiguousarray(snapshots.qty[rows, :, 0])
     _compare_all(
@@ -34,13 +34,14 @@ def queue(replay: Replay) -> Result:
     symptoms = []
     for i in first_rows(differing[rows])[:2000]:
         k, side = int(rows[i]), int(np.argmax(found[i] >= 0))
-        place, level = int(found[i, side]), replay.level_at(side, snapshots.price[k, side, 0])
-        sizes = replay.queues.queue(level, timeline.effect_end[first[i]])[1]
+        place, level = int(found[i, side]), replay.log.level_at(side, snapshots.price[k, side, 0])
+        sizes = replay.log.queues.queue(level, timeline.effect_end[first[i]])[1]
         shown, ours = int(snapshots.queue[k, side][place]), int(sizes[place : place + 1].sum())
-        name = level_text(replay, level)
-        message = (
-            f"Order {place + 1} in the exchange's queue at {name} is for {shown:,}, and the rebuild's for {ours:,}."
+        where, size = (
+            f"Order {place + 1} in the exchange's queue at {level_text(replay, level)}",
+            replay.instrument.size_text,
         )
+        message = f"{where} is for {size(shown)}, and the rebuild's for {size(ours)}."
         symptoms.append(Symptom(Check.QUEUE, Sign.QUEUE, message, int(first[i]), shown, ours, k, level=level))
     return Result.of_snapshots(compared, differing, "snapshots", symptoms)
 

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Callable
 from functools import cached_property
-from weakref import WeakKeyDictionary
+from numbers import Real
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,15 +13,13 @@ from tickscope.checks import auction, book, cum_volume, integrity, last_price, p
 from tickscope.checks.diagnosis import Explanation, Finding, explain, find_faults
 from tickscope.checks.health import Health, health, timeline
 from tickscope.checks.result import Check, Result, Severity, plural
-from tickscope.engine import Replay
-from tickscope.engine.tables import frame
+from tickscope.engine import Replay, frame, per_day
 from tickscope.model import Array, DataError
-from tickscope.model.instrument import clock_text
 
-METHOD_VERSION = 2
-"""Goes up whenever the checks would compare or count a sound day differently."""
+METHOD_VERSION = 3
+"""Goes up whenever the same replay could give a different report."""
 
-FindingRow = int | np.integer | pd.Series | pd.DataFrame | tuple[object, ...]
+FindingRow: TypeAlias = int | np.integer | pd.Series | pd.DataFrame | tuple[object, ...]
 """A finding's number, or its row of `Report.findings` as `iloc`, a filter or `itertuples` gives it."""
 
 _CHECKS: dict[Check, Callable[[Replay], Result]] = {
@@ -34,32 +33,27 @@ _CHECKS: dict[Check, Callable[[Replay], Result]] = {
     Check.SEQUENCE: sequence.sequence,
     Check.INTEGRITY: integrity.integrity,
 }
-_Done = tuple[dict[Check, Result], list[Finding]]
-_DONE: WeakKeyDictionary[Replay, dict[int, _Done]] = WeakKeyDictionary()
 _SHOWN = 10
 
 
-def _run(replay: Replay, tolerance: int) -> _Done:
-    """Results and findings, which are kept for as long as the replay lives."""
-    done = _DONE.setdefault(replay, {})
-    if tolerance not in done:
-        if tolerance:
-            results = _run(replay, 0)[0] | {Check.BOOK: book.book(replay, tolerance)}
-        else:
-            results = {name: check(replay) for name, check in _CHECKS.items()}
-        symptoms = [symptom for result in results.values() for symptom in result.symptoms]
-        done[tolerance] = results, find_faults(replay, symptoms)
-    return done[tolerance]
+@per_day
+def _run(replay: Replay, tolerance: int) -> tuple[dict[Check, Result], list[Finding]]:
+    """`tolerance` is in size units."""
+    if tolerance:
+        results = _run(replay, 0)[0] | {Check.BOOK: book.book(replay, tolerance)}
+    else:
+        results = {name: check(replay) for name, check in _CHECKS.items()}
+    return results, find_faults(replay, [symptom for result in results.values() for symptom in result.symptoms])
 
 
 class Report:
     """What the checks found: `ok`, `health`, `summary`, `findings`, `by_snapshot`, `timeline` and `explain`."""
 
-    def __init__(self, replay: Replay, tolerance: int = 0) -> None:
-        if not isinstance(tolerance, int | np.integer) or tolerance < 0:
-            raise ValueError(f"tolerance is a whole number of shares, 0 or more, not {tolerance!r}")
-        self.replay, self.tolerance = replay, int(tolerance)
-        self._results, self._findings = _run(replay, self.tolerance)
+    def __init__(self, replay: Replay, tolerance: float = 0) -> None:
+        if not isinstance(tolerance, Real) or not 0 <= tolerance < np.inf:
+            raise ValueError(f"tolerance is a number of {replay.instrument.unit}, 0 or more, not {tolerance!r}")
+        self.replay, self.tolerance = replay, tolerance
+        self._results, self._findings = _run(replay, replay.instrument.size_units(tolerance))
 
     @property
     def ok(self) -> bool:
@@ -150,7 +144,8 @@ class Report:
         """Raise a `DataError` for the first finding that is an error, if there is one."""
         if not self.ok:
             first, advice = self._findings[0], 'Pass on_fault="repair" or "mark" to load it anyway.'
-            raise DataError(f"{clock_text(first.time)}: {first.message} {advice}", first.file, first.line)
+            time = self.replay.instrument.clock_text(first.time)
+            raise DataError(f"{time}: {first.message} {advice}", first.file, first.line)
 
     def to_dict(self) -> dict[str, object]:
         """The verdict, health figures, summary and findings, ready for JSON."""
@@ -183,7 +178,7 @@ class Report:
         instrument, proved, book = self.replay.instrument, self.health.proved, self._results[Check.BOOK]
         name = [instrument.symbol, str(instrument.date or ""), "(simulated)" if self.replay.feed.simulated else ""]
         # Where a venue's hours are not known, nothing says whether the data covers the day.
-        whole = "the day" if len(self.replay.rules.schedule) > 1 else "the data's time"
+        whole = "the day" if self.replay.market.rules.schedule else "the data's time"
         extent = f"{_percent(proved)} of {whole} proved" if book.checked else f"the book is not proved: {book.note}"
         if errors := sum(finding.severity == Severity.ERROR for finding in self._findings):
             outcome = f"{plural(errors, 'error')}, and {extent}"
@@ -202,7 +197,7 @@ class Report:
         lines.append("")
         for f in self._findings[:most]:
             where = f" [{f.file}, line {f.line}]" if f.file and f.line else ""
-            lines.append(f"  {f.severity:<6}{clock_text(f.time)} {f.check}: {f.message}{where}")
+            lines.append(f"  {f.severity:<6}{self.replay.instrument.clock_text(f.time)} {f.check}: {f.message}{where}")
         if most is not None and len(self._findings) > most:
             lines.append(f"  and {len(self._findings) - most:,} more in .findings")
         return "\n".join(lines).rstrip()

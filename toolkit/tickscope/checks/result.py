@@ -71,6 +71,21 @@ class Sign(StrEnum):
     CROSSED = "crossed book"
 
 
+SIZE_SIGNS = (
+    Sign.VOLUME,
+    Sign.LEVEL_SIZE,
+    Sign.BID_TOTAL,
+    Sign.ASK_TOTAL,
+    Sign.QUEUE,
+    Sign.AUCTION_VOLUME,
+    Sign.AUCTION_SURPLUS,
+    Sign.OVERFILL,
+    Sign.CANCEL_SIZE,
+    Sign.BAD_SIZE,
+)
+"""The signs whose `expected` and `actual` are in the model's size units."""
+
+
 class Symptom(NamedTuple):
     """One thing that a check saw. Several often come from one fault, and become one finding."""
 
@@ -133,15 +148,16 @@ def first_rows(which: Array) -> list[int]:
     return np.flatnonzero(which)[:MOST_SYMPTOMS].tolist()
 
 
-def price_text(replay: Replay, price: float) -> str:
+def price_text(replay: Replay, price: int) -> str:
     """A price as users write it, with more decimals than the tick has only where it needs them."""
-    decimals = replay.decimals if price % replay.tick == 0 else len(str(replay.instrument.scale)) - 1
+    on_tick = price % replay.market.tick == 0
+    decimals = replay.market.decimals if on_tick else len(str(replay.instrument.price_scale)) - 1
     return f"{replay.instrument.to_currency(price):.{decimals}f}"
 
 
 def level_text(replay: Replay, level: int) -> str:
     """Such as "bid 10.01"."""
-    row = replay.levels[level]
+    row = replay.log.levels[level]
     return f"{'ask' if row['side'] else 'bid'} {price_text(replay, row['price'])}"
 
 

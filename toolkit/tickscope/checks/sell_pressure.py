@@ -4,9 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tickscope.checks.result import Check, Result, Sign, Symptom
-from tickscope.engine import Replay
-from tickscope.engine.tables import frame
-from tickscope.engine.windows import LEAST_CHANGES
+from tickscope.engine import LEAST_CHANGES, Replay, frame
 from tickscope.model import ASK, Array, Phase, Shape, Side
 
 LABELS = ["pressure first", "same interval", "pressure after", "no surge"]
@@ -14,7 +12,7 @@ LABELS = ["pressure first", "same interval", "pressure after", "no surge"]
 
 def sell_pressure(replay: Replay) -> Result:
     """Only the order of the streams can fail. The labels of `episodes` vary on clean data too."""
-    lag = replay.lag
+    lag = replay.alignment.lag
     if not replay.snapshots.size or not replay.events.size:
         return Result(note="it needs both trades and snapshots")
     if replay.snapshots.tied:
@@ -50,7 +48,7 @@ def episodes(
     episode, and the earliest surge as near to its start labels it.
     """
     snapshots, tape = replay.snapshots, replay.tape
-    trading = (snapshots.shapes() == Shape.BOOK) & (replay.phases.at(snapshots.time) == Phase.CONTINUOUS)
+    trading = (snapshots.shapes() == Shape.BOOK) & (replay.market.phases.at(snapshots.time) == Phase.CONTINUOUS)
     rows = np.flatnonzero(trading & (snapshots.depth > 0))
     offered = pd.Series(snapshots.qty[rows, ASK, :1].sum(axis=1))
     earlier = offered.shift()
@@ -68,7 +66,7 @@ def episodes(
     times = replay.instrument.timestamps(snapshots.time[rows])
     columns = {
         "end": times[last],
-        "sold": sold_by[last] - sold_by[first] + sold[first],
+        "sold": replay.instrument.to_size(sold_by[last] - sold_by[first] + sold[first]),
         "label": pd.Categorical.from_codes(label, LABELS),
         "surge_time": times[np.minimum(surge, len(rows) - 1)].where(label != 3),
         "snapshot": rows[first],

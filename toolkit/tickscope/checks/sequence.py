@@ -7,10 +7,8 @@ import pandas as pd
 
 from tickscope.checks.health import unwatched
 from tickscope.checks.result import Check, Result, Severity, Sign, Symptom, first_rows, plural
-from tickscope.engine import Replay
-from tickscope.engine.tables import labels
+from tickscope.engine import Replay, labels
 from tickscope.model import MISSING, SECOND, Array, Kind, Ordering, Phase, Shape, flag
-from tickscope.model.instrument import clock_text
 
 _MOST_HOLES = 5
 """How many holes in the snapshots are described one by one."""
@@ -32,7 +30,7 @@ def latency(replay: Replay) -> pd.DataFrame:
     events = replay.events
     given = events.received != 0
     seconds = pd.Series((events.received[given] - events.time[given]) / SECOND)
-    by_phase = seconds.groupby(labels(replay.phases.at(events.time[given]), Phase), observed=True)
+    by_phase = seconds.groupby(labels(replay.market.phases.at(events.time[given]), Phase), observed=True)
     columns = {
         "events": by_phase.size(),
         "median": by_phase.median(),
@@ -78,7 +76,9 @@ def _channel_gaps(replay: Replay) -> Iterator[Symptom]:
     """A gap in the channel may have held only other symbols' rows. Where there are snapshots, they tell."""
     for gap in replay.feed.gaps:
         start, until = replay.position_at(np.array([gap.start, gap.end])).tolist()
-        severity = Severity.INFO if replay.compared[replay.snapshots.time >= gap.end].any() else Severity.ERROR
+        severity = (
+            Severity.INFO if replay.alignment.compared[replay.snapshots.time >= gap.end].any() else Severity.ERROR
+        )
         message = f"{_missing_text(gap.first, gap.last)[:-1]} from this symbol's channel."
         yield Symptom(Check.SEQUENCE, Sign.GAP, message, start, gap.first, gap.last + 1, until=until, severity=severity)
 
@@ -99,7 +99,11 @@ def _backwards(replay: Replay) -> Iterator[Symptom]:
     back = first_rows(time[1:] < time[:-1])
     harmless = replay.feed.ordering is Ordering.FILE
     for i in back[:1] if harmless else back:
-        before, now, event = clock_text(time[i]), clock_text(time[i + 1]), int(rows[i + 1])
+        before, now, event = (
+            replay.instrument.clock_text(time[i]),
+            replay.instrument.clock_text(time[i + 1]),
+            int(rows[i + 1]),
+        )
         message, position = f"Time runs backwards, from {before} to {now}", int(replay.timeline.position_after(event))
         symptom = Symptom(Check.SEQUENCE, Sign.TIME_BACKWARDS, f"{message}.", position, before, now, event=event)
         if harmless:
@@ -132,9 +136,15 @@ def _repeats(replay: Replay) -> Iterator[Symptom]:
 def _blanks(replay: Replay) -> Iterator[Symptom]:
     """Snapshots that show nothing in the middle of trading, once there has been a book, as in an unannounced halt."""
     snapshots, shapes = replay.snapshots, replay.snapshots.shapes()
-    trading = [replay.phases.at(snapshots.time + seconds * SECOND) == Phase.CONTINUOUS for seconds in (-5, 5)]
-    blank = (shapes == Shape.EMPTY) & trading[0] & trading[1] & ~replay.compared & (np.cumsum(shapes == Shape.BOOK) > 0)
-    if blank.any() and replay.rules.window:
+    trading = [replay.market.phases.at(snapshots.time + seconds * SECOND) == Phase.CONTINUOUS for seconds in (-5, 5)]
+    blank = (
+        (shapes == Shape.EMPTY)
+        & trading[0]
+        & trading[1]
+        & ~replay.alignment.compared
+        & (np.cumsum(shapes == Shape.BOOK) > 0)
+    )
+    if blank.any() and replay.market.rules.window:
         message = f"Did not compare {plural(int(blank.sum()), 'empty snapshot')} in continuous trading."
         yield _info(replay, Sign.EMPTY_SNAPSHOT, message, int(blank.sum()), snapshot=int(blank.argmax()))
 
@@ -148,7 +158,7 @@ def _snapshot_holes(replay: Replay) -> Iterator[Symptom]:
     positions = [0, *replay.snapshot_position.tolist(), replay.timeline.size]
     holes = first_rows(unwatched(replay, np.arange(snapshots.size)))
     for i in holes[:_MOST_HOLES]:
-        start, end = clock_text(times[i]), clock_text(times[i + 1])
+        start, end = replay.instrument.clock_text(times[i]), replay.instrument.clock_text(times[i + 1])
         if i == snapshots.size:
             message = f"The snapshots end at {start}, and the events go on to {end}, unproved."
         else:

@@ -10,10 +10,8 @@ from tickscope.checks import Report
 from tickscope.checks.diagnosis import Explanation
 from tickscope.checks.report import FindingRow
 from tickscope.checks.result import Severity
-from tickscope.engine import Replay
-from tickscope.engine.clock import PlayClock
+from tickscope.engine import PlayClock, Replay
 from tickscope.model import SECOND, Array
-from tickscope.model.instrument import clock_text
 from tickscope.views import theme
 from tickscope.views.pages import render
 
@@ -56,7 +54,7 @@ class ExplanationView(Explanation):
             if name == "time":
                 return f"{value:%H:%M:%S.%f}"[:-3]
             if name == "price":
-                return f"{value:.{self.replay.decimals}f}"
+                return f"{value:.{self.replay.market.decimals}f}"
             return f"{value:,}" if name.endswith(("qty", "difference")) else str(value)
 
         return [{name: text(name, value) for name, value in row.items()} for row in _records(table)]
@@ -75,16 +73,23 @@ class ReportView(Report):
 
         replay, palette = self.replay, theme.palette_for(self.replay)
         time, price = _price_line(self, 4000)
-        traces = [go.Scatter(x=theme.stamps(time), y=price, name="price", line={"color": palette.text, "width": 1})]
+        traces = [
+            go.Scatter(
+                x=_stamps(replay.instrument.timestamps(time)),
+                y=price,
+                name="price",
+                line={"color": palette.text, "width": 1},
+            )
+        ]
         for state, spans in self.timeline.groupby("state", observed=True):
-            edges = [theme.stamps(_wall(spans[name])) for name in ("start", "end")]
+            edges = [_stamps(spans[name]) for name in ("start", "end")]
             x = [value for span in zip(*edges, strict=True) for value in (*span, None)]
             line = {"color": _COLOURS[str(state)][:7], "width": 14}
             traces.append(go.Scatter(x=x, y=[0] * len(x), yaxis="y2", name=str(state), mode="lines", line=line))
         errors = _errors(self)
         marks = {"mode": "markers", "marker": {"symbol": "triangle-down", "size": 11, "color": _BAD}}
         text = [theme.plain(message).replace(". ", ".<br>") for message in errors["message"]]
-        at = theme.stamps(_wall(errors["time"]))
+        at = _stamps(errors["time"])
         traces.append(
             go.Scatter(x=at, y=[1] * len(at), yaxis="y2", name="error", text=text, hoverinfo="x+text", **marks)
         )
@@ -109,7 +114,7 @@ class ReportView(Report):
         return str(page)
 
 
-def check(replay: Replay, tolerance: int = 0) -> ReportView:
+def check(replay: Replay, tolerance: float = 0) -> ReportView:
     """Check the rebuild against every snapshot, and the events against each other.
 
     The report has `ok`, `health`, `summary`, `findings`, `by_snapshot`, `timeline` and `explain(finding)`. A level's
@@ -132,8 +137,13 @@ def _errors(report: Report) -> pd.DataFrame:
     return report.findings[report.findings["severity"] == Severity.ERROR]
 
 
-def _wall(times: pd.Series) -> Array:
-    return times.dt.tz_localize(None).to_numpy("datetime64[ns]").view(np.int64)
+def _instants(times: pd.Series) -> Array:
+    return pd.DatetimeIndex(times).asi8
+
+
+def _stamps(times: pd.Series | pd.DatetimeIndex) -> list[str]:
+    """Times as a Plotly date axis reads them: on the exchange's clock, whatever the browser's zone."""
+    return pd.DatetimeIndex(times).strftime("%Y-%m-%dT%H:%M:%S.%f").tolist()
 
 
 def _price_line(report: Report, points: int) -> tuple[Array, Array]:
@@ -153,18 +163,18 @@ def _timeline_svg(report: Report) -> str:
     y = 56 - 52 * (price - price.min()) / (np.ptp(price) or 1) if len(price) else price
     bands = {}
     for state, colour in _COLOURS.items():
-        start, end = (x(_wall(spans[edge][spans["state"] == state])) for edge in ("start", "end"))
+        start, end = (x(_instants(spans[edge][spans["state"] == state])) for edge in ("start", "end"))
         bands[colour] = dict(zip(start, np.maximum(end - start, 2), strict=True))
     seconds = next((s for s in (1, 10, 60, 600, 1800, 3600) if clock.length <= 10 * s * SECOND), 4 * 3600)
     ticks = clock.grid(seconds * SECOND)
     ticks = ticks[ticks <= clock.end]
-    labels = [clock_text(tick)[: 5 if seconds >= 60 else 8] for tick in ticks]
+    labels = [report.replay.instrument.clock_text(tick)[: 5 if seconds >= 60 else 8] for tick in ticks]
     return render(
         "checks/timeline.svg",
         width=_WIDTH,
         prices=zip(x(time), y.round().astype(int), strict=True),
         bands=bands,
-        errors=np.unique(x(_wall(_errors(report)["time"]))),
+        errors=np.unique(x(_instants(_errors(report)["time"]))),
         ticks=dict(zip(x(ticks), labels, strict=True)),
         bad=_BAD,
     )

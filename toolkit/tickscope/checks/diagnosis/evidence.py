@@ -10,8 +10,7 @@ import pandas as pd
 
 from tickscope.checks.diagnosis.incidents import Incident
 from tickscope.checks.result import Check, Sign, Symptom
-from tickscope.engine import Replay
-from tickscope.engine.effects import ANONYMOUS
+from tickscope.engine import ANONYMOUS, Replay
 from tickscope.model import MISSING, Array, Kind
 
 
@@ -90,8 +89,8 @@ class Adds:
 
 def new_differences(replay: Replay) -> Array:
     """The levels that failed a snapshot, without the repeats of a difference that nothing repaired."""
-    found = replay.differences
-    if replay.repairs:
+    found = replay.alignment.differences
+    if replay.alignment.repairs:
         return found
     changes = pd.DataFrame({"level": found["level"], "change": found["expected"] - found["actual"]})
     return found[~changes.duplicated().to_numpy()]
@@ -102,7 +101,8 @@ class Evidence:
 
     def __init__(self, replay: Replay, incident: Incident, adds: Adds) -> None:
         self.replay, self.events, self.incident, self.adds = replay, replay.events, incident, adds
-        self.failed = [k for k in incident.snapshots if replay.compared[k]]
+        self.size = replay.instrument.size_text
+        self.failed = [k for k in incident.snapshots if replay.alignment.compared[k]]
 
     def contradicts(self, cause: Fault) -> bool:
         """Whether the incident shows something that this cause could not have done."""
@@ -117,18 +117,20 @@ class Evidence:
 
     def before(self, k: int) -> int:
         """The compared snapshot before this one, or MISSING."""
-        earlier = np.flatnonzero(self.replay.compared[:k] | (self.replay.placements["verdict"][:k] > 0))
+        earlier = np.flatnonzero(
+            self.replay.alignment.compared[:k] | (self.replay.alignment.placements["verdict"][:k] > 0)
+        )
         return int(earlier[-1]) if len(earlier) else MISSING
 
     def offsets(self, k: int) -> Array:
         """The trades and shares that the snapshots had counted beyond the data's, as of snapshot `k`."""
-        placed = self.replay.placements[k]
+        placed = self.replay.alignment.placements[k]
         return np.array([0, 0] if k == MISSING else [placed["trades_offset"], placed["volume_offset"]])
 
     @cached_property
     def run(self) -> list[int]:
         """The first unbroken run of failed snapshots, with the compared ones on either side of it (or MISSING)."""
-        compared = np.flatnonzero(self.replay.compared)
+        compared = np.flatnonzero(self.replay.alignment.compared)
         rank = np.searchsorted(compared, self.failed)
         count = int(np.count_nonzero(rank - rank[0] == np.arange(len(rank))))
         after = int(compared[min(rank[count - 1] + 1, len(compared) - 1)])
@@ -151,8 +153,8 @@ class Evidence:
         flagged = [symptom.event for symptom in self.incident.symptoms if symptom.event != MISSING]
         if not self.failed:
             return np.array(flagged, np.int64)
-        start = 0 if self.run[0] == MISSING else self.replay.placements["after"][self.run[0]]
-        return np.union1d(np.arange(start, self.replay.window[self.run[-2], 1]), flagged).astype(np.int64)
+        start = 0 if self.run[0] == MISSING else self.replay.alignment.placements["after"][self.run[0]]
+        return np.union1d(np.arange(start, self.replay.alignment.window[self.run[-2], 1]), flagged).astype(np.int64)
 
     @cached_property
     def shortfalls(self) -> dict[int, int]:
@@ -160,13 +162,15 @@ class Evidence:
         net: Counter[int] = Counter()
         symptoms = self.incident.of(Check.BOOK)
         for symptom in symptoms:
-            if symptom.sign is Sign.LEVEL_SIZE and (self.replay.repairs or symptom.snapshot == symptoms[0].snapshot):
+            if symptom.sign is Sign.LEVEL_SIZE and (
+                self.replay.alignment.repairs or symptom.snapshot == symptoms[0].snapshot
+            ):
                 net[symptom.level] += symptom.shortfall
         return {level: change for level, change in net.items() if change}
 
     def queue_before(self, symptom: Symptom) -> tuple[Array, Array]:
         """The named orders and sizes at a level, just before a snapshot's repair."""
         timeline = self.replay.timeline
-        position = timeline.position_after(self.replay.placements["after"][symptom.snapshot] - 1)
-        orders, qty = self.replay.queues.queue(symptom.level, timeline.effect_end[position])
+        position = timeline.position_after(self.replay.alignment.placements["after"][symptom.snapshot] - 1)
+        orders, qty = self.replay.log.queues.queue(symptom.level, timeline.effect_end[position])
         return orders[orders != ANONYMOUS], qty[orders != ANONYMOUS]

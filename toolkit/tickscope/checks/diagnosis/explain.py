@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tickscope.engine import Replay
-from tickscope.engine.tables import events_table
+from tickscope.engine import Replay, events_table
 from tickscope.model import ASK, BID, MISSING, Shape
 
 _AROUND = 10
 """How many events are shown on each side of the row to blame, and how many levels where no snapshot sets the depth."""
+_SIZES = ("snapshot_qty", "rebuilt_qty", "difference")
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class Explanation:
 
 def explain(replay: Replay, finding: pd.Series) -> Explanation:
     """A finding that spoils no snapshot is shown with the next one, if there is one."""
-    timeline, after, position = replay.timeline, replay.placements["after"], int(finding["position"])
-    books = np.flatnonzero(replay.compared & (replay.snapshots.shapes() != Shape.INDICATION))
+    timeline, after, position = replay.timeline, replay.alignment.placements["after"], int(finding["position"])
+    books = np.flatnonzero(replay.alignment.compared & (replay.snapshots.shapes() != Shape.INDICATION))
     if pd.isna(finding["snapshot"]):
         rank = np.searchsorted(replay.snapshot_position[books], position)
     else:
@@ -85,4 +85,5 @@ def _side_by_side(replay: Replay, k: int, position: int) -> pd.DataFrame:
         both.insert(0, "side", name)
         sides.append(both.sort_index(ascending=False))
     books = pd.concat(sides, ignore_index=True)
-    return books.assign(difference=books["snapshot_qty"] - books["rebuilt_qty"])
+    books["difference"] = books["snapshot_qty"] - books["rebuilt_qty"]
+    return books.assign(**{name: replay.instrument.to_size(books[name]) for name in _SIZES})

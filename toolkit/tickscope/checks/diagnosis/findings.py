@@ -8,11 +8,9 @@ from tickscope.checks.diagnosis.evidence import Adds, Diagnosis, Evidence, Fault
 from tickscope.checks.diagnosis.grouping import group_faults
 from tickscope.checks.diagnosis.incidents import Incident
 from tickscope.checks.diagnosis.side_totals import Shift, hidden_shifts
-from tickscope.checks.result import Check, Severity, Sign, Symptom, Value, level_text, plural
-from tickscope.engine import Replay
-from tickscope.engine.moments import moment_at
+from tickscope.checks.result import SIZE_SIGNS, Check, Severity, Sign, Symptom, Value, level_text, plural
+from tickscope.engine import Replay, moment_at
 from tickscope.model import BID, MISSING, SECOND
-from tickscope.model.instrument import clock_text
 
 _SPEAKERS = (
     Check.SELL_PRESSURE,
@@ -67,7 +65,7 @@ def find_faults(replay: Replay, symptoms: list[Symptom]) -> list[Finding]:
     """Errors before information; among errors, patterns before lost rows; then by time."""
     alone = [symptom for symptom in symptoms if _stands_alone(symptom)]
     faults, shifts = group_faults(replay, [each for each in symptoms if not _stands_alone(each)], hidden_shifts(replay))
-    if replay.lag.seconds:
+    if replay.alignment.lag.seconds:
         # The lag is a finding already, and the stamps that it turns backwards are part of it.
         faults = [fault for fault in faults if fault.diagnosis.cause is not Fault.SHIFTED_CLOCK]
     findings = [_finding(replay, fault.incident, fault.diagnosis) for fault in faults]
@@ -77,7 +75,7 @@ def find_faults(replay: Replay, symptoms: list[Symptom]) -> list[Finding]:
         middle = (finding.time + finding.end) // 2
         if symptom.sign is not Sign.NO_SNAPSHOTS or not any(start <= middle <= end for start, end in outages):
             findings.append(finding)
-    if not replay.lag.seconds:
+    if not replay.alignment.lag.seconds:
         findings += _out_of_sight(replay, sorted(shifts, key=lambda shift: shift.first))
     return sorted(findings, key=lambda f: (f.severity != Severity.ERROR, not f.systematic, f.position))
 
@@ -102,8 +100,9 @@ def _out_of_sight(replay: Replay, shifts: list[Shift]) -> Iterator[Finding]:
         cause, row, way = (
             (Fault.LOST_ADD, "add", "above") if shift.change > 0 else (Fault.LOST_CANCEL, "cancel", "below")
         )
+        size = replay.instrument.size_text(abs(shift.change))
         message = (
-            f"From here the snapshots' {sign} is {abs(shift.change):,} {way} the rebuild's, as if a deep order's {row} "
+            f"From here the snapshots' {sign} is {size} {way} the rebuild's, as if a deep order's {row} "
             "were missing. No level that a snapshot shows is affected."
         )
         if count == _MOST_SHIFTS < len(shifts):
@@ -130,7 +129,9 @@ def _finding(replay: Replay, incident: Incident, diagnosis: Diagnosis | None) ->
     elif diagnosis:
         sentences.append(diagnosis.sentence)
         if (first_shown := _time_of(replay, incident.symptoms[0])) > start + 60 * SECOND:
-            sentences.append(f"It was out of sight until {clock_text(first_shown)[:8]}; the side totals date it.")
+            sentences.append(
+                f"It was out of sight until {replay.instrument.clock_text(first_shown)[:8]}; the side totals date it."
+            )
     # A snapshot's stamp can be a second from the state that it shows, and a row must name one moment.
     start = moment_at(replay, position, start).time
 
@@ -148,8 +149,8 @@ def _finding(replay: Replay, incident: Incident, diagnosis: Diagnosis | None) ->
         cause=cause.value if cause else None,
         message=" ".join(filter(None, sentences)),
         field=f"{level_text(replay, speaker.level)} {speaker.sign}" if names_level else speaker.sign.value,
-        expected=speaker.expected,
-        actual=speaker.actual,
+        expected=_for_users(replay, speaker.sign, speaker.expected),
+        actual=_for_users(replay, speaker.sign, speaker.actual),
         symbol=replay.instrument.symbol,
         file=file,
         line=line,
@@ -160,6 +161,10 @@ def _finding(replay: Replay, incident: Incident, diagnosis: Diagnosis | None) ->
         systematic=bool(errors and cause and cause.systematic),
         event=None if event == MISSING else int(event),
     )
+
+
+def _for_users(replay: Replay, sign: Sign, value: Value) -> Value:
+    return replay.instrument.to_size(value) if sign in SIZE_SIGNS and isinstance(value, int) else value
 
 
 def _rank(symptom: Symptom, cause: Fault | None) -> tuple[bool, int]:

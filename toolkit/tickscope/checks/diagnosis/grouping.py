@@ -12,8 +12,7 @@ from tickscope.checks.diagnosis.incidents import Incident, gather, in_view
 from tickscope.checks.diagnosis.outages import find_outages
 from tickscope.checks.diagnosis.side_totals import Shift
 from tickscope.checks.result import Check, Sign, Symptom
-from tickscope.engine import Replay
-from tickscope.engine.clock import PlayClock
+from tickscope.engine import PlayClock, Replay
 from tickscope.model import MISSING, SECOND
 
 _DETECTORS: tuple[Callable[[Evidence], Diagnosis | None], ...] = (
@@ -65,10 +64,11 @@ def group_faults(replay: Replay, symptoms: list[Symptom], shifts: list[Shift]) -
         if patterns.spoils_day(replay, everything) and (found := shifted_clock(Evidence(replay, everything, adds))):
             return [Diagnosed(everything, found)], []
         faults, rest = _take_outages(replay, everything, incidents, adds)
+        # A fault that spoils the whole day makes some silences look like outages too.
+        if len(rest.symptoms) > len(symptoms) / 2 and (found := _whole_day_fault(replay, incidents, adds)):
+            return [Diagnosed(everything, found)], []
         if faults:
             incidents = gather(replay, rest)
-        elif found := _whole_day_fault(replay, incidents, adds):
-            return [Diagnosed(everything, found)], []
         elif found := patterns.auction_cluster(replay, everything):
             inside = [each for each in incidents if patterns.in_auctions(replay, each).any()]
             faults.append(Diagnosed(Incident.joined(inside), found))
@@ -87,9 +87,9 @@ def _take_outages(
     for outage in find_outages(replay, everything, adds):
         assert outage.span
         start, end = outage.span
-        # Rows that are stamped late leave a silence too.
+        # Rows that are stamped late leave a silence too, and a wrong unit throws the snapshots out of place.
         around = (each for each in incidents if each.between(replay, start, end + _SETTLING)[0].symptoms)
-        if not any(shifted_clock(Evidence(replay, each, adds)) for each in around):
+        if not any(diagnose(Evidence(replay, each, adds)).cause.systematic for each in around):
             inside, rest = rest.between(replay, start, end)
             faults.append(Diagnosed(inside, outage))
     return faults, rest
@@ -172,8 +172,10 @@ class _Lasting:
     def _never_put_right(self, symptom: Symptom, over: int) -> bool:
         """Whether no snapshot has shown the level since the fault, or it still holds volume that a repair gave it."""
         replay = self.replay
-        since = replay.compared & (replay.snapshots.time > over) & (replay.snapshot_position < symptom.position)
-        if not in_view(replay, symptom.level, np.flatnonzero(since)):
+        since = (
+            replay.alignment.compared & (replay.snapshots.time > over) & (replay.snapshot_position < symptom.position)
+        )
+        if not in_view(replay, symptom.level, np.flatnonzero(since)).any():
             return True
         return (
             symptom.level in self.levels and replay.ladder(symptom.position - 1).levels[symptom.level]["anonymous"] > 0

@@ -72,11 +72,13 @@ def gather(replay: Replay, everything: Incident) -> list[Incident]:
     return list(incidents.values())
 
 
-def in_view(replay: Replay, level: int, rows: Array) -> bool:
-    """Whether any of these snapshots reaches as deep as a level."""
-    side, price = replay.levels["side"][level], replay.levels["price"][level]
+def in_view(replay: Replay, level: int | Array, rows: Array) -> Array:
+    """Whether each of these snapshots reaches as deep as a level, or as its own one of an array of levels."""
+    side, price = replay.log.levels["side"][level], replay.log.levels["price"][level]
+    if not replay.snapshots.depth:
+        return np.zeros(len(rows), bool)
     deepest, full = replay.snapshots.price[rows, side, -1], replay.snapshots.qty[rows, side, -1] > 0
-    return bool((~full | (deepest <= price if side == BID else deepest >= price)).any())
+    return ~full | np.where(side == BID, deepest <= price, deepest >= price)
 
 
 Link = tuple[Hashable, Hashable]
@@ -89,7 +91,7 @@ class _Links:
 
     def __init__(self, replay: Replay, symptoms: list[Symptom], shifts: list[Shift]) -> None:
         self.replay, self.symptoms, self.shifts = replay, symptoms, shifts
-        self.compared = np.flatnonzero(replay.compared)
+        self.compared = np.flatnonzero(replay.alignment.compared)
         # An interval is numbered by the compared snapshot that ends it.
         by_event = np.searchsorted(replay.snapshot_position[self.compared], [s.position for s in symptoms])
         by_snapshot = np.searchsorted(self.compared, [s.snapshot for s in symptoms])
@@ -106,7 +108,7 @@ class _Links:
     def _unrepaired(self) -> Iterator[Link]:
         """A level or a queue that nothing repaired stays wrong, and fails again whenever it is in view."""
         for i, symptom in enumerate(self.symptoms):
-            unrepaired = not self.replay.repairs and symptom.check in (Check.BOOK, Check.PRIORITY)
+            unrepaired = not self.replay.alignment.repairs and symptom.check in (Check.BOOK, Check.PRIORITY)
             if symptom.check is Check.QUEUE or unrepaired:
                 yield i, ("level", symptom.level)
 
@@ -132,7 +134,7 @@ class _Links:
         by_size: dict[tuple[int, int], list[int]] = defaultdict(list)
         for i, symptom in self.levels:
             by_level[symptom.level, symptom.shortfall > 0].append(i)
-            by_size[int(self.replay.levels["side"][symptom.level]), symptom.shortfall].append(i)
+            by_size[int(self.replay.log.levels["side"][symptom.level]), symptom.shortfall].append(i)
         gap_of = {symptom.expected: i for i, symptom in enumerate(self.symptoms) if symptom.sign is Sign.GAP}
         events, crossed = self.replay.events, None
         for i, symptom in enumerate(self.symptoms):
@@ -154,7 +156,7 @@ class _Links:
     def _comes_of(self, symptom: Symptom, crossed: Symptom) -> bool:
         """A crossed book makes trades skip the queue while it lasts, and spoils the call if it lasts until one."""
         if symptom.check is Check.AUCTION:
-            return self.replay.phases.at(self.replay.timeline.time_at(crossed.until)) != Phase.CONTINUOUS
+            return self.replay.market.phases.at(self.replay.timeline.time_at(crossed.until)) != Phase.CONTINUOUS
         return symptom.check is Check.PRIORITY and symptom.position <= crossed.until
 
     def _resurfaced(self) -> Iterator[Link]:
@@ -164,7 +166,7 @@ class _Links:
             before, latest[symptom.level] = latest.get(symptom.level), i
             if before is not None:
                 between = self.compared[self.interval[before] + 1 : self.interval[i]]
-                if not (len(between) and in_view(self.replay, symptom.level, between)):
+                if not in_view(self.replay, symptom.level, between).any():
                     yield i, before
 
     def _by_totals(self) -> Iterator[Link]:

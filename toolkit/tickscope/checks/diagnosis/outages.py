@@ -6,12 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tickscope.checks.diagnosis.evidence import Adds, Diagnosis, Fault, new_differences
-from tickscope.checks.diagnosis.incidents import Incident
+from tickscope.checks.diagnosis.incidents import Incident, in_view
 from tickscope.checks.result import Sign
-from tickscope.engine import Replay
-from tickscope.engine.clock import PlayClock
+from tickscope.engine import PlayClock, Replay
 from tickscope.model import MISSING, Array, Kind
-from tickscope.model.instrument import clock_text
 
 _LEAST_ROWS = 3
 """Fewer missing rows than this are reported one by one."""
@@ -45,21 +43,22 @@ def find_outages(replay: Replay, everything: Incident, adds: Adds) -> list[Diagn
             groups[-1].append(silence)
         else:
             groups.append([silence])
-    return [_diagnosis([each for each in group if each.stream] or group) for group in groups]
+    return [_diagnosis(replay, [each for each in group if each.stream] or group) for group in groups]
 
 
-def _diagnosis(silences: list[_Silence]) -> Diagnosis:
+def _diagnosis(replay: Replay, silences: list[_Silence]) -> Diagnosis:
     # A thin stream is silent for longer than the outage, so take the time that they share and what snapshots add to it.
     last_to_stop = max(silences)
     bounds = [last_to_stop.start, min(each.end for each in silences), *(t for each in silences for t in each.seen)]
     start, end = min(bounds), max(bounds)
     streams = [name for name in _STREAMS.values() if any(each.stream == name for each in silences)] or ["rows"]
+    clock = replay.instrument.clock_text
     if all(each.final for each in silences) and last_to_stop.before != MISSING:
         cause = Fault.ENDS_EARLY
-        sentence = f"The {' and '.join(streams)} end at {clock_text(start)}, and the rest of the data goes on."
+        sentence = f"The {' and '.join(streams)} end at {clock(start)}, and the rest of the data goes on."
     else:
         cause = Fault.OUTAGE
-        sentence = f"The {' and '.join(streams)} from {clock_text(start)} to {clock_text(end)} are missing."
+        sentence = f"The {' and '.join(streams)} from {clock(start)} to {clock(end)} are missing."
     return Diagnosis(cause, sentence, last_to_stop.before, (start, end))
 
 
@@ -69,19 +68,19 @@ def _silences(replay: Replay, kind: Kind, everything: Incident, adds: Adds) -> I
     if not len(rows) and kind is not Kind.TRADE:
         return  # a feed of trades alone, or a layout that does not recognise its cancels
     times = replay.timeline.time_at(replay.timeline.position_after(rows))
-    opening = min([replay.span[0], *replay.phases.start[1:2]])
+    opening = min([replay.span[0], *replay.market.phases.start[1:2]])
     edges = np.concatenate([[opening], times, replay.span[1:]])
     stamps, silence, missing = _shown_by_snapshots(replay, kind, edges)
     found = np.bincount(silence, missing, len(rows) + 1) >= _LEAST_ROWS
     if kind is Kind.ADD:
         found |= _shown_by_ids(everything, adds, rows)
-    elif kind is Kind.TRADE and len(rows) and not replay.compared.any():
+    elif kind is Kind.TRADE and len(rows) and not replay.alignment.compared.any():
         found[_shown_by_stale_orders(replay, everything, rows)] = True
-    compared = np.flatnonzero(replay.compared)
+    compared = np.flatnonzero(replay.alignment.compared)
     for i in np.flatnonzero(found).tolist():
         start, end = int(edges[i]), int(edges[i + 1])
         # An outage starts from a book that was right. Otherwise some earlier fault explains the evidence as well.
-        earlier = replay.mismatched[compared[: np.searchsorted(replay.snapshots.time[compared], start)][-5:]]
+        earlier = replay.alignment.mismatched[compared[: np.searchsorted(replay.snapshots.time[compared], start)][-5:]]
         if earlier.sum() <= len(earlier) / 2:
             seen = np.clip(stamps[silence == i], start, end).tolist()
             yield _Silence(start, end, _STREAMS[kind], int(rows[i - 1]) if i else MISSING, i == len(rows), seen)
@@ -92,26 +91,33 @@ def _shown_by_snapshots(replay: Replay, kind: Kind, edges: Array) -> tuple[Array
 
     The silence has to fill most of the time since the snapshot before, and more rows must be missing than are there.
     """
-    rows, clock = np.flatnonzero(replay.compared), PlayClock.of(replay)
+    rows, clock = np.flatnonzero(replay.alignment.compared), PlayClock.of(replay)
     stamps = replay.snapshots.time[rows]
     played, edges = clock.played(np.append(edges[0], stamps)), clock.played(edges)
     start, end = played[:-1], played[1:]
     silence = np.searchsorted(edges[1:-1], (start + end) // 2)
     overlap = np.minimum(end, edges[silence + 1]) - np.maximum(start, edges[silence])
     present = np.diff(np.searchsorted(edges[1:-1], played))
-    missing = _rows_missing(replay, kind)[rows]
+    missing = _trades_missing(replay, rows) if kind is Kind.TRADE else _orders_missing(replay, rows, kind)
     counts = (2 * overlap > end - start) & (missing > present)
     return stamps[counts], silence[counts], missing[counts]
 
 
-def _rows_missing(replay: Replay, kind: Kind) -> Array:
-    """For each snapshot, at least how many rows of a kind it would take to explain how it newly differs."""
-    trades, volume = replay.placements["trades_change"], replay.placements["volume_change"]
-    if kind is Kind.TRADE:
-        return np.maximum(trades, (volume > 0) & (replay.snapshots.trades == MISSING))
-    found = new_differences(replay)
-    short = found["expected"] - found["actual"]
-    levels = np.bincount(found["snapshot"][short > 0 if kind is Kind.ADD else short < 0], minlength=len(volume))
+def _trades_missing(replay: Replay, rows: Array) -> Array:
+    """For each of these snapshots, at least how many trades it counts that never turn up."""
+    placed, counted = replay.alignment.placements[rows], (replay.snapshots.trades[rows] != MISSING).all()
+    counter = "trades" if counted else "volume"
+    for_good = np.minimum.accumulate(placed[f"{counter}_offset"][::-1])[::-1]
+    gained = np.minimum(placed[f"{counter}_change"], np.diff(for_good, prepend=0))
+    return gained if counted else np.sign(gained)
+
+
+def _orders_missing(replay: Replay, rows: Array, kind: Kind) -> Array:
+    """For each of these snapshots, the levels that have become short of adds, or of cancels, since the one before."""
+    found, volume = new_differences(replay), replay.alignment.placements["volume_change"][rows]
+    rank, short = np.searchsorted(rows, found["snapshot"]), found["expected"] - found["actual"]
+    new = in_view(replay, found["level"], rows[np.maximum(rank - 1, 0)])
+    levels = np.bincount(rank[new & (short > 0 if kind is Kind.ADD else short < 0)], minlength=len(rows))
     # Too much traded also leaves levels short, and too little leaves them too large.
     return np.where(volume >= 0 if kind is Kind.ADD else volume == 0, levels, 0)
 
@@ -128,12 +134,11 @@ def _shown_by_ids(everything: Incident, adds: Adds, rows: Array) -> Array:
 
 
 def _shown_by_stale_orders(replay: Replay, everything: Incident, rows: Array) -> list[int]:
-    """Without snapshots: silences of the trades, far longer than those around, that leave filled orders in the book."""
+    """Without snapshots: the silence of the trades in which orders first go stale, if it is far longer than usual."""
     lengths = np.diff(rows, prepend=-1, append=replay.events.size)
-    stale = [symptom.position for symptom in everything.of(Sign.CROSSED, Sign.SKIPPED_ORDER)]
-    found = []
-    for i in np.unique(np.searchsorted(replay.timeline.position_after(rows), stale)).tolist():
+    for stale in everything.of(Sign.CROSSED, Sign.SKIPPED_ORDER)[:1]:
+        i = int(np.searchsorted(replay.timeline.position_after(rows), stale.position))
         around = np.append(lengths[max(i - 50, 1) : i], lengths[i + 1 : i + 51])
         if i > 0 and len(around) >= 50 and lengths[i] > 2 * around.max():
-            found.append(i)
-    return found
+            return [i]
+    return []

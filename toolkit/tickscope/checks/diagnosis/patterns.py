@@ -7,8 +7,7 @@ from tickscope.checks.diagnosis.evidence import Diagnosis, Fault, new_difference
 from tickscope.checks.diagnosis.incidents import Incident
 from tickscope.checks.integrity import UNKNOWN_IDS
 from tickscope.checks.result import MOST_SYMPTOMS, Check, Sign
-from tickscope.engine import Replay
-from tickscope.engine.effects import Outcome
+from tickscope.engine import Outcome, Replay
 from tickscope.model import Array, Kind, Phase, flag
 
 _LEAST = 10
@@ -17,7 +16,7 @@ _CALLS = (Phase.OPENING_AUCTION, Phase.PAUSE, Phase.CLOSING_AUCTION, Phase.CLOSE
 
 
 def most_snapshots_fail(replay: Replay) -> bool:
-    return bool(replay.mismatched.sum() > replay.compared.sum() / 2)
+    return bool(replay.alignment.mismatched.sum() > replay.alignment.compared.sum() / 2)
 
 
 def spoils_day(replay: Replay, everything: Incident) -> bool:
@@ -33,7 +32,7 @@ def swapped_sides(replay: Replay) -> Diagnosis | None:
     events, snapshots = replay.events, replay.snapshots
     rows = np.flatnonzero(events.of(Kind.ADD) & ~events.has(flag.MARKET | flag.OWN_BEST))
     last = snapshots.last_price[np.maximum(np.searchsorted(snapshots.time, events.time[rows]) - 1, 0)]
-    through = ((events.price[rows] - last) * events.side[rows])[last > 0] / replay.tick
+    through = ((events.price[rows] - last) * events.side[rows])[last > 0] / replay.market.tick
     if (through > 3).sum() <= 3 * (through < -3).sum() + _LEAST:
         return None
     return Diagnosis(Fault.SIDES_SWAPPED, "Buys are priced as sells would be: check the layout's side codes.")
@@ -43,20 +42,20 @@ def growing_difference(replay: Replay) -> Diagnosis | None:
     """Many snapshots fail, nearly always the same way, so that without repairs the book would drift ever further."""
     found, events = new_differences(replay), replay.events
     change = found["expected"] - found["actual"]
-    failed = np.unique(np.cumsum(replay.compared)[found["snapshot"]])
-    unknown = np.isin(replay.outcome, UNKNOWN_IDS)
-    if len(failed) < max(_LEAST, replay.compared.sum() / 20) or abs(change.sum()) <= np.abs(change).sum() / 2:
+    failed = np.unique(np.cumsum(replay.alignment.compared)[found["snapshot"]])
+    unknown = np.isin(replay.log.outcome, UNKNOWN_IDS)
+    if len(failed) < max(_LEAST, replay.alignment.compared.sum() / 20) or abs(change.sum()) <= np.abs(change).sum() / 2:
         return None
-    if failed[-1] - failed[0] < replay.compared.sum() / 2:
+    if failed[-1] - failed[0] < replay.alignment.compared.sum() / 2:
         return None
     drift = "falling short" if change.sum() > 0 else "growing"
-    lead = f"{replay.mismatched.sum():,} snapshots fail, and the rebuilt book keeps {drift}."
+    lead = f"{replay.alignment.mismatched.sum():,} snapshots fail, and the rebuilt book keeps {drift}."
     add, cancel, trade = events.of(Kind.ADD), events.of(Kind.CANCEL), events.of(Kind.TRADE)
 
     def key(rows: Array, *columns: Array) -> pd.MultiIndex:
         return pd.MultiIndex.from_arrays([events.time[rows], *(values[rows] for values in columns)])
 
-    aggressor = replay.outcome == Outcome.UNKNOWN_AGGRESSOR
+    aggressor = replay.log.outcome == Outcome.UNKNOWN_AGGRESSOR
     named = np.select([aggressor, trade], [events.aggressor_id(), events.passive_id()], events.id)
     if unknown.sum() >= _LEAST and key(unknown, named).isin(key(add, events.id)).mean() > 0.5:
         advice = "Orders are filled or cancelled just before their own adds: check what orders rows within a stamp."
@@ -81,7 +80,7 @@ def growing_difference(replay: Replay) -> Diagnosis | None:
 def in_auctions(replay: Replay, incident: Incident) -> Array:
     """Which of an incident's impossible events fall in or just after a call."""
     positions = np.array([symptom.position for symptom in incident.of(Check.INTEGRITY)], np.int64)
-    return np.isin(replay.phases.at(replay.timeline.time_at(positions)), _CALLS)
+    return np.isin(replay.market.phases.at(replay.timeline.time_at(positions)), _CALLS)
 
 
 def auction_cluster(replay: Replay, everything: Incident) -> Diagnosis | None:
@@ -90,7 +89,7 @@ def auction_cluster(replay: Replay, everything: Incident) -> Diagnosis | None:
     inside = flagged[in_auctions(replay, everything)]
     if len(set(inside)) < _LEAST or len(inside) < len(flagged) / 2:
         return None
-    if np.isin(replay.phases.at(replay.events.time), _CALLS).mean() > 0.25:
+    if np.isin(replay.market.phases.at(replay.events.time), _CALLS).mean() > 0.25:
         return None
     sentence = (
         f"{len(inside):,} of {len(flagged):,} anomalous events fall in the auctions. Check that the files hold the "

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.engine import Replay
-from tickscope.engine.start import Start
+from tickscope.engine import Replay, Start
 from tickscope.model import ASK, BID, MISSING
 
 
@@ -22,15 +21,15 @@ class Shift(NamedTuple):
 
 def hidden_shifts(replay: Replay) -> list[Shift]:
     """Changes in each side's unexplained total. One that does not last may only be a snapshot placed a little early."""
-    if replay.start is not Start.OPEN or not replay.has_orders:
+    if replay.alignment.start is not Start.OPEN or not replay.rebuilt:
         return []
-    shifts, found = [], replay.differences
+    shifts, found = [], replay.alignment.differences
     for side, name in ((BID, "bid_gap"), (ASK, "ask_gap")):
-        here = found[replay.levels["side"][found["level"]] == side]
+        here = found[replay.log.levels["side"][found["level"]] == side]
         shown = np.bincount(here["snapshot"], here["expected"] - here["actual"], replay.snapshots.size).astype(np.int64)
-        rows = np.flatnonzero(replay.compared & (replay.snapshots.totals[:, side] != MISSING))
+        rows = np.flatnonzero(replay.alignment.compared & (replay.snapshots.totals[:, side] != MISSING))
         # The part of the side's difference that the levels in view do not account for.
-        hidden = (replay.placements[name] - shown)[rows]
+        hidden = (replay.alignment.placements[name] - shown)[rows]
         steady = np.flatnonzero(hidden[:-1] == hidden[1:])
         values = np.append(0, hidden[steady])
         for i in np.flatnonzero(np.diff(values)):

@@ -28,7 +28,8 @@ def lost_trade(evidence: Evidence) -> Diagnosis | None:
     trades, volume = evidence.uncounted
     if volume <= 0 or (trades <= 0 and evidence.replay.snapshots.trades[evidence.failed[0]] != MISSING):
         return None
-    what = f"{plural(trades, 'trade')} of {volume:,} shares" if trades else f"{volume:,} traded shares"
+    size = f"{evidence.size(volume)} {evidence.replay.instrument.unit}"
+    what = f"{plural(trades, 'trade')} of {size}" if trades else f"Trades of {size}"
     return Diagnosis(Fault.LOST_TRADE, f"{what} {'is' if trades == 1 else 'are'} missing from the data.")
 
 
@@ -49,9 +50,11 @@ def lost_add(evidence: Evidence) -> Diagnosis | None:
     for level, short in evidence.shortfalls.items():
         if short > 0:
             where = level_text(evidence.replay, level)
-            return Diagnosis(Fault.LOST_ADD, f"An order for {short:,} at {where} is missing from the data.")
+            return Diagnosis(
+                Fault.LOST_ADD, f"An order for {evidence.size(short)} at {where} is missing from the data."
+            )
     if (short := _short_after_auction(evidence)) > 0:
-        return Diagnosis(Fault.LOST_ADD, f"The side totals show a missing add of {short:,} shares.")
+        return Diagnosis(Fault.LOST_ADD, f"The side totals show a missing add of {evidence.size(short)}.")
     return None
 
 
@@ -63,9 +66,11 @@ def lost_cancel(evidence: Evidence) -> Diagnosis | None:
                 order_id = evidence.events.id[added[0]]
                 return Diagnosis(Fault.LOST_CANCEL, f"The cancel of order {order_id} is missing.", int(added[0]))
             where = level_text(evidence.replay, level)
-            return Diagnosis(Fault.LOST_CANCEL, f"A cancel of {-short:,} at {where} is missing from the data.")
+            return Diagnosis(
+                Fault.LOST_CANCEL, f"A cancel of {evidence.size(-short)} at {where} is missing from the data."
+            )
     if (short := _short_after_auction(evidence)) < 0:
-        return Diagnosis(Fault.LOST_CANCEL, f"The side totals show a missing cancel of {-short:,} shares.")
+        return Diagnosis(Fault.LOST_CANCEL, f"The side totals show a missing cancel of {evidence.size(-short)}.")
     return None
 
 
@@ -79,7 +84,7 @@ def _surplus_orders(evidence: Evidence, level: int, size: int) -> Array:
     """The adds of the orders at a level that could be the one too many."""
     replay, events = evidence.replay, evidence.events
     orders, qty = evidence.queue_before(next(s for s in evidence.incident.of(Check.BOOK) if s.level == level))
-    added = replay.order_event[orders[qty == size]]
+    added = replay.log.order_event[orders[qty == size]]
     if len(added) < 2:
         return added
     ids = events.id[added]
@@ -87,7 +92,10 @@ def _surplus_orders(evidence: Evidence, level: int, size: int) -> Array:
     if skipped.any():
         return added[skipped]
     # The orders that the data goes on to mention were still there.
-    later, after = slice(int(added.max()) + 1, None), slice(int(replay.placements["after"][evidence.failed[0]]), None)
+    later, after = (
+        slice(int(added.max()) + 1, None),
+        slice(int(replay.alignment.placements["after"][evidence.failed[0]]), None),
+    )
     cancelled = np.isin(ids, events.id[later][events.kind[later] == Kind.CANCEL])
     return added[~cancelled & ~np.isin(ids, events.buy_id[after]) & ~np.isin(ids, events.sell_id[after])]
 

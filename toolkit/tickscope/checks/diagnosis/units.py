@@ -4,7 +4,7 @@ import numpy as np
 
 from tickscope.checks.diagnosis.evidence import Diagnosis, Evidence, Fault
 from tickscope.checks.result import Check, Sign
-from tickscope.engine.effects import Cause
+from tickscope.engine import Cause
 from tickscope.model import MISSING, Array, Kind, flag
 
 _UNITS = np.array([1e-4, 1e-3, 1e-2, 1e-1, 1e1, 1e2, 1e3, 1e4])
@@ -67,9 +67,9 @@ def cancel_gives_remainder(evidence: Evidence) -> Diagnosis | None:
         return None
     for row in rows[(events.kind[rows] == Kind.CANCEL) & (events.flags[rows] & (flag.WHOLE | flag.REMAINS) == 0)][:200]:
         stop = replay.timeline.effect_end[replay.timeline.position_after(row)]
-        effect = replay.effects[stop - 1]
+        effect = replay.log.effects[stop - 1]
         if effect["level"] in shortfalls and effect["cause"] == Cause.CANCEL and effect["count"] == 0:
-            orders, qty = replay.queues.queue(effect["level"], stop)
+            orders, qty = replay.log.queues.queue(effect["level"], stop)
             if events.qty[row] - qty[orders == effect["order"]].sum() == shortfalls[effect["level"]]:
                 return found._replace(event=int(row))
     return None
@@ -122,13 +122,13 @@ def _scaled_cancel(evidence: Evidence) -> tuple[float, int] | None:
 
 def _scaled_order(evidence: Evidence) -> tuple[float, int] | None:
     """A level has the right number of orders, and would have the right size if its newest ones were rescaled."""
-    differences, symptoms = evidence.replay.differences, evidence.incident.of(Check.BOOK)
+    differences, symptoms = evidence.replay.alignment.differences, evidence.incident.of(Check.BOOK)
     if len(symptoms) > 20 or evidence.counters_differ:
         return None
     for symptom in symptoms[:8]:
         row = differences[(differences["snapshot"] == symptom.snapshot) & (differences["level"] == symptom.level)][0]
         orders, qty = (values[::-1] for values in evidence.queue_before(symptom))
-        change, added = row["expected"] - row["actual"], evidence.replay.order_event[orders]
+        change, added = row["expected"] - row["actual"], evidence.replay.log.order_event[orders]
         if row["expected_orders"] in (row["actual_orders"], MISSING) and abs(change) not in qty:
             for scaled in (evidence.events.qty[added], np.cumsum(qty)):
                 if found := _first(_unit(_ratio(scaled, scaled + change)), added):
