@@ -74,7 +74,7 @@ def test_what_was_asked_for_and_is_absent_is_reported(market, store):
         (lambda day: {"n": 1}, ["n"]),
         (lambda day: pd.Series({"n": 1}), ["n"]),
         (lambda day: 1, ["value"]),
-        (lambda day: day.check().health, ["passed", "anomalies", "degraded"]),
+        (lambda day: day.check().health, ["passed", "anomalies", "degraded", "proved"]),
         (lambda day: day.check().summary[["failed"]], ["check", "failed"]),
         (lambda day: day.trades.query("side == 'buy'")[["qty"]], ["qty"]),
         (lambda day: day.trades.groupby("side").agg({"qty": ["sum", "max"]}), ["side", "qty_sum", "qty_max"]),

@@ -15,7 +15,7 @@ def folders(tmp_path_factory):
 
 def test_check_exits_0_when_sound_and_1_on_errors(folders, capsys):
     assert main(["check", folders[0]]) == 0
-    assert "Snapshots passed before repair: 100.00%" in capsys.readouterr().out
+    assert "of the day proved" in capsys.readouterr().out
     assert main(["check", folders[1], "--json"]) == 1
     report = json.loads(capsys.readouterr().out)
     assert (report["ok"], report["findings"][0]["cause"], report["summary"]["cum_volume"]["status"]) == (

@@ -110,10 +110,6 @@ class Symptom(NamedTuple):
         """By how much the rebuild's or the row's number is below the expected one; 0 unless both are counts."""
         return self.expected - self.actual if isinstance(self.expected, int) and isinstance(self.actual, int) else 0
 
-    def among(self, kinds: tuple[Check | Sign, ...]) -> bool:
-        """Whether it comes from any of these checks, or is any of these signs."""
-        return any(kind is self.check or kind is self.sign for kind in kinds)
-
     def sort_key(self) -> tuple[int, int]:
         """Sorts symptoms as they occur. Many snapshots can share one position."""
         return self.position, self.snapshot

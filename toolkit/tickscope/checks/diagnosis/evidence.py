@@ -111,7 +111,11 @@ class Evidence:
                 return self.counters_differ or any(short < 0 for short in self.shortfalls.values())
             case Fault.LOST_CANCEL:
                 return self.counters_differ or any(short > 0 for short in self.shortfalls.values())
-            case Fault.SIZE_UNIT | Fault.CANCEL_REMAINDER | Fault.REPEATED_ROW:
+            case Fault.SIZE_UNIT | Fault.CANCEL_REMAINDER:
+                # They change no count of rows. A stray lost add among very many symptoms says nothing against them.
+                lost = sum(self.adds.never_added(each.order_id) for each in self.incident.of(Sign.UNKNOWN_ID))
+                return self.uncounted.trades > 0 or lost > len(self.incident.symptoms) / 100
+            case Fault.REPEATED_ROW:
                 return self.uncounted.trades > 0
         return False
 

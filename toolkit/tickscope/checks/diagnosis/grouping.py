@@ -37,7 +37,15 @@ _QUIET = 60 * SECOND
 """A lasting fault is over once this much time has passed without a symptom."""
 _SETTLING = 30 * SECOND
 """Repairs take this long to catch up after a lasting fault."""
-_OF_STALE_LEVELS = (Check.BOOK, Check.QUEUE, Check.PRIORITY, Sign.CROSSED, Sign.CANCEL_SIZE, Sign.OVERFILL)
+_OF_STALE_LEVELS = (
+    Sign.LEVEL_SIZE,
+    Sign.LEVEL_ORDERS,
+    Sign.QUEUE,
+    Sign.SKIPPED_ORDER,
+    Sign.CROSSED,
+    Sign.CANCEL_SIZE,
+    Sign.OVERFILL,
+)
 """What a level can show that was left wrong some time ago."""
 
 
@@ -64,8 +72,10 @@ def group_faults(replay: Replay, symptoms: list[Symptom], shifts: list[Shift]) -
         if patterns.spoils_day(replay, everything) and (found := shifted_clock(Evidence(replay, everything, adds))):
             return [Diagnosed(everything, found)], []
         faults, rest = _take_outages(replay, everything, incidents, adds)
-        # A fault that spoils the whole day makes some silences look like outages too.
-        if len(rest.symptoms) > len(symptoms) / 2 and (found := _whole_day_fault(replay, incidents, adds)):
+        # A fault that spoils the whole day makes some silences look like outages. A real one leaves most snapshots
+        # outside it to pass, unless nothing repairs the book.
+        explained = faults and (len(rest.snapshots) <= len(everything.snapshots) / 2 or not replay.alignment.repairs)
+        if not explained and (found := _whole_day_fault(replay, incidents, adds)):
             return [Diagnosed(everything, found)], []
         if faults:
             incidents = gather(replay, rest)
@@ -87,9 +97,10 @@ def _take_outages(
     for outage in find_outages(replay, everything, adds):
         assert outage.span
         start, end = outage.span
-        # Rows that are stamped late leave a silence too, and a wrong unit throws the snapshots out of place.
+        # Rows that are stamped late leave a silence too, and a wrong price unit throws the snapshots out of place.
         around = (each for each in incidents if each.between(replay, start, end + _SETTLING)[0].symptoms)
-        if not any(diagnose(Evidence(replay, each, adds)).cause.systematic for each in around):
+        causes = (diagnose(Evidence(replay, each, adds)).cause for each in around)
+        if not any(cause in (Fault.SHIFTED_CLOCK, Fault.PRICE_UNIT) for cause in causes):
             inside, rest = rest.between(replay, start, end)
             faults.append(Diagnosed(inside, outage))
     return faults, rest
@@ -159,7 +170,7 @@ class _Lasting:
             return False
         if first.check is Check.AUCTION:
             return True  # an auction draws on levels that no snapshot has shown
-        return first.level != MISSING and first.among(_OF_STALE_LEVELS) and self._never_put_right(first, over)
+        return first.level != MISSING and first.sign in _OF_STALE_LEVELS and self._never_put_right(first, over)
 
     def _began_in(self, adds: Adds, order_id: int) -> bool:
         """Whether an order was added, or by its id should have been, while the fault lasted."""

@@ -1,5 +1,6 @@
 """Gather symptoms into incidents, one for each fault, however far apart in the day it shows."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
@@ -25,7 +26,7 @@ class Incident:
 
     def of(self, *kinds: Check | Sign) -> list[Symptom]:
         """The symptoms of these checks or signs."""
-        return [symptom for symptom in self.symptoms if symptom.among(kinds)]
+        return [symptom for symptom in self.symptoms if symptom.sign in kinds or symptom.check in kinds]
 
     def between(self, replay: Replay, start: int, end: int) -> tuple["Incident", "Incident"]:
         """The part from one time to another, and the rest."""
@@ -149,9 +150,14 @@ class _Links:
                     yield i, gap_of[symptom.order_id]
                 size = (ASK if events.side[symptom.event] < 0 else BID, int(events.qty[symptom.event]))
                 showed = by_size[size] if symptom.level == MISSING else by_level[symptom.level, True]
-                yield from [(i, j) for j in showed if self.interval[j] <= self.interval[i]][-1:]
+                earlier = bisect_right(showed, self.interval[i], key=self.interval.__getitem__)
+                if earlier:
+                    yield i, showed[earlier - 1]
             elif symptom.sign in (Sign.SKIPPED_ORDER, Sign.CANCEL_SIZE):
-                yield from [(i, j) for j in by_level[symptom.level, False] if self.interval[j] >= self.interval[i]][:1]
+                showed = by_level[symptom.level, False]
+                later = bisect_left(showed, self.interval[i], key=self.interval.__getitem__)
+                if later < len(showed):
+                    yield i, showed[later]
 
     def _comes_of(self, symptom: Symptom, crossed: Symptom) -> bool:
         """A crossed book makes trades skip the queue while it lasts, and spoils the call if it lasts until one."""
@@ -166,7 +172,7 @@ class _Links:
             before, latest[symptom.level] = latest.get(symptom.level), i
             if before is not None:
                 between = self.compared[self.interval[before] + 1 : self.interval[i]]
-                if not in_view(self.replay, symptom.level, between).any():
+                if not (len(between) and in_view(self.replay, symptom.level, between).any()):
                     yield i, before
 
     def _by_totals(self) -> Iterator[Link]:

@@ -139,6 +139,6 @@ def _shown_by_stale_orders(replay: Replay, everything: Incident, rows: Array) ->
     for stale in everything.of(Sign.CROSSED, Sign.SKIPPED_ORDER)[:1]:
         i = int(np.searchsorted(replay.timeline.position_after(rows), stale.position))
         around = np.append(lengths[max(i - 50, 1) : i], lengths[i + 1 : i + 51])
-        if i > 0 and len(around) >= 50 and lengths[i] > 2 * around.max():
+        if len(around) >= 50 and lengths[i] > 2 * around.max():
             return [i]
     return []

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tickscope.checks.diagnosis.evidence import Diagnosis, Evidence, Fault
-from tickscope.checks.result import Check, Sign
+from tickscope.checks.result import Check, Sign, Symptom
 from tickscope.engine import Cause
 from tickscope.model import MISSING, Array, Kind, flag
 
@@ -121,16 +121,21 @@ def _scaled_cancel(evidence: Evidence) -> tuple[float, int] | None:
 
 
 def _scaled_order(evidence: Evidence) -> tuple[float, int] | None:
-    """A level has the right number of orders, and would have the right size if its newest ones were rescaled."""
-    differences, symptoms = evidence.replay.alignment.differences, evidence.incident.of(Check.BOOK)
+    """Rescaling orders explains most of the levels that differ. Among many levels, one can fit by chance."""
+    symptoms = evidence.incident.of(Check.BOOK)
     if len(symptoms) > 20 or evidence.counters_differ:
         return None
-    for symptom in symptoms[:8]:
-        row = differences[(differences["snapshot"] == symptom.snapshot) & (differences["level"] == symptom.level)][0]
-        orders, qty = (values[::-1] for values in evidence.queue_before(symptom))
-        change, added = row["expected"] - row["actual"], evidence.replay.log.order_event[orders]
-        if row["expected_orders"] in (row["actual_orders"], MISSING) and abs(change) not in qty:
-            for scaled in (evidence.events.qty[added], np.cumsum(qty)):
-                if found := _first(_unit(_ratio(scaled, scaled + change)), added):
-                    return found
-    return None
+    fits = [found for symptom in symptoms[:8] if (found := _scaled_newest(evidence, symptom))]
+    return fits[0] if fits and len(fits) >= len(symptoms[:8]) / 2 else None
+
+
+def _scaled_newest(evidence: Evidence, symptom: Symptom) -> tuple[float, int] | None:
+    """A level has the right number of orders, and would have the right size if its newest ones were rescaled."""
+    differences = evidence.replay.alignment.differences
+    row = differences[(differences["snapshot"] == symptom.snapshot) & (differences["level"] == symptom.level)][0]
+    orders, qty = (values[::-1] for values in evidence.queue_before(symptom))
+    change, added = row["expected"] - row["actual"], evidence.replay.log.order_event[orders]
+    if row["expected_orders"] not in (row["actual_orders"], MISSING) or abs(change) in qty:
+        return None
+    found = (_first(_unit(_ratio(each, each + change)), added) for each in (evidence.events.qty[added], np.cumsum(qty)))
+    return next(filter(None, found), None)
