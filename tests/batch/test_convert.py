@@ -1,5 +1,6 @@
 """Adding to a store, bad input, and kills."""
 
+import gzip
 import os
 import random
 import shutil
@@ -12,7 +13,7 @@ import filelock
 import pytest
 
 import tickscope
-from tests.batch.markets import ORDERS, TRADES, contents, edit_lines, small_feeds, small_market
+from tests.batch.markets import ORDERS, SNAPSHOTS, TRADES, contents, edit_lines, small_feeds, small_market
 from tickscope.batch import conversion
 from tickscope.batch.selection import Selection
 from tickscope.batch.store import Store, is_store
@@ -118,6 +119,29 @@ def test_a_damaged_file_fails_its_date_until_it_is_mended(market, store, tmp_pat
     shutil.copy(market / "20240301" / TRADES, source / "20240301")
     tickscope.convert(source, target)
     assert tables(target) == tables(store)
+
+
+BAD_DOWNLOADS = {
+    "empty": lambda good: b"",
+    "header only": lambda good: good.splitlines(keepends=True)[0],
+    "error page": lambda good: b"<!DOCTYPE html>\n<html><body><h1>502 Bad Gateway</h1></body></html>\n",
+    "gzip": gzip.compress,
+}
+
+
+@pytest.mark.parametrize("name", [ORDERS, SNAPSHOTS])
+@pytest.mark.parametrize("bad", BAD_DOWNLOADS)
+def test_a_day_with_a_bad_download_is_not_added_and_the_good_one_then_is(market, store, tmp_path, bad, name):
+    source, target = shutil.copytree(market / "20240301", tmp_path / "20240301"), tmp_path / "store"
+    good = (source / name).read_bytes()
+    (source / name).write_bytes(BAD_DOWNLOADS[bad](good))
+    for _ in range(2):
+        with pytest.raises(tickscope.DataError, match=name):
+            tickscope.convert(source, target)
+    assert not (target / "events").exists()
+    (source / name).write_bytes(good)
+    assert tickscope.convert(source, target)["status"].tolist() == ["added"] * 4
+    assert tables(target).items() <= tables(store).items()
 
 
 def test_a_damaged_file_of_one_symbol_fails_that_symbol_alone(market, tmp_path):
