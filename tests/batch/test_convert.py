@@ -17,8 +17,8 @@ from tests.batch.markets import ORDERS, SNAPSHOTS, TRADES, contents, edit_lines,
 from tickscope.batch import conversion
 from tickscope.batch.selection import Selection
 from tickscope.batch.store import Store, is_store
-from tickscope.readers.writing import write_vendor
 from tickscope.scanning import FailedDaysWarning
+from tickscope.writers.vendors import write_vendor
 
 
 def tables(store):

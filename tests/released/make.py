@@ -46,6 +46,7 @@ VENDOR_FILES = {
     "STOCK": _databento("STOCK", 2, "2024-07-01T14:00"),  # New York, in summer
     "FUTURE": _databento("FUTURE", 1, "2024-03-01T15:00"),  # Chicago, by day
     "EVENING": _databento("EVENING", 1, "2024-03-01T01:00"),  # Chicago, on the evening before
+    "SUNDAY": _databento("SUNDAY", 1, "2024-03-03T23:10"),  # Chicago, in Monday's session, which it dated Sunday
     "OIL": _databento("OIL", 57, "2024-07-01T09:00"),  # a venue that the release showed in UTC
     "LOBS": {
         _LOBSTER.format("message"): [

@@ -9,7 +9,7 @@ from enum import StrEnum
 from functools import cache, partial
 from typing import NamedTuple
 
-from tickscope.batch import commit, parquet, receipts
+from tickscope.batch import commit, night_sessions, parquet, receipts
 from tickscope.batch.outcomes import Failure, with_progress
 from tickscope.batch.parquet import DamagedFile, Entry
 from tickscope.batch.partition import Partition, partitioned, split_by_date
@@ -23,6 +23,10 @@ _THREADS = min(os.cpu_count() or 1, 4)
 """Each holds one symbol-day in memory."""
 _DIFFERENT = (
     "The store holds different data for this day, and keeps it. Pass overwrite=True (--overwrite) to replace it."
+)
+_STORED_EARLIER = (
+    "An earlier release stored the start of this trading day under its calendar date, {}. "
+    "To have whole trading days, convert into a new store."
 )
 _UNDATED = 'The files give no date, and a store is arranged by date. Pass date="YYYY-MM-DD".'
 _LOST = "its entry was lost with a damaged days.parquet. Convert that day again."
@@ -72,10 +76,11 @@ class Conversion:
         return bool(entries)
 
     def _convert(self, reading: Reading, date: dt.date | None = None) -> bool:
-        """False, with nothing written, if files that are named for `date` turn out to hold other dates."""
+        """False, with nothing written, if files that are named for `date` turn out not to be just that date's."""
         receipt = receipts.name_for(reading, self._selection)
         with partitioned(reading, self._store.path / WORK, date) as partition:
-            if date and any(day.date not in (date, None) for day in partition.days):
+            other_dates = {day.date for day in partition.days} - {date, None}
+            if date and (other_dates or night_sessions.spans_files(reading)):
                 return False
             days = [day for day in partition.days if day.date is None or self._selection.wants(day.date)]
             draft, pool = commit.new_draft(self._store), ThreadPoolExecutor(_THREADS)
@@ -109,16 +114,31 @@ class Conversion:
             failed = {"symbol": day.symbol, "error": failure.cause} if listed else None
             return day, Outcome(Status.FAILED, failed, failure)
 
+        if clash := self._under_earlier_date(day, feed, partition):
+            return clash
         # This same conversion may have added part of the day, before it found the rest under another date's name.
         new = not self._holds(day) or (day in self._outcomes and self._outcomes[day].status is Status.ADDED)
         if not (new or self._overwrite) and (stored := self._stored_feed(day)):
-            if parquet.checksum(stored) != entry["checksum"]:
+            listed_as, same = self._entries(day.date)[day.symbol], parquet.checksum(stored) == entry["checksum"]
+            if not (same or night_sessions.completes(entry, listed_as)):
                 return day, Outcome(Status.FAILED, None, Failure.of(DataError(_DIFFERENT)))
             # The same rows are written again only to add their channel's gaps, which `symbol=` cannot see.
-            if stored.gaps or not feed.gaps:
-                return day, Outcome(Status.UNCHANGED, self._entries(day.date)[day.symbol])
+            if same and (stored.gaps or not feed.gaps):
+                return day, Outcome(Status.UNCHANGED, listed_as)
         draft.write_day(day, entry, tables)
         return day, Outcome(Status.ADDED if new else Status.REPLACED, entry)
+
+    def _under_earlier_date(self, day: SymbolDay, feed: Feed, partition: Partition) -> tuple[SymbolDay, Outcome] | None:
+        """The outcome of a day whose evening version 1 stored by its calendar date, which must not count twice."""
+        for earlier in filter(self._holds, night_sessions.days_before(day, feed)):
+            entry = self._entries(earlier.date)[earlier.symbol]
+            replaced_now = self._overwrite and earlier in partition.days and self._selection.wants(earlier.date)
+            stored = night_sessions.by_calendar_date(entry) and not replaced_now and self._stored_feed(earlier)
+            if stored and night_sessions.same_but_for_date(stored, feed):
+                return earlier, Outcome(Status.UNCHANGED, entry)
+            if stored and night_sessions.overlap(stored, feed):
+                return day, Outcome(Status.FAILED, None, Failure.of(DataError(_STORED_EARLIER.format(earlier.date))))
+        return None
 
     def _holds(self, day: SymbolDay) -> bool:
         """Whether the store lists the day as converted, and has its files."""

@@ -1,0 +1,36 @@
+"""A CME trading day begins at 17:00 in Chicago, so the vendor's files, cut at midnight UTC, each hold parts of two."""
+
+import shutil
+
+import pytest
+
+import tickscope
+from tests.released.test_released import RELEASE
+
+
+def write_file(folder, date, *times, symbol="ESH4"):
+    rows = [f"{date}T{time}:00.1Z,{date}T{time}:00.1Z,1,7,{symbol},A,B,99.75,1,128,{n},{n}" for time, n in times]
+    header = "ts_recv,ts_event,publisher_id,instrument_id,symbol,action,side,price,size,flags,sequence,order_id"
+    folder.mkdir(exist_ok=True)
+    (folder / f"glbx-mdp3-{date.replace('-', '')}.mbo.csv").write_text("\n".join([header, *rows, ""]), encoding="utf-8")
+
+
+def summary(done):
+    return [(row.date.day, row.status, row.events) for row in done.itertuples()]
+
+
+def test_a_day_gets_its_evening_from_the_file_before_whenever_its_own_arrives(tmp_path):
+    files = tmp_path / "files"
+    write_file(files, "2024-02-29", ("15:00", 1), ("23:30", 2))
+    assert summary(tickscope.convert(files, tmp_path / "daily")) == [(29, "added", 1), (1, "added", 1)]
+    write_file(files, "2024-03-01", ("15:00", 3))
+    assert summary(tickscope.convert(files, tmp_path / "daily")) == [(29, "unchanged", 1), (1, "replaced", 2)]
+    assert summary(tickscope.convert(files, tmp_path / "friday", start="2024-03-01")) == [(1, "added", 2)]
+
+
+def test_an_evening_that_version_1_stored_by_its_calendar_date_is_not_stored_twice(tmp_path):
+    store, files = shutil.copytree(RELEASE / "store", tmp_path / "store"), tmp_path / "files"
+    write_file(files, "2024-03-04", ("15:00", 9), symbol="SUNDAY")
+    with pytest.raises(tickscope.DataError, match="under its calendar date, 2024-03-03"):
+        tickscope.convert([RELEASE / "vendor" / "SUNDAY" / "mbo.csv", files], store)
+    assert summary(tickscope.convert(files, store)) == [(4, "added", 1)]
