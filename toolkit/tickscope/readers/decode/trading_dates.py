@@ -54,13 +54,13 @@ def row_times(
         zone, clock, day = zone_of_stamps(cells, venue), time[rows], np.maximum(date[rows], 0)
         dated = clock >= DAY
         # A saved day states its date, or else lies on one calendar date.
-        has_night = venue.day_starts is not None and "ordering" not in cells
+        has_night = venue.day_starts is not None and not cells.settled["saved"]
         if has_night and not dated.all():
             day = np.where(day == 0, day_number(wanted), day)
             day = np.where(dated, day, _calendar_days(cells, venue, clock, day))
         wall = to_wall(clock, zone) if written.in_utc else np.where(dated, clock, clock + day * DAY)
         instants = clock if written.in_utc else to_instant(wall, zone)
-        by_venue = venue.trading_dates(instants) if venue.zone and "ordering" not in cells else wall // DAY
+        by_venue = venue.trading_dates(instants) if venue.zone and not cells.settled["saved"] else wall // DAY
         # A date column beside full stamps is the trading date, unless the venue's own trading day says otherwise.
         keeps_stated = (stated[rows] == MISSING) | ((stated[rows] > 0) & (not has_night))
         date[rows] = np.where(keeps_stated, stated[rows], np.where(wall >= DAY, by_venue, 0))
