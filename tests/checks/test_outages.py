@@ -7,6 +7,8 @@ import pytest
 
 import tickscope
 from tickscope import faults
+from tickscope.batch.builtin_scans import health
+from tickscope.cli import main
 from tickscope.day import Day
 from tickscope.engine import time_of
 from tickscope.model import Kind, Snapshots
@@ -85,6 +87,14 @@ def test_a_day_that_is_cut_short_is_proved_only_so_far(moutai):
     assert moutai.check().verdict() == "600519 2023-02-01: no errors, and all of the day proved"
     morning = without(moutai, ORDERS + TRADES, "12:00", "23:00", snapshots=True).check()
     assert morning.health.proved == pytest.approx(120 / 237, abs=0.001)
+
+
+def test_the_health_scan_and_the_command_say_how_much_was_proved(tmp_path, capsys):
+    broken = without(tickscope.sample("calm"), [], "10:00", "10:30", snapshots=True)
+    folder = broken.save(tmp_path / "day")
+    assert main(["check", str(folder)]) == 0
+    assert "no errors found, but only 87.3" in capsys.readouterr().out
+    assert health(broken)["proved"].tolist() == [pytest.approx(207 / 237, abs=0.001)]
 
 
 def test_without_orders_or_snapshots_nothing_is_proved(moutai):

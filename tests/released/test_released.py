@@ -20,8 +20,7 @@ each_day = pytest.mark.parametrize("symbol", VENDOR_FILES)
 
 
 def assert_verifies(day, baseline):
-    """New replay rules or checks may be named as changes. The data and what came of it may not."""
-    assert set(day.verify(baseline).changed) <= {"engine", "method"}
+    assert day.verify(baseline).changed == []
 
 
 @each_day
@@ -41,8 +40,7 @@ def test_a_saved_day_is_what_the_release_showed(symbol):
 @each_day
 def test_the_vendors_files_still_match_their_baseline_and_case(symbol, tmp_path):
     day = tickscope.load(RELEASE / "vendor" / symbol)
-    if str(day.date) == REPORTS[symbol]["date"]:
-        assert_verifies(day, RELEASE / "baselines" / f"{symbol}.json")
+    assert_verifies(day, RELEASE / "baselines" / f"{symbol}.json")
     case = day.case(shutil.copy(RELEASE / "cases" / f"{symbol}.yaml", tmp_path))
     [note] = case.notes
     assert (case.mismatch, note.exact, note.position) == (None, True, day.trades["position"][0])

@@ -22,6 +22,7 @@ def health(day: "Day", tolerance: int = 0) -> pd.DataFrame:
     columns = {
         "ok": report.ok,
         "errors": len(errors),
+        "proved": report.health.proved,
         "passed": report.health.passed,
         "degraded": report.health.degraded,
         "anomalies": sum(report.health.anomalies.values()),

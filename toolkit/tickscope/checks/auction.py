@@ -19,7 +19,8 @@ def auction(replay: Replay) -> Result:
     if replay.alignment.start is not Start.OPEN:
         return Result(note="after a late start, not all the orders in an auction are known")
     indicated = replay.auctions.indicated
-    shown, rebuilt = (indicated[name][:, : 3 if replay.snapshots.depth > 1 else 2] for name in ("shown", "rebuilt"))
+    fields = 3 if replay.snapshots.depth > 1 else 2  # the surplus stands at the second level
+    shown, rebuilt = indicated["shown"][:, :fields], indicated["rebuilt"][:, :fields]
     wrong = (shown != rebuilt).any(axis=1)
     positions, rows = indicated["position"], indicated["snapshot"]
     symptoms = [_symptom(replay, shown[i], rebuilt[i], positions[i], rows[i]) for i in first_rows(wrong)]
@@ -43,10 +44,11 @@ def _auctions(replay: Replay) -> Iterator[tuple[int, tuple[int, int]]]:
     unsided = np.flatnonzero((tape.side == 0) & ~replay.events.has(flag.TAPE_ONLY)[tape.event])
     last_time = max(replay.span[1], replay.snapshots.time.max(initial=0))
     shown_after = replay.snapshots.time[replay.alignment.compared].max(initial=0)
-    for start, end in phases.spans(Phase.OPENING_AUCTION, Phase.CLOSING_AUCTION, Phase.HALT):
+    for start, end in phases.spans(*(phase for phase in Phase if phase.is_call)):
         if end > last_time:
             continue
         trading_next = phases.at(end) == Phase.CONTINUOUS
+        # Before a break, the auction's trades can be stamped minutes late.
         after = end + (SECOND if trading_next else 240 * SECOND)
         prints = unsided[(tape.time[unsided] >= end - SECOND) & (tape.time[unsided] < after)]
         if len(prints):

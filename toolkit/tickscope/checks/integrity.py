@@ -67,16 +67,11 @@ def _earlier_orders(replay: Replay, faulty: Array) -> Iterator[Symptom]:
 
 def _past_usual_limit(replay: Replay) -> Iterator[Symptom]:
     """Only a limit that the data states can fault a price, since a code does not say whether today has one."""
-    instrument = replay.instrument
-    if instrument.limit_up or not (instrument.prev_close and replay.market.limits and replay.market.rules.tick):
+    market, close, prices = replay.market, replay.instrument.prev_close, replay.log.prices
+    if replay.instrument.limit_up or not (close and market.limits and market.rules.limits):
         return
-    widest = max(replay.market.rules.limits)
-    low, high = (
-        percent_of(instrument.prev_close, percent, replay.market.tick) for percent in (100 - widest, 100 + widest)
-    )
-    if (
-        rows := _priced_at(replay, (replay.log.prices > 0) & ((replay.log.prices < low) | (replay.log.prices > high)))
-    ).any():
+    low, high = (percent_of(close, 100 + way * max(market.rules.limits), market.tick) for way in (-1, 1))
+    if (rows := _priced_at(replay, (prices > 0) & ((prices < low) | (prices > high)))).any():
         usual = f"the board's usual limits, {price_text(replay, low)} and {price_text(replay, high)}"
         yield _info(replay, Sign.PAST_LIMIT, rows, f"had a price beyond {usual}. The files do not say if they apply")
 
@@ -122,32 +117,30 @@ def _describe(replay: Replay, sign: Sign, i: int) -> Symptom:
     effects = replay.log.effects[timeline.effect_end[position - 1] : timeline.effect_end[position]]
     order_id, side = _order_named(replay, i, effects, sign is Sign.UNKNOWN_ID)
     level = replay.log.level_at(BID if side > 0 else ASK, price) if price else MISSING
-    size = replay.instrument.size_text
+    sized, priced = f"{event} of {replay.instrument.size_text(qty)}", f"{event} at {price_text(replay, price)}"
     expected: Value = None
     actual: Value = qty
     match sign:
         case Sign.UNKNOWN_ID if order_id:
-            actual, message = order_id, f"{event} of {size(qty)} names order {order_id}, which is not in the book."
+            actual, message = order_id, f"{sized} names order {order_id}, which is not in the book."
         case Sign.UNKNOWN_ID:
-            actual, message = None, f"{event} of {size(qty)} finds no such volume in the book."
+            actual, message = None, f"{sized} finds no such volume in the book."
         case Sign.REPEATED_ID:
             actual, message = order_id, f"Order {order_id} is added while it is still in the book."
         case Sign.OVERFILL | Sign.CANCEL_SIZE if len(effects):
             expected, level = int(-effects["change"].max()), int(effects["level"][-1]) if level == MISSING else level
-            message = f"{event} of {size(qty)} meets an order that has {size(expected)} left."
+            message = f"{sized} meets an order that has {replay.instrument.size_text(expected)} left."
         case Sign.OVERFILL | Sign.CANCEL_SIZE:
-            message = f"{event} of {size(qty)} meets an order that has less left."
+            message = f"{sized} meets an order that has less left."
         case Sign.FILL_PRICE:
             rests = int(replay.log.levels["price"][effects["level"][-1]])
             expected, actual = replay.instrument.to_currency(rests), replay.instrument.to_currency(price)
-            message = (
-                f"{event} at {price_text(replay, price)} fills an order that rests at {price_text(replay, rests)}."
-            )
+            message = f"{priced} fills an order that rests at {price_text(replay, rests)}."
         case Sign.BAD_SIZE:
-            message = f"{event} has a size of {size(qty)}."
+            message = f"{event} has a size of {replay.instrument.size_text(qty)}."
         case _:
             actual, wrong = replay.instrument.to_currency(price), sign.removeprefix("price ")
-            message = f"{event} at {price_text(replay, price)} is {wrong}."
+            message = f"{priced} is {wrong}."
     return Symptom(Check.INTEGRITY, sign, message, position, expected, actual, event=i, level=level, order_id=order_id)
 
 
@@ -158,6 +151,7 @@ def _order_named(replay: Replay, i: int, effects: Array, unknown: bool) -> tuple
         return int(events.id[i]), int(events.side[i])
     side = -int(events.side[i]) or 1
     if unknown:
+        # If the resting order was filled after all, it is the other one that is unknown.
         filled = events.id[replay.log.order_event[effects["order"][effects["order"] >= 0]]]
         aggressor = replay.log.outcome[i] == Outcome.UNKNOWN_AGGRESSOR
         side = -side if aggressor or (events.buy_id[i] if side > 0 else events.sell_id[i]) in filled else side

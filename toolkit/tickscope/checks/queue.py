@@ -20,27 +20,20 @@ def queue(replay: Replay) -> Result:
         return Result(note="the data has no orders to rebuild queues from")
     rows = np.flatnonzero(replay.alignment.compared & ~replay.alignment.mismatched)
     first = replay.snapshot_position[rows]
-    last = np.minimum(
-        timeline.position_after(replay.alignment.window[rows, 1] - 1), np.append(first[1:], timeline.size)
-    )
-    found = np.empty((len(rows), 2), np.int64)
-    best = np.ascontiguousarray(snapshots.qty[rows, :, 0])
-    _compare_all(
-        Lines.empty(replay), timeline.effect_end, first, np.maximum(last, first), snapshots.queue[rows], best, found
-    )
+    window_end = timeline.position_after(replay.alignment.window[rows, 1] - 1)
+    last = np.maximum(np.minimum(window_end, np.append(first[1:], timeline.size)), first)
+    found, best = np.empty((len(rows), 2), np.int64), np.ascontiguousarray(snapshots.qty[rows, :, 0])
+    _compare_all(Lines.empty(replay), timeline.effect_end, first, last, snapshots.queue[rows], best, found)
     compared, differing = np.zeros((2, snapshots.size), bool)
     compared[rows], differing[rows] = (found != _UNKNOWN).any(axis=1), (found >= 0).any(axis=1)
 
-    symptoms = []
+    symptoms, size = [], replay.instrument.size_text
     for i in first_rows(differing[rows])[:2000]:
         k, side = int(rows[i]), int(np.argmax(found[i] >= 0))
         place, level = int(found[i, side]), replay.log.level_at(side, snapshots.price[k, side, 0])
         sizes = replay.log.queues.queue(level, timeline.effect_end[first[i]])[1]
         shown, ours = int(snapshots.queue[k, side][place]), int(sizes[place : place + 1].sum())
-        where, size = (
-            f"Order {place + 1} in the exchange's queue at {level_text(replay, level)}",
-            replay.instrument.size_text,
-        )
+        where = f"Order {place + 1} in the exchange's queue at {level_text(replay, level)}"
         message = f"{where} is for {size(shown)}, and the rebuild's for {size(ours)}."
         symptoms.append(Symptom(Check.QUEUE, Sign.QUEUE, message, int(first[i]), shown, ours, k, level=level))
     return Result.of_snapshots(compared, differing, "snapshots", symptoms)

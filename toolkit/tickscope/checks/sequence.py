@@ -76,9 +76,8 @@ def _channel_gaps(replay: Replay) -> Iterator[Symptom]:
     """A gap in the channel may have held only other symbols' rows. Where there are snapshots, they tell."""
     for gap in replay.feed.gaps:
         start, until = replay.position_at(np.array([gap.start, gap.end])).tolist()
-        severity = (
-            Severity.INFO if replay.alignment.compared[replay.snapshots.time >= gap.end].any() else Severity.ERROR
-        )
+        tested = replay.alignment.compared[replay.snapshots.time >= gap.end].any()
+        severity = Severity.INFO if tested else Severity.ERROR
         message = f"{_missing_text(gap.first, gap.last)[:-1]} from this symbol's channel."
         yield Symptom(Check.SEQUENCE, Sign.GAP, message, start, gap.first, gap.last + 1, until=until, severity=severity)
 
@@ -99,11 +98,8 @@ def _backwards(replay: Replay) -> Iterator[Symptom]:
     back = first_rows(time[1:] < time[:-1])
     harmless = replay.feed.ordering is Ordering.FILE
     for i in back[:1] if harmless else back:
-        before, now, event = (
-            replay.instrument.clock_text(time[i]),
-            replay.instrument.clock_text(time[i + 1]),
-            int(rows[i + 1]),
-        )
+        before, now = map(replay.instrument.clock_text, time[i : i + 2])
+        event = int(rows[i + 1])
         message, position = f"Time runs backwards, from {before} to {now}", int(replay.timeline.position_after(event))
         symptom = Symptom(Check.SEQUENCE, Sign.TIME_BACKWARDS, f"{message}.", position, before, now, event=event)
         if harmless:
@@ -136,13 +132,9 @@ def _repeats(replay: Replay) -> Iterator[Symptom]:
 def _blanks(replay: Replay) -> Iterator[Symptom]:
     """Snapshots that show nothing in the middle of trading, once there has been a book, as in an unannounced halt."""
     snapshots, shapes = replay.snapshots, replay.snapshots.shapes()
-    trading = [replay.market.phases.at(snapshots.time + seconds * SECOND) == Phase.CONTINUOUS for seconds in (-5, 5)]
+    before, after = (replay.market.phases.at(snapshots.time + s * SECOND) == Phase.CONTINUOUS for s in (-5, 5))
     blank = (
-        (shapes == Shape.EMPTY)
-        & trading[0]
-        & trading[1]
-        & ~replay.alignment.compared
-        & (np.cumsum(shapes == Shape.BOOK) > 0)
+        (shapes == Shape.EMPTY) & before & after & ~replay.alignment.compared & (np.cumsum(shapes == Shape.BOOK) > 0)
     )
     if blank.any() and replay.market.rules.window:
         message = f"Did not compare {plural(int(blank.sum()), 'empty snapshot')} in continuous trading."
@@ -154,11 +146,11 @@ def _snapshot_holes(replay: Replay) -> Iterator[Symptom]:
     snapshots = replay.snapshots
     if not snapshots.size or not replay.events.size:
         return
-    times = [replay.span[0], *snapshots.time.tolist(), replay.span[1]]
-    positions = [0, *replay.snapshot_position.tolist(), replay.timeline.size]
+    times = np.concatenate([replay.span[:1], snapshots.time, replay.span[1:]])
+    positions = np.concatenate([[0], replay.snapshot_position, [replay.timeline.size]])
     holes = first_rows(unwatched(replay, np.arange(snapshots.size)))
     for i in holes[:_MOST_HOLES]:
-        start, end = replay.instrument.clock_text(times[i]), replay.instrument.clock_text(times[i + 1])
+        start, end = map(replay.instrument.clock_text, times[i : i + 2])
         if i == snapshots.size:
             message = f"The snapshots end at {start}, and the events go on to {end}, unproved."
         else:
@@ -174,6 +166,7 @@ def _late(replay: Replay) -> Iterator[Symptom]:
     events, late = replay.events, []
     if replay.feed.ordering not in (Ordering.SHARED, Ordering.PER_STREAM):
         return
+    # Each file is a stream, or two where its trades have numbers of their own.
     streams = events.source * 2 + (events.of(Kind.TRADE) & (replay.feed.ordering is Ordering.PER_STREAM))
     numbered = (events.line > 0) & (events.seq != MISSING)
     for stream in range(streams.max(initial=0) + 1):

@@ -75,21 +75,21 @@ class ReportView(Report):
         time, price = _price_line(self, 4000)
         traces = [
             go.Scatter(
-                x=_stamps(replay.instrument.timestamps(time)),
+                x=theme.axis_times(replay, time),
                 y=price,
                 name="price",
                 line={"color": palette.text, "width": 1},
             )
         ]
         for state, spans in self.timeline.groupby("state", observed=True):
-            edges = [_stamps(spans[name]) for name in ("start", "end")]
+            edges = [theme.axis_times(replay, _instants(spans[name])) for name in ("start", "end")]
             x = [value for span in zip(*edges, strict=True) for value in (*span, None)]
             line = {"color": _COLOURS[str(state)][:7], "width": 14}
             traces.append(go.Scatter(x=x, y=[0] * len(x), yaxis="y2", name=str(state), mode="lines", line=line))
         errors = _errors(self)
         marks = {"mode": "markers", "marker": {"symbol": "triangle-down", "size": 11, "color": _BAD}}
         text = [theme.plain(message).replace(". ", ".<br>") for message in errors["message"]]
-        at = _stamps(errors["time"])
+        at = theme.axis_times(replay, _instants(errors["time"]))
         traces.append(
             go.Scatter(x=at, y=[1] * len(at), yaxis="y2", name="error", text=text, hoverinfo="x+text", **marks)
         )
@@ -112,6 +112,11 @@ class ReportView(Report):
             bad=_BAD,
         )
         return str(page)
+
+    def _ipython_display_(self) -> None:
+        from tickscope.views.player.findings import display_report
+
+        display_report(self, self._repr_html_())
 
 
 def check(replay: Replay, tolerance: float = 0) -> ReportView:
@@ -139,11 +144,6 @@ def _errors(report: Report) -> pd.DataFrame:
 
 def _instants(times: pd.Series) -> Array:
     return pd.DatetimeIndex(times).asi8
-
-
-def _stamps(times: pd.Series | pd.DatetimeIndex) -> list[str]:
-    """Times as a Plotly date axis reads them: on the exchange's clock, whatever the browser's zone."""
-    return pd.DatetimeIndex(times).strftime("%Y-%m-%dT%H:%M:%S.%f").tolist()
 
 
 def _price_line(report: Report, points: int) -> tuple[Array, Array]:

@@ -11,10 +11,11 @@ _MANY = 10
 
 
 def shifted_clock(evidence: Evidence) -> Diagnosis | None:
-    """The trades' stamps disagree with the snapshots', or the events' stamps with their own sequence numbers."""
+    """The trades' stamps disagree with the snapshots', or the events' stamps with their own sequence numbers.
+
+    A steady lag of a few seconds never gets this far: the replay allows for it, and `sell_pressure` reports it.
+    """
     incident = evidence.incident
-    if incident.of(Sign.LAG):
-        return Diagnosis(Fault.SHIFTED_CLOCK, "")
     backwards = [symptom.event for symptom in incident.of(Sign.TIME_BACKWARDS)]
     if lag := _trades_after_orders(evidence, backwards):
         sentence = f"Trades are stamped some {_lag_text(lag)} than the orders around them: a shifted clock."

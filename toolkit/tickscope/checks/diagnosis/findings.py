@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tickscope.checks.diagnosis.clock import shifted_clock
-from tickscope.checks.diagnosis.evidence import Adds, Diagnosis, Evidence, Fault
+from tickscope.checks.diagnosis.evidence import Diagnosis, Fault
 from tickscope.checks.diagnosis.grouping import group_faults
 from tickscope.checks.diagnosis.incidents import Incident
 from tickscope.checks.diagnosis.side_totals import Shift, hidden_shifts
@@ -12,23 +11,15 @@ from tickscope.checks.result import SIZE_SIGNS, Check, Severity, Sign, Symptom, 
 from tickscope.engine import Replay, moment_at
 from tickscope.model import BID, MISSING, SECOND
 
-_SPEAKERS = (
-    Check.SELL_PRESSURE,
-    Check.CUM_VOLUME,
-    Check.BOOK,
-    Check.LAST_PRICE,
-    Check.AUCTION,
-    Check.QUEUE,
-    Check.INTEGRITY,
-    Check.SEQUENCE,
-    Check.PRIORITY,
-)
+_OF_SNAPSHOTS = (Check.SELL_PRESSURE, Check.CUM_VOLUME, Check.BOOK, Check.LAST_PRICE, Check.AUCTION, Check.QUEUE)
+_SPEAKERS = (*_OF_SNAPSHOTS, Check.INTEGRITY, Check.SEQUENCE, Check.PRIORITY)
 """Of the checks that a fault tripped, the first of these speaks for it."""
 _OWN_CAUSES = {
     Sign.REPEATED_EVENT: Fault.REPEATED_ROW,
     Sign.REPEATED_SNAPSHOT: Fault.REPEATED_ROW,
     Sign.LATE_ROW: Fault.LATE_ROW,
     Sign.NO_SNAPSHOTS: Fault.OUTAGE,
+    Sign.LAG: Fault.SHIFTED_CLOCK,
 }
 """Symptoms that are their own explanation."""
 _MOST_SHIFTS = 20
@@ -72,6 +63,7 @@ def find_faults(replay: Replay, symptoms: list[Symptom]) -> list[Finding]:
     outages = [fault.diagnosis.span for fault in faults if fault.diagnosis.span]
     for symptom in alone:
         finding = _finding(replay, Incident([symptom]), _own_diagnosis(replay, symptom))
+        # Snapshots that are missing along with the events belong to that outage.
         middle = (finding.time + finding.end) // 2
         if symptom.sign is not Sign.NO_SNAPSHOTS or not any(start <= middle <= end for start, end in outages):
             findings.append(finding)
@@ -86,8 +78,6 @@ def _stands_alone(symptom: Symptom) -> bool:
 
 
 def _own_diagnosis(replay: Replay, symptom: Symptom) -> Diagnosis | None:
-    if symptom.sign is Sign.LAG:
-        return shifted_clock(Evidence(replay, Incident([symptom]), Adds(replay)))
     if symptom.sign is Sign.NO_SNAPSHOTS and symptom.position == replay.snapshot_position[-1]:
         return Diagnosis(Fault.ENDS_EARLY, "")
     return Diagnosis(_OWN_CAUSES[symptom.sign], "") if symptom.sign in _OWN_CAUSES else None
@@ -97,12 +87,10 @@ def _out_of_sight(replay: Replay, shifts: list[Shift]) -> Iterator[Finding]:
     """Side totals never fail a snapshot, so what only they show is information."""
     for count, shift in enumerate(shifts[:_MOST_SHIFTS], 1):
         sign = Sign.BID_TOTAL if shift.side == BID else Sign.ASK_TOTAL
-        cause, row, way = (
-            (Fault.LOST_ADD, "add", "above") if shift.change > 0 else (Fault.LOST_CANCEL, "cancel", "below")
-        )
-        size = replay.instrument.size_text(abs(shift.change))
+        cause, row = (Fault.LOST_ADD, "add") if shift.change > 0 else (Fault.LOST_CANCEL, "cancel")
+        by = f"{replay.instrument.size_text(abs(shift.change))} {'above' if shift.change > 0 else 'below'}"
         message = (
-            f"From here the snapshots' {sign} is {size} {way} the rebuild's, as if a deep order's {row} "
+            f"From here the snapshots' {sign} is {by} the rebuild's, as if a deep order's {row} "
             "were missing. No level that a snapshot shows is affected."
         )
         if count == _MOST_SHIFTS < len(shifts):
@@ -129,9 +117,8 @@ def _finding(replay: Replay, incident: Incident, diagnosis: Diagnosis | None) ->
     elif diagnosis:
         sentences.append(diagnosis.sentence)
         if (first_shown := _time_of(replay, incident.symptoms[0])) > start + 60 * SECOND:
-            sentences.append(
-                f"It was out of sight until {replay.instrument.clock_text(first_shown)[:8]}; the side totals date it."
-            )
+            until = replay.instrument.clock_text(first_shown)[:8]
+            sentences.append(f"It was out of sight until {until}; the side totals date it.")
     # A snapshot's stamp can be a second from the state that it shows, and a row must name one moment.
     start = moment_at(replay, position, start).time
 
@@ -169,16 +156,12 @@ def _for_users(replay: Replay, sign: Sign, value: Value) -> Value:
 
 def _rank(symptom: Symptom, cause: Fault | None) -> tuple[bool, int]:
     """Sorts first the symptom that best speaks for a fault: one that shows its cause, then by check."""
-    match cause:
-        case Fault.PRICE_UNIT | Fault.SIDES_SWAPPED:
-            beside_the_point = symptom.check is Check.CUM_VOLUME
-        case Fault.LOST_ADD:
-            beside_the_point = symptom.check is Check.BOOK and symptom.shortfall < 0
-        case Fault.LOST_CANCEL:
-            beside_the_point = symptom.check is Check.BOOK and symptom.shortfall > 0
-        case _:
-            beside_the_point = False
-    return beside_the_point, _SPEAKERS.index(symptom.check)
+    misleading = (
+        (cause in (Fault.PRICE_UNIT, Fault.SIDES_SWAPPED) and symptom.check is Check.CUM_VOLUME)
+        or (cause is Fault.LOST_ADD and symptom.check is Check.BOOK and symptom.shortfall < 0)
+        or (cause is Fault.LOST_CANCEL and symptom.check is Check.BOOK and symptom.shortfall > 0)
+    )
+    return misleading, _SPEAKERS.index(symptom.check)
 
 
 def _time_of(replay: Replay, symptom: Symptom) -> int:

@@ -37,16 +37,8 @@ _QUIET = 60 * SECOND
 """A lasting fault is over once this much time has passed without a symptom."""
 _SETTLING = 30 * SECOND
 """Repairs take this long to catch up after a lasting fault."""
-_OF_STALE_LEVELS = (
-    Sign.LEVEL_SIZE,
-    Sign.LEVEL_ORDERS,
-    Sign.QUEUE,
-    Sign.SKIPPED_ORDER,
-    Sign.CROSSED,
-    Sign.CANCEL_SIZE,
-    Sign.OVERFILL,
-)
-"""What a level can show that was left wrong some time ago."""
+_OF_THE_ROW = (Sign.UNKNOWN_ID, Sign.REPEATED_ID, Sign.BAD_SIZE, Sign.FILL_PRICE, Sign.OFF_TICK, Sign.PAST_LIMIT)
+"""Signs that something is wrong with an event itself, whatever was left wrong at its level."""
 
 
 @dataclass
@@ -64,7 +56,10 @@ def diagnose(evidence: Evidence) -> Diagnosis:
 
 
 def group_faults(replay: Replay, symptoms: list[Symptom], shifts: list[Shift]) -> tuple[list[Diagnosed], list[Shift]]:
-    """The day's faults, and the shifts in the side totals that none of them explains."""
+    """The day's faults, and the shifts in the side totals that none of them explains.
+
+    The wider an explanation, the sooner it is tried: the whole day, then outages, then each incident.
+    """
     everything, adds = Incident(sorted(symptoms, key=Symptom.sort_key), shifts), Adds(replay)
     incidents = gather(replay, everything)
     faults: list[Diagnosed] = []
@@ -97,11 +92,12 @@ def _take_outages(
     for outage in find_outages(replay, everything, adds):
         assert outage.span
         start, end = outage.span
+        first, stop, settled = (replay.timeline.position_at(np.array([start - 1, end, end + _SETTLING])) + 1).tolist()
         # Rows that are stamped late leave a silence too, and a wrong price unit throws the snapshots out of place.
-        around = (each for each in incidents if each.between(replay, start, end + _SETTLING)[0].symptoms)
+        around = (each for each in incidents if any(first <= s.position < settled for s in each.symptoms))
         causes = (diagnose(Evidence(replay, each, adds)).cause for each in around)
         if not any(cause in (Fault.SHIFTED_CLOCK, Fault.PRICE_UNIT) for cause in causes):
-            inside, rest = rest.between(replay, start, end)
+            inside, rest = rest.split(replay, range(first, stop))
             faults.append(Diagnosed(inside, outage))
     return faults, rest
 
@@ -153,6 +149,7 @@ class _Lasting:
         self.levels |= {symptom.level for symptom in incident.symptoms}
 
     def explains(self, evidence: Evidence, cause: Fault, clock: PlayClock) -> bool:
+        """Whether an incident, which by itself would have this cause, is more of this fault or its damage."""
         replay, incident, over = self.replay, evidence.incident, self.end + _SETTLING
         first = incident.symptoms[0]
         time = replay.timeline.time_at(first.position)
@@ -170,7 +167,7 @@ class _Lasting:
             return False
         if first.check is Check.AUCTION:
             return True  # an auction draws on levels that no snapshot has shown
-        return first.level != MISSING and first.sign in _OF_STALE_LEVELS and self._never_put_right(first, over)
+        return first.level != MISSING and first.sign not in _OF_THE_ROW and self._never_put_right(first, over)
 
     def _began_in(self, adds: Adds, order_id: int) -> bool:
         """Whether an order was added, or by its id should have been, while the fault lasted."""
@@ -182,12 +179,8 @@ class _Lasting:
 
     def _never_put_right(self, symptom: Symptom, over: int) -> bool:
         """Whether no snapshot has shown the level since the fault, or it still holds volume that a repair gave it."""
-        replay = self.replay
-        since = (
-            replay.alignment.compared & (replay.snapshots.time > over) & (replay.snapshot_position < symptom.position)
-        )
-        if not in_view(replay, symptom.level, np.flatnonzero(since)).any():
+        replay, level = self.replay, symptom.level
+        since = (replay.snapshots.time > over) & (replay.snapshot_position < symptom.position)
+        if not in_view(replay, level, np.flatnonzero(since & replay.alignment.compared)).any():
             return True
-        return (
-            symptom.level in self.levels and replay.ladder(symptom.position - 1).levels[symptom.level]["anonymous"] > 0
-        )
+        return level in self.levels and replay.ladder(symptom.position - 1).levels[level]["anonymous"] > 0

@@ -28,14 +28,13 @@ class Incident:
         """The symptoms of these checks or signs."""
         return [symptom for symptom in self.symptoms if symptom.sign in kinds or symptom.check in kinds]
 
-    def between(self, replay: Replay, start: int, end: int) -> tuple["Incident", "Incident"]:
-        """The part from one time to another, and the rest."""
-        first, last = replay.timeline.position_at(np.array([start - 1, end])).tolist()
+    def split(self, replay: Replay, positions: range) -> tuple["Incident", "Incident"]:
+        """The part at these positions, and the rest."""
         inside, outside = Incident(), Incident()
         for symptom in self.symptoms:
-            (inside if first < symptom.position <= last else outside).symptoms.append(symptom)
+            (inside if int(symptom.position) in positions else outside).symptoms.append(symptom)
         for shift in self.shifts:
-            (inside if first < replay.snapshot_position[shift.first] <= last else outside).shifts.append(shift)
+            (inside if int(replay.snapshot_position[shift.first]) in positions else outside).shifts.append(shift)
         return inside, outside
 
     @property
