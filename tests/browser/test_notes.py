@@ -47,6 +47,7 @@ def test_notes_are_added_turned_to_edited_and_deleted_and_stay_text(notebook, tm
     screen.button("Add note").click()
     page.keyboard.type("**b**\n")
     page.keyboard.insert_text(HOSTILE)
+    expect(page.locator(".jp-Cell")).to_have_count(1)  # no key that was typed reached the notebook
     screen.field("Tags, with commas between").fill("<i>one, two")
     screen.field("Pin to").select_option("price")
     screen.field("Price or order id").fill("29.80")

@@ -184,6 +184,13 @@ def test_the_size_scale_is_no_difference(path):
     assert Day(finer).case(path).mismatch is None
 
 
+def test_bonds_that_were_counted_in_the_feeds_lots_are_no_difference(path):
+    feed = DAY.replay.feed
+    in_lots = replace(feed, instrument=replace(feed.instrument, symbol="113050", venue="SSE"))
+    Day(in_lots).case(path)
+    assert Day(replace(in_lots, events=feed.events.replace(qty=feed.events.qty * 10))).case(path).mismatch is None
+
+
 def test_a_session_that_was_dated_by_the_calendar_is_no_difference(path):
     feed = DAY.replay.feed
     DAY.case(path)

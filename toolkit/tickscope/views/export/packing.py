@@ -1,4 +1,4 @@
-"""A column as an offline page holds it, for `player/js/packing.js` to read: an outline, and its arrays as bytes."""
+"""A column as an exported page holds it, for `js/export/packing.js` to read: an outline, and its arrays as bytes."""
 
 from typing import Any
 

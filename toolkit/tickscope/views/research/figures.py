@@ -11,12 +11,11 @@ from tickscope.analysis import Anatomy, OrderStory, WhatIf, words_for
 from tickscope.engine import Replay
 from tickscope.model import SECOND, Array
 from tickscope.views.research.summaries import order_name, size_text
-from tickscope.views.theme import THEMES, Palette, axis_times, faded, layout, one_of, palette_for, time_axis
+from tickscope.views.theme import THEMES, Json, Palette, axis_times, faded, layout, one_of, palette_for, time_axis
 
 _MOST_POINTS = 2000
 _MOST_BARS = 120
 _GREY = "#757f8d"
-Spec = dict[str, Any]
 
 
 def anatomy_figure(replay: Replay, found: Anatomy, palette_name: str, theme: str) -> go.Figure:
@@ -28,22 +27,23 @@ def anatomy_figure(replay: Replay, found: Anatomy, palette_name: str, theme: str
     aggressor, resting = (palette.sell, palette.buy) if down else (palette.buy, palette.sell)
     has_book = pd.notna(found.depth["starting"])
     traces = [_trade_prices(replay, time[0], time[-1], palette), _sweep_marks(replay, found, aggressor, palette)]
-    kept = _extremes(series["bid_depth"].to_numpy(), series["ask_depth"].to_numpy())
-    for name, column, colour in (("bids", "bid_depth", palette.buy), ("offers", "ask_depth", palette.sell)):
-        if has_book:
-            traces.append(_steps(replay, time[kept], series[column].iloc[kept], name, colour, yaxis="y2"))
+    if has_book:
+        kept = series.iloc[_extremes(series["bid_depth"].to_numpy(), series["ask_depth"].to_numpy())]
+        x = axis_times(replay, _instants(kept["time"]))
+        traces.append(_steps(x, kept["bid_depth"], "bids", palette.buy, yaxis="y2"))
+        traces.append(_steps(x, kept["ask_depth"], "offers", palette.sell, yaxis="y2"))
     # Neighbouring samples share a bar, so that the bars stay wide enough to see.
     group = np.arange(len(time) - 1) // math.ceil((len(time) - 1) / _MOST_BARS)
     edges = np.append(time[:-1][np.diff(group, prepend=-1) > 0], time[-1])
     flows = (("sold" if down else "bought", "traded", aggressor), (f"{words.bid}s pulled", "pulled", resting))
     for name, column, colour in flows:
         if series[column].notna().any():
-            bars = {"x": _x(replay, edges[:-1]), "y": np.bincount(group, series[column].iloc[1:]), "offset": 0}
+            bars = {"x": axis_times(replay, edges[:-1]), "y": np.bincount(group, series[column].iloc[1:]), "offset": 0}
             style = {"width": np.diff(edges) / 1e6, "marker": {"color": colour, "line": {"width": 0}}, "yaxis": "y3"}
             traces.append(go.Bar(name=name, hovertemplate="%{y:,}", **bars, **style))
     shade = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}, "layer": "below"}
-    x0, x1 = _x(replay, _instants(pd.Series([found.start, found.trough])))
-    settings: Spec = {
+    x0, x1 = axis_times(replay, _instants(pd.Series([found.start, found.trough])))
+    settings: Json = {
         "xaxis": {**time_axis(replay, time[0], time[-1]), "domain": [0, 0.68 if has_book else 1], "anchor": "y3"},
         "yaxis": {"domain": [0.56 if has_book else 0.32, 1], **_price_axis(replay)},
         "yaxis2": {"domain": [0.28, 0.51], "title": "depth", "rangemode": "tozero", "visible": has_book},
@@ -74,15 +74,15 @@ def _sweep_marks(replay: Replay, found: Anatomy, colour: str, palette: Palette) 
     size = 6 + 12 * np.sqrt(sweeps["qty"] / sweeps["qty"].max())
     marker = {"color": faded(colour, 0.7), "size": size, "line": {"color": palette.paper, "width": 1}}
     name = f"largest {words_for(found.direction == 'down').sell} orders"
-    x = _x(replay, _instants(sweeps["time"]))
+    x = axis_times(replay, _instants(sweeps["time"]))
     return go.Scatter(
         x=x, y=sweeps["last_price"], name=name, mode="markers", marker=marker, text=text, hoverinfo="x+text"
     )
 
 
-def _mark_signs(replay: Replay, found: Anatomy, settings: Spec, palette: Palette) -> None:
+def _mark_signs(replay: Replay, found: Anatomy, settings: Json, palette: Palette) -> None:
     seen = found.signs[found.signs["seen"].fillna(False)]
-    for rank, (name, x) in enumerate(zip(seen.index, _x(replay, _instants(seen["time"])), strict=True)):
+    for rank, (name, x) in enumerate(zip(seen.index, axis_times(replay, _instants(seen["time"])), strict=True)):
         line = {"color": palette.muted, "width": 1, "dash": "dot"}
         settings["shapes"].append({"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line})
         # The label goes to whichever edge is further from the price.
@@ -146,13 +146,13 @@ def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette
         "customdata": fills["qty"],
         "hovertemplate": "%{customdata:,} at %{y}",
     }
-    ahead = queue["ahead"].astype(float)
+    x, ahead = axis_times(replay, time), queue["ahead"].astype(float)
     traces = [
         _trade_prices(replay, start, end, palette),
-        _steps(replay, time, queue["price"], "its price", colour, dash="dash"),
-        go.Scatter(x=_x(replay, _instants(fills["time"])), y=fills["price"], name="fills", **marks),
-        _steps(replay, time, ahead, f"{replay.instrument.unit} ahead", palette.accent, yaxis="y2", fill="tozeroy"),
-        _steps(replay, time, queue["remaining"], "unfilled", colour, yaxis="y2"),
+        _steps(x, queue["price"], "its price", colour, line_dash="dash"),
+        go.Scatter(x=axis_times(replay, _instants(fills["time"])), y=fills["price"], name="fills", **marks),
+        _steps(x, ahead, f"{replay.instrument.unit} ahead", palette.accent, yaxis="y2", fill="tozeroy"),
+        _steps(x, queue["remaining"], "unfilled", colour, yaxis="y2"),
     ]
     settings = {
         "xaxis": {**time_axis(replay, start, end), "anchor": "y2"},
@@ -171,10 +171,11 @@ def _palette(replay: Replay, name: str, theme: str) -> Palette:
 
 def _figure(traces: list[go.Scatter | go.Bar], palette: Palette, **settings: Any) -> go.Figure:
     """Empty traces are left out, so that the legend names only what is drawn."""
-    return go.Figure([trace for trace in traces if len(trace.x)], layout(palette, **settings))
+    tools = {"bgcolor": palette.paper, "color": faded(palette.muted, 0.6), "activecolor": palette.accent}
+    return go.Figure([trace for trace in traces if len(trace.x)], layout(palette, modebar=tools, **settings))
 
 
-def _price_axis(replay: Replay) -> Spec:
+def _price_axis(replay: Replay) -> Json:
     return {"title": "price", "tickformat": f".{replay.market.decimals}f"}
 
 
@@ -183,23 +184,13 @@ def _trade_prices(replay: Replay, start: int, end: int, palette: Palette) -> go.
     prints = slice(int(np.searchsorted(tape.time, start)), int(np.searchsorted(tape.time, end, "right")))
     time, price = tape.time[prints], replay.instrument.to_currency(tape.price[prints])
     kept = _extremes(price)
-    return _steps(replay, time[kept], price[kept], "trade price", palette.text, width=1)
+    return _steps(axis_times(replay, time[kept]), price[kept], "trade price", palette.text, line_width=1)
 
 
-def _steps(
-    replay: Replay,
-    time: Array,
-    values: Array | pd.Series,
-    name: str,
-    colour: str,
-    width: float = 1.5,
-    dash: str = "solid",
-    **more: Any,
-) -> go.Scatter:
-    line = {"color": colour, "width": width, "dash": dash, "shape": "hv"}
-    return go.Scatter(
-        x=_x(replay, time), y=values, name=name, mode="lines", line=line, fillcolor=faded(colour, 0.15), **more
-    )
+def _steps(x: list[str], y: Array | pd.Series, name: str, colour: str, **settings: Any) -> go.Scatter:
+    """A line that keeps each value until the next. `settings` are Plotly's, such as `line_dash`."""
+    line = {"color": colour, "width": 1.5, "shape": "hv"}
+    return go.Scatter(x=x, y=y, name=name, mode="lines", line=line, fillcolor=faded(colour, 0.15)).update(**settings)
 
 
 def _extremes(*lines: Array) -> Array:
@@ -217,8 +208,3 @@ def _extremes(*lines: Array) -> Array:
 
 def _instants(times: pd.Series) -> Array:
     return pd.DatetimeIndex(times).as_unit("ns").asi8
-
-
-def _x(replay: Replay, instants: Array) -> list[str]:
-    """Times for a date axis."""
-    return axis_times(replay, instants)

@@ -1,4 +1,4 @@
-// Reads a column that Python's views/packing.py wrote.
+// Reads a column that Python's views/export/packing.py wrote.
 
 const READERS = { 1: "getInt8", 2: "getInt16", 4: "getInt32", 8: "getBigInt64" };
 

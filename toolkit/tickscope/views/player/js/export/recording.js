@@ -1,4 +1,4 @@
-// The source of an offline page: the same requests as a kernel answers, looked up among embedded frames.
+// The source of an exported page: the same requests as a kernel answers, looked up among embedded frames.
 
 import { clamp } from "../clock.js";
 
@@ -69,6 +69,7 @@ export class Recording {
     const { frame, clock } = this.transport;
     if (SECONDS[by]) {
       const t = clamp(clock.time(clock.played(frame.t) + count * SECONDS[by] * 1e9), ...clock.span);
+      // If the next kept step is further off than that, go to it, or the button would do nothing.
       const stuck = this.data.thinned && count > 0 && this.find(t) === this.find(frame.t);
       return this.show(Math.min(this.find(t) + Number(stuck), this.data.frames.length - 1), t);
     }

@@ -15,7 +15,7 @@ export class NoteForm {
     const cancel = el("button.ts-button.ts-text", { type: "button", word: "cancel", onclick: () => this.close() });
     this.node = el(
       "form.ts-note-form",
-      { hidden: "", "data-lm-suppress-shortcuts": "", onsubmit: (event) => (event.preventDefault(), this.save()) },
+      { hidden: "", onsubmit: (event) => (event.preventDefault(), this.save()) },
       this.text,
       el(".ts-note-bar", {}, this.tags, this.pin, this.target, cancel, save),
     );
