@@ -6,6 +6,7 @@ import pytest
 
 import tickscope
 from tests.released.test_released import RELEASE
+from tickscope.scanning import FailedDaysWarning
 
 
 def write_file(folder, date, *times, symbol="ESH4"):
@@ -34,3 +35,13 @@ def test_an_evening_that_version_1_stored_by_its_calendar_date_is_not_stored_twi
     with pytest.raises(tickscope.DataError, match="under its calendar date, 2024-03-03"):
         tickscope.convert([RELEASE / "vendor" / "SUNDAY" / "mbo.csv", files], store)
     assert summary(tickscope.convert(files, store)) == [(4, "added", 1)]
+
+
+def test_a_damaged_file_also_fails_the_day_whose_evening_it_holds(tmp_path):
+    files = tmp_path / "files"
+    for number, date in enumerate(["2024-02-27", "2024-02-28", "2024-02-29", "2024-03-01"], 1):
+        write_file(files, date, ("15:00", number))
+    (files / "glbx-mdp3-20240228.mbo.csv").write_bytes(b"")
+    with pytest.warns(FailedDaysWarning, match="20240228"):
+        done = tickscope.convert(files, tmp_path / "store")
+    assert done.query("status == 'added'")["date"].dt.day.tolist() == [27, 1]

@@ -42,6 +42,7 @@ class Channels:
         numbered = (events.seq > 0) & (events.seq < _BLOCKS << _BLOCK_BITS)
         rows = slice(None) if numbered.all() else numbered
         seq, (channel, numbers) = events.seq[rows], pd.factorize(part.channel[rows])
+        # Channel, symbol-day and block are packed into one integer, so that one call groups the rows by all three.
         key, codes = pd.factorize((channel * len(part.days) + part.day[rows]) * _BLOCKS + (seq >> _BLOCK_BITS))
         keys = []
         for code in codes.tolist():
@@ -64,9 +65,10 @@ class Channels:
                     self._gaps[day].append((channel, gaps))
 
     def _gaps_in(self, channel: Channel, blocks: list[int]) -> list[Gap]:
-        """None unless the numbers are nearly all consecutive, and are not each symbol's or stream's own count."""
+        """No gaps unless the numbers are nearly all consecutive, and are not each symbol's or stream's own count."""
         gaps: list[Gap] = []
-        rows, present, before = 0, 0, np.empty((2, 0), np.int64)
+        rows, present = 0, 0  # a number that repeats is present once
+        before = np.empty((2, 0), np.int64)  # the last number of the block before, and its time
         for block in blocks:
             [columns] = self._spill.read((channel, block))
             order = np.argsort(columns["seq"], kind="stable")

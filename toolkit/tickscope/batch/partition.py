@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO
 
+from tickscope.batch import night_sessions
 from tickscope.batch.channels import Channels
 from tickscope.batch.selection import Selection
 from tickscope.batch.spill import Spill
@@ -25,6 +26,7 @@ def split_by_date(reading: Reading, selection: Selection) -> dict[dt.date, Readi
     undated = groups.pop(None, [])
     if len(groups) < 2 or not all(isinstance(item, Path) for _, item in reading.items):
         return {}
+    # Files without a date in their name may be READMEs and the like. If they hold data, it could be any date's.
     others = _only(reading, undated)
     with closing(others.parts()) as parts:  # type: ignore[type-var]
         if next(parts, None) or others.origins or others.damaged:
@@ -33,7 +35,7 @@ def split_by_date(reading: Reading, selection: Selection) -> dict[dt.date, Readi
     return {date: _only(reading, groups[date]) for date in dates}
 
 
-def _only(reading: Reading, files: list[Any]) -> Reading:
+def _only(reading: Reading, files: list[tuple[str, Path, bool]]) -> Reading:
     narrowed = copy.copy(reading)
     narrowed.files = files
     return narrowed
@@ -45,7 +47,7 @@ class Partition:
     def __init__(self, reading: Reading, date: dt.date | None, scratch: Callable[[], IO[bytes]]) -> None:
         channels = Channels(scratch())
         self._reading, self._channels = reading, channels
-        self._spills: dict[Any, Spill[SymbolDay]] = {Events: Spill(scratch()), Snapshots: Spill(scratch())}
+        self._spills: dict[type[PartRows], Spill[SymbolDay]] = {Events: Spill(scratch()), Snapshots: Spill(scratch())}
         for part in reading.parts():
             if part.rows.size:
                 self._spills[type(part.rows)].add(part.days, part.day, part.rows._asdict())
@@ -73,20 +75,22 @@ class Partition:
     def _damaged_days(self) -> dict[SymbolDay, DataError]:
         """A damaged file spoils every day, but for what its name, its layout and its first rows rule out."""
         origins = {origin.path: origin for origin in self._reading.origins}
-        damage: dict[SymbolDay, DataError] = {}
-        of_symbol = defaultdict(list)
+        days_of = defaultdict(list)
         for day in self._keys:
-            of_symbol[day.symbol].append(day)
-        for path, error in reversed(self._reading.damaged):
+            days_of[day.symbol].append(day)
+        has_nights = night_sessions.spans_files(self._reading)
+        damage: dict[SymbolDay, DataError] = {}
+        for path, error in reversed(self._reading.damaged):  # so that each day is left with its first error
             seen, venue = (origins[path].facts, origins[path].layout.venue) if path in origins else ({}, "")
+            # The symbol and date in its name count only if the rows that could be read agree with them.
             symbol, date = normal_symbol(symbol_in_path(path)), named_date(path)
             symbol = symbol if all(day.symbol == symbol for day in seen) else ""
             date = date if all(day.date == date for day in seen) else None
-            spoiled = [
-                day
-                for day in (of_symbol[symbol] if symbol else self._keys)
-                if date in (None, day.date) and (symbol or not venue or venue_of(day.symbol) in (venue, ""))
-            ]
+            of_venue = (day for day in self._keys if not venue or venue_of(day.symbol) in (venue, ""))
+            spoiled = days_of[symbol] if symbol else list(of_venue)
+            if date:  # with night sessions, the file also holds the evening of the following trading date
+                following = min((day.date for day in spoiled if day.date and day.date > date), default=date)
+                spoiled = [day for day in spoiled if day.date in (date, following if has_nights else date)]
             damage |= dict.fromkeys([*spoiled, *self._keys.keys() & seen] or [SymbolDay(symbol, date)], error)
         return damage
 
