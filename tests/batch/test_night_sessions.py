@@ -12,8 +12,8 @@ from tickscope.scanning import FailedDaysWarning
 def write_file(folder, date, *times, symbol="ESH4"):
     rows = [f"{date}T{time}:00.1Z,{date}T{time}:00.1Z,1,7,{symbol},A,B,99.75,1,128,{n},{n}" for time, n in times]
     header = "ts_recv,ts_event,publisher_id,instrument_id,symbol,action,side,price,size,flags,sequence,order_id"
-    folder.mkdir(exist_ok=True)
-    (folder / f"glbx-mdp3-{date.replace('-', '')}.mbo.csv").write_text("\n".join([header, *rows, ""]), encoding="utf-8")
+    (folder / date).mkdir(parents=True)
+    (folder / date / "orders.csv").write_text("\n".join([header, *rows, ""]), encoding="utf-8")
 
 
 def summary(done):
@@ -41,7 +41,7 @@ def test_a_damaged_file_also_fails_the_day_whose_evening_it_holds(tmp_path):
     files = tmp_path / "files"
     for number, date in enumerate(["2024-02-27", "2024-02-28", "2024-02-29", "2024-03-01"], 1):
         write_file(files, date, ("15:00", number))
-    (files / "glbx-mdp3-20240228.mbo.csv").write_bytes(b"")
-    with pytest.warns(FailedDaysWarning, match="20240228"):
+    (files / "2024-02-28" / "orders.csv").write_bytes(b"")
+    with pytest.warns(FailedDaysWarning, match="orders.csv: it is empty"):
         done = tickscope.convert(files, tmp_path / "store")
     assert done.query("status == 'added'")["date"].dt.day.tolist() == [27, 1]

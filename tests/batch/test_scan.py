@@ -31,10 +31,8 @@ def test_dives_are_each_days_own_under_symbol_and_date(market, store):
 
 
 def test_vendor_files_give_the_same_rows_in_one_pass_and_leave_nothing(market, store, tmp_path, monkeypatch):
-    opened, real = [], Reading._open
-    monkeypatch.setattr(
-        Reading, "_open", lambda self, member, *more: opened.append(member.path) or real(self, member, *more)
-    )
+    opened, real = [], Reading._parts_of
+    monkeypatch.setattr(Reading, "_parts_of", lambda self, path, *more: opened.append(path) or real(self, path, *more))
     found = scan(market, "dives", scratch=tmp_path)
     assert len(opened) == len(set(opened)) == 10 and not list(tmp_path.iterdir())
     pd.testing.assert_frame_equal(found, scan(store, "dives"))

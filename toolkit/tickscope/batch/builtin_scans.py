@@ -22,8 +22,8 @@ def health(day: "Day", tolerance: int = 0) -> pd.DataFrame:
     columns = {
         "ok": report.ok,
         "errors": len(errors),
-        "proved": report.health.proved,
         "passed": report.health.passed,
+        "proved": report.health.proved,
         "degraded": report.health.degraded,
         "anomalies": sum(report.health.anomalies.values()),
         "gaps": len(day.replay.feed.gaps),

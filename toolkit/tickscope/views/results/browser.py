@@ -18,7 +18,7 @@ from tickscope.views.theme import FONT
 if TYPE_CHECKING:
     from tickscope.day import Day
 
-_PERCENTAGES = ("drop", "recovery", "passed", "degraded")
+_PERCENTAGES = ("drop", "recovery", "passed", "proved", "degraded")
 """Columns of fractions, which are shown as percentages."""
 _MAIN_TIMES = ("time", "start")
 """The first of these columns that a row has is its moment, the one that its `position` belongs to."""
