@@ -111,6 +111,13 @@ def test_a_typed_time_outside_the_data_is_named_and_moves_nothing(notebook):
     screen.at("10:00:01.000")
 
 
+@pytest.mark.parametrize("typed", ["100005", "１０：００：０５"])
+def test_a_time_may_be_typed_without_colons_or_in_full_width(notebook, typed):
+    screen = show(notebook, "days.lesson().player()")
+    screen.type_time(typed)
+    screen.at("10:00:05.000")
+
+
 def test_the_table_of_trades_shows_its_last_row(notebook):
     notebook.run("day.plot.trades('10:31', language='zh')")
     table = notebook.page.locator(".js-plotly-plot .table")

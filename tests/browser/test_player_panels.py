@@ -128,6 +128,15 @@ def test_a_day_past_midnight_plays_into_its_second_date(notebook):
     notebook.until("player.time.strftime('%d %T') == '02 00:00:12'")
 
 
+def test_the_clock_is_the_exchanges_on_both_sides_of_a_change(notebook):
+    screen = show(notebook, "days.clocks_go_back().player()")
+    screen.at("01:50:00.000")
+    assert screen.figure("tape")["x"] == ["2023-11-05T00:50:00.000000", "2023-11-05T01:10:00.000000"]
+    expect(screen.panel("volume").locator(".xtick").first).to_contain_text("EST")
+    screen.button("Step forward").click()
+    screen.at("01:10:00.000")
+
+
 _CUT_OFF = """root => [...root.querySelectorAll(".ts-legend > span")]
   .filter((entry) => {
     const [own, head] = [entry, entry.closest(".ts-head")].map((node) => node.getBoundingClientRect());

@@ -56,7 +56,9 @@ def test_every_kind_of_day_draws_at_every_kind_of_moment(kind, teaching):
         book = day.book(moment)
         for by in ("step", "event", "snapshot", "1s"):
             rungs = json.loads(assets.encode(body_at(scene, moment, by)))["ladder"]["rungs"]
-            assert [rung[7] for rung in rungs[10:] if rung[7]] == book.bids["qty"][:10].tolist()
+            assert [replay.instrument.to_size(rung[7]) for rung in rungs[10:] if rung[7]] == book.bids["qty"][
+                :10
+            ].tolist()
         assets.encode([scene.setup(), scene.layers(None, moment), trust_marks(scene.fmt, scene.span, moment)])
         assert still_svg(scene, moment).endswith("</svg>")
 
@@ -211,6 +213,20 @@ def test_chinese_size_axes_all_count_in_wan(day):
     axes = scene.layers(None, moment)["volume"]["layout"]["yaxis"], body_at(scene, moment)["depth"]["y"]
     for axis in axes:
         assert axis["ticktext"] == ["0", *(f"{value / 10_000:g}万" for value in axis["tickvals"][1:])]
+
+
+def test_fractions_of_a_coin_are_written_and_drawn_as_such():
+    day = days.coins()
+    scene = Scene(Formatter(day.replay), followed=(OrderTrace.of(day.replay, day.order(2)),))
+    before, after = (body_at(scene, moment_of(day.replay, time)) for time in ("10:00:05", "10:00:06"))
+    assert before["followed"] == ["Order 2, a buy: 0.003 at 10.01, with 0.005 ahead."]
+    assert (before["ladder"]["rungs"][10].size, before["depth"]["y"]["ticktext"]) == ("0.008", ["0", "0.01", "0.02"])
+    assert after["header"]["volume"] == "0.012 coins"
+    assert day.plot.volume().data[0].y[-1] == 0.012
+
+
+def test_a_level_update_is_captioned_as_one():
+    assert body(days.level_updates(), "10:00:03")["caption"] == "The bid at 10.00 shrank by 300."
 
 
 def test_a_ghost_stands_in_line_until_it_is_cancelled():

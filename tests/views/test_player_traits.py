@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import tickscope
+from tests import made
 from tests.views import days
 
 
@@ -16,6 +17,18 @@ def day():
 def test_it_opens_at_the_start_of_trading_or_after_a_scenarios_first_step(day):
     assert str(day.player().time) == "2024-03-01 09:30:00+08:00"
     assert days.lesson().player().position == 1
+
+
+def test_a_futures_session_opens_when_it_trades_and_counts_contracts():
+    day = days.evening_session()
+    player = day.player(window=(None, None))
+    assert [f"{time:%d %R}" for time in (day.player().time, *player.window)] == ["25 17:00", "25 16:10", "25 17:30"]
+    assert day.plot.volume().layout.yaxis.title.text == "Size (contracts)"
+
+
+def test_a_day_without_phases_opens_at_its_first_trade():
+    rows = [made.add("01:00:00", made.BUY, 10, 1, id) for id in range(1, 600)]
+    assert made.day([*rows, made.trade("18:00:00", made.SELL, 10, 1, buy=1)]).player().time.hour == 18
 
 
 def test_a_row_of_any_table_seeks_exactly(day):

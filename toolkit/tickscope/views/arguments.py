@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from numbers import Integral
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -10,9 +11,9 @@ from tickscope.engine import PlayClock, Replay, When, moment_of
 from tickscope.views.frames.order_trace import OrderTrace
 from tickscope.views.frames.time_window import whole_span
 
-TimeRange = tuple[When | None, When | None] | list[When | None] | When
+TimeRange: TypeAlias = tuple[When | None, When | None] | list[When | None] | When
 """A start and an end, either of which may be None; or a row that has both, such as a dive's."""
-Followable = int | str | OrderStory | pd.Series | Mapping[str, object] | tuple[object, ...]
+Followable: TypeAlias = int | str | OrderStory | pd.Series | Mapping[str, object] | tuple[object, ...]
 """An order's id, its story, or a row that has an `order_id`."""
 
 MOST_LEVELS = 50
@@ -27,7 +28,7 @@ def range_of(replay: Replay, which: TimeRange, name: str) -> tuple[int, int]:
     if len(which) != 2:
         raise ValueError(f"{name} is a start and an end, not {len(which)} values")
     clock = PlayClock.of(replay)
-    first, last = whole_span(clock)
+    first, last = whole_span(replay)
     start = first if which[0] is None else max(moment_of(replay, which[0]).time, first)
     end = last if which[1] is None else min(moment_of(replay, which[1]).time, last)
     if clock.played(start) >= clock.played(end):

@@ -45,7 +45,7 @@ class Scene:
 
     @cached_property
     def span(self) -> tuple[int, int]:
-        return (self.excerpt[0].time, self.excerpt[1].time) if self.excerpt else whole_span(self.clock)
+        return (self.excerpt[0].time, self.excerpt[1].time) if self.excerpt else whole_span(self.fmt.replay)
 
     def setup(self) -> Json:
         """What stays the same from frame to frame."""

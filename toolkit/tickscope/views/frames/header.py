@@ -3,14 +3,14 @@
 import numpy as np
 
 from tickscope.model import SECOND, Array, Phase
-from tickscope.views.frames.columns import Records, coded
+from tickscope.views.frames.columns import Records, coded, rows
 from tickscope.views.frames.frame_batch import FrameBatch
 
 
 def headers(batch: FrameBatch) -> Records:
     """The `last` price, its `change` and `trend`, `volume`, `turnover`, and `badges` with their kinds."""
     fmt, replay, tape, close = batch.fmt, batch.replay, batch.replay.tape, batch.replay.instrument.prev_close
-    traded = batch.prints > 0
+    traded, all_warnings = batch.prints > 0, rows(batch.warnings.values)
 
     def latest(values: Array) -> Array:
         """A column of the tape at each frame's last trade, or 0 before the first."""
@@ -34,7 +34,7 @@ def headers(batch: FrameBatch) -> Records:
         if traded and replay.market.limits and price in replay.market.limits:
             down = price == replay.market.limits[0]
             found.append(["sell" if down else "buy", fmt.say("limit_down" if down else "limit_up")])
-        return [*found, *map(list, batch.warnings.values[warnings].items())]
+        return [*found, *map(list, all_warnings[warnings].items())]
 
     last = traded, latest(tape.price)
     # The seek bar can reach a little past the data: just before the first event, or after the only stamp.

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from tickscope.engine import Moment, PlayClock
-from tickscope.model import SECOND, Array
+from tickscope.engine import Moment, PlayClock, Replay, per_day
+from tickscope.model import SECOND, Array, Kind, Phase, flag
 from tickscope.views import theme
 from tickscope.views.formatter import Formatter
 from tickscope.views.theme import Json
@@ -21,7 +21,7 @@ class TimeWindow:
         """The axis covers `span`, at a resolution of `columns`. Nothing after `until` is read, for any purpose."""
         self.fmt, self.replay, self.columns = fmt, fmt.replay, columns
         self.clock = PlayClock.of(self.replay)
-        self.start, self.end = span or whole_span(self.clock)
+        self.start, self.end = span or whole_span(self.replay)
         self.stop = self.end if until is None else min(self.end, until.time)
         """The last time that is drawn."""
         self.position = int(self.replay.position_at(self.stop))
@@ -107,9 +107,18 @@ class TimeWindow:
         }
 
 
-def whole_span(clock: PlayClock) -> tuple[int, int]:
-    """The day, with a little room if all of it has one stamp."""
-    return clock.start, clock.end if clock.length else clock.end + SECOND
+@per_day
+def whole_span(replay: Replay) -> tuple[int, int]:
+    """The times that a player covers: the day, with a little room if all of it has one stamp.
+
+    A file may open with the orders left from the last session, hours before anything happens. That wait is left out.
+    """
+    (start, end), events = replay.span, replay.events
+    if events.size and replay.market.phases.at(start) in (Phase.PRE_OPEN, Phase.CLOSED):
+        first_new = int(np.argmin(events.has(flag.RESTING) | events.of(Kind.CLEAR)))
+        if first_new:
+            start = int(replay.timeline.time_at(replay.timeline.position_after(first_new)))
+    return start, end if end > start else end + SECOND
 
 
 def legend_entry(name: str, glyph: str, colour: str) -> Json:

@@ -52,6 +52,6 @@ def still_svg(scene: Scene, moment: Moment, span: tuple[int, int] | None = None)
         window=window,
         header=rows(headers(batch))[0],
         rungs=rows(rungs(batch))[0],
-        chart={"width": _CHART_WIDTH, "height": _CHART_HEIGHT, "cursor": round(across(np.array(moment.time)))},
+        chart={"width": _CHART_WIDTH, "height": _CHART_HEIGHT, "cursor": int(across(batch.time)[0])},
         points=np.column_stack([across(tape.time[prints]), down]).round().astype(int).ravel().tolist(),
     )
