@@ -82,9 +82,10 @@ def clocks_go_back():
 
 def evening_session():
     """A futures file that opens with the book as it was a day before the session of 26 December."""
-    rows = [add("-06:00:00", BUY, 4800, 1, id, flags=flag.RESTING) for id in range(1, 600)]
-    rows += [add("16:10:00", SELL, 4801, 9, 600), trade("17:00:00", BUY, 4801, 2, sell=600)]
-    rows += [add("17:30:00", SELL, 4802, 5, 601)]
+    rows = [add("-06:00:00", BUY, 4800, 1, 1, flags=flag.RESTING)]
+    rows += [add("16:10:00", SELL, 4801, 9, id) for id in range(600, 1200)]
+    rows += [trade("17:00:00", BUY, 4801, 2, sell=600)]
+    rows += [add("17:30:00", SELL, 4802, 5, 2)]
     times = (
         pd.Timestamp("2023-12-25", tz="America/Chicago").value
         + pd.to_timedelta([row["time"] for row in rows]).as_unit("ns").asi8

@@ -21,7 +21,9 @@ class TimeWindow:
         """The axis covers `span`, at a resolution of `columns`. Nothing after `until` is read, for any purpose."""
         self.fmt, self.replay, self.columns = fmt, fmt.replay, columns
         self.clock = PlayClock.of(self.replay)
-        self.start, self.end = span or whole_span(self.replay)
+        span = span or whole_span(self.replay)
+        self.start: int = span[0]
+        self.end: int = span[1]
         self.stop = self.end if until is None else min(self.end, until.time)
         """The last time that is drawn."""
         self.position = int(self.replay.position_at(self.stop))

@@ -8,10 +8,11 @@ from IPython.display import display
 
 from tickscope.analysis import WhatIf
 from tickscope.cases import Case
-from tickscope.engine import Book, Moment, Replay, When, moment_at, moment_of, tables
+from tickscope.engine import Book, Moment, Replay, When, moment_of, moved, tables
 from tickscope.model import Phase
 from tickscope.views import assets
 from tickscope.views.arguments import Followable, TimeRange, range_of
+from tickscope.views.frames.time_window import whole_span
 from tickscope.views.player.channel import Channel
 from tickscope.views.player.state import PlayerState
 from tickscope.views.player.still import as_still, still_image
@@ -100,11 +101,11 @@ class Player(PlayerState):
 
 def _opening(replay: Replay, window: TimeRange | None) -> Moment:
     """The start of the window, or else of continuous trading. Where no phase says when that is, the first trade."""
-    (first, last), phases = replay.span, replay.market.phases
+    (first, last), phases = whole_span(replay), replay.market.phases
     if window is not None:
         time = range_of(replay, window, "window")[0]
     elif len(replay.steps) <= _SCENARIO_STEPS:
-        return moment_at(replay, int(replay.steps[:2][-1]), first)
+        return moved(replay, Moment(first, int(replay.position_at(first - 1))), 1)
     elif len(phases.start) == 1 and len(replay.tape.time):
         time = int(replay.tape.time[0])
     else:
