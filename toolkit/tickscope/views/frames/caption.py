@@ -18,23 +18,25 @@ _MOST_PRICES_NAMED = 3
 
 
 class _Step(NamedTuple):
-    """What lies between a moment and a little earlier."""
+    """What led to one frame: usually one step, or else one event or several steps, by how the player last moved."""
 
     position: int
     steps: int
+    """How many steps this covers, whole or in part."""
     whole: bool
     """Whether this is all of a step, and not one event of it."""
     first: int
     """Its events run from here up to `stop`."""
     stop: int
     first_print: int
+    """Its trades on the tape run from here up to `stop_print`."""
     stop_print: int
     volume: int
     inferred: bool
-    """Whether the order that caused the first print was never published."""
+    """Whether the order that caused the first trade was never published."""
     repaired: bool
     changes: list[tuple[int, int, int]]
-    """The side, the price and the change in shares of each level."""
+    """The side, the price and the change in size of each level."""
 
 
 def captions(batch: FrameBatch) -> list[str]:
@@ -53,8 +55,8 @@ def _steps(batch: FrameBatch) -> list[_Step]:
     begun, ended = replay.steps.searchsorted([batch.since, batch.position])
     steps = (ended - replay.steps.searchsorted(batch.since, "right") + 1) * (batch.since < batch.position)
     first_print = tape.count_at(batch.since)
-    traded, guessed = first_print < batch.prints, np.zeros(batch.count, bool)
-    guessed[traded] = inferred(replay, tape.event[first_print[traded]])
+    traded, by_inferred = first_print < batch.prints, np.zeros(batch.count, bool)
+    by_inferred[traded] = inferred(replay, tape.event[first_print[traded]])
     changed = list(zip(*(values.tolist() for values in changes[1:]), strict=True))
     found = Records(
         _Step,
@@ -66,7 +68,7 @@ def _steps(batch: FrameBatch) -> list[_Step]:
         first_print=first_print,
         stop_print=batch.prints,
         volume=range_sums(tape.qty, first_print, batch.prints),
-        inferred=guessed,
+        inferred=by_inferred,
         repaired=np.bincount(moment[effects["cause"] == Cause.REPAIR], minlength=batch.count) > 0,
         changes=Runs.counted(changed, np.bincount(changes.moment, minlength=batch.count)),
     )
@@ -88,11 +90,13 @@ def _action(fmt: Formatter, step: _Step) -> str:
 
 
 def _trading(fmt: Formatter, step: _Step) -> str:
+    """A step in which something traded."""
     replay, events, tape = fmt.replay, fmt.replay.events, fmt.replay.tape
     printed, added = slice(step.first_print, step.stop_print), events.kind.item(step.first) == Kind.ADD
     fills = _fills(fmt, tape.price[printed], tape.qty[printed])
     side = events.side.item(step.first) if added else tape.side.item(step.first_print)
     if side == 0:
+        # An auction's trades can be stamped a few seconds into continuous trading.
         lately = replay.market.phases.at(tape.time[step.first_print] - np.array([0, 5 * SECOND])).tolist()
         return fmt.say("traded" if set(lately) == {Phase.CONTINUOUS} else "uncrossed", fills=fills)
 
@@ -110,7 +114,7 @@ def _trading(fmt: Formatter, step: _Step) -> str:
     text = fmt.say("took", order=order, fills=fills)
     if rests:
         return text + fmt.say("rests", amount=fmt.amount(rests[0][1]), price=fmt.price(rests[0][0]))
-    return text + fmt.say("rest_cancelled") * cancelled
+    return text + fmt.say("rest_cancelled") if cancelled else text
 
 
 def _fills(fmt: Formatter, price: Array, qty: Array) -> str:
@@ -140,6 +144,7 @@ def _without_effect(fmt: Formatter, given: Instruction) -> str:
 
 
 def _quoting(fmt: Formatter, step: _Step) -> str:
+    """A step in which nothing traded."""
     events, event, changes = fmt.replay.events, step.first, step.changes
     kind, flags = events.kind.item(event), events.flags.item(event)
     given = order_as_given(fmt.replay, event)
