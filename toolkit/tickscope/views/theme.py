@@ -132,11 +132,6 @@ def axis_times(replay: Replay, times: Array | list[int]) -> list[str]:
     return np.datetime_as_string(shown.view("datetime64[ns]"), "us").tolist()
 
 
-def stamps(times: Array | list[int]) -> list[str]:
-    """Wall-clock times as a Plotly date axis reads them."""
-    return np.datetime_as_string(np.asarray(times, np.int64).view("datetime64[ns]"), "us").tolist()
-
-
 def time_axis(replay: Replay, start: int | None = None, end: int | None = None) -> Json:
     """Settings for a date axis that shows times of day and gives breaks no room: the whole day, or a part of it."""
     clock, instrument = PlayClock.of(replay), replay.instrument
