@@ -15,7 +15,7 @@ from tickscope.samples.packing import read_feed
 @pytest.mark.parametrize("name", NAMES)
 def test_shipped_sample_is_what_its_recipe_gives_on_this_machine(name):
     """After a change to the simulator, run `python -m tickscope.samples`."""
-    shipped, made = read_feed(FOLDER / f"{name}.zip"), simulate_feed(**RECIPES[name])
+    shipped, made = read_feed(FOLDER / f"{name}.zip"), simulate_feed(*RECIPES[name])
     np.testing.assert_equal(shipped.events._asdict(), made.events._asdict())
     np.testing.assert_equal(shipped.snapshots._asdict(), made.snapshots._asdict())
     assert {**vars(shipped), "events": 0, "snapshots": 0} == {**vars(made), "events": 0, "snapshots": 0}

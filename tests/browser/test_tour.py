@@ -11,7 +11,7 @@ from tickscope.cli.lab import copy_course
 @pytest.fixture
 def tour(lab, browser):
     path = copy_course(lab.folder / "course")[0]
-    with browser.new_context(viewport={"width": 1400, "height": 1100}) as context:
+    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
         context.set_default_timeout(PATIENCE * 1000)
         notebook = Notebook(context.new_page(), path)
         notebook.open(lab.url(f"lab/workspaces/tour/tree/course/{path.name}"))
@@ -27,9 +27,9 @@ def test_the_tour_reads_before_it_is_run_and_plays_after(tour):
 
     tour.command("notebook:run-all-cells")
     screen = Screen(page)
-    screen.root.scroll_into_view_if_needed()
     screen.passes(screen.time)
-    expect(screen.button("Pause")).to_be_visible()
+    expect(screen.button("Pause")).to_be_in_viewport()
+    expect(screen.timer).to_be_in_viewport()
     expect(still).to_be_hidden()
     expect(page.locator(".jp-OutputArea-child .js-plotly-plot .hm image").first).to_be_attached()
 

@@ -11,7 +11,7 @@ import numpy as np
 from tickscope.exchange.book import BUY, SELL
 from tickscope.exchange.matching import MarketKind
 from tickscope.exchange.publish import publish
-from tickscope.exchange.session import DATE, SYMBOLS, Session, listing
+from tickscope.exchange.session import SYMBOLS, Session, listing
 from tickscope.exchange.simulation.distributions import STAMP, Intent, draw_intents
 from tickscope.exchange.simulation.scenarios import Scenario, Script, script_for
 from tickscope.exchange.styles import Style, style_for
@@ -32,13 +32,13 @@ _MARKET_KINDS: tuple[MarketKind, ...] = ("best_five", "best_five", "opposite_bes
 
 
 def simulate_feed(
-    scenario: Scenario = "dive",
-    events: int = 120_000,
-    seed: int = 0,
-    style: Style | None = None,
-    symbol: str | None = None,
-    date: dt.date | str = DATE,
-    prev_close: float = 30.0,
+    scenario: Scenario,
+    events: int,
+    seed: int,
+    style: Style | None,
+    symbol: str | None,
+    date: dt.date | str,
+    prev_close: float,
 ) -> Feed:
     """A whole day of about `events` events; see `tickscope.simulate`."""
     if not FEWEST_EVENTS <= events <= MOST_EVENTS:
