@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import tickscope
 from tests import made
@@ -244,3 +246,29 @@ def test_outside_a_cage_that_holds_orders_it_waits_as_a_real_one_does():
     assert rows(ghost.fills, "time", "price", "qty") == rows(play(True).trades, "time", "price", "qty") != []
     assert "held off the book until 10:02:00" in repr(ghost)
     assert play(False).what_if("buy", 10.50, 100, at="10:01", until="10:01:30").filled == 0
+
+
+LIMIT_ORDER = st.tuples(st.sampled_from(["buy", "sell"]), st.integers(995, 1005), st.integers(1, 4))
+
+
+@given(
+    st.lists(LIMIT_ORDER, min_size=2, max_size=8),
+    LIMIT_ORDER,
+    st.lists(LIMIT_ORDER, min_size=4, max_size=12),
+    st.sampled_from(["609999", "009999"]),
+)
+def test_its_first_fill_is_the_one_that_a_real_order_gets(before, ours, after, symbol):
+    """Until an order first trades, the market is the same with it as without it."""
+
+    def play(*real):
+        exchange, receipts = tickscope.Exchange(symbol), []
+        for start, orders in (("10:00", before), ("10:01", real), ("10:02", after)):
+            exchange.wait(start)
+            receipts += [exchange.limit(side, cents / 100, lots * 100) for side, cents, lots in orders]
+        return exchange.day(), receipts
+
+    side, cents, lots = ours
+    ghost = play()[0].what_if(side, cents / 100, lots * 100, at="10:01:01", horizons=())
+    day, receipts = play(ours)
+    real = day.trades[day.trades[f"{side}_order_id"] == receipts[len(before)].order_id]
+    assert rows(ghost.fills[:1], "time", "price") == rows(real[:1], "time", "price")
