@@ -54,4 +54,4 @@ def test_a_call_in_trading_hours_is_not_the_opening_auction(exchange, tmp_path):
     assert captions(day)[0] == "The exchange announced: Call auction."
     assert tickscope.load(day.save(tmp_path)).book("10:30:01").phase == "intraday_auction"
     assert errors(day) == []
-    assert day.check().summary.loc["auction", "checked"] > 0
+    assert "2 auctions" in day.check().summary.loc["auction", "note"]  # this one, and the empty opening one

@@ -40,7 +40,7 @@ class Admission(NamedTuple):
         if reason := self._closed() or self._refuse_size(side, qty, self.rules.largest_order):
             return reason
         units, tick = self.instrument.to_units(price), self.rules.tick_units(self.instrument)
-        if units <= 0 or units % tick or not math.isclose(self.instrument.to_currency(units), price, rel_tol=1e-12):
+        if units <= 0 or units % tick or not math.isclose(self.instrument.to_currency(units), price):
             return f"the price must be a positive multiple of the tick, {self._price_text(tick)}"
         if self.limits and not self.limits[0] <= units <= self.limits[1]:
             return f"today's price limits are {self._price_text(self.limits[0])} and {self._price_text(self.limits[1])}"

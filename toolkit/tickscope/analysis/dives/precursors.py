@@ -34,16 +34,8 @@ def signs_table(replay: Replay, move: Move, samples: Samples, lead: int, surge: 
         size = burst.sum() if is_flow else burst.max(initial=0)
         seen = stop > first and (size >= least or not is_flow)
         ratio = (burst.mean() if is_flow else size) / usual if seen and usual else np.nan
-        found.append(
-            (
-                np.isnan(usual),
-                seen,
-                rows.start + first,
-                rows.start + stop,
-                replay.instrument.size_units(np.nan_to_num(size)),
-                ratio,
-            )
-        )
+        units = replay.instrument.size_units(size)
+        found.append((np.isnan(usual), seen, rows.start + first, rows.start + stop, units, ratio))
     unknown, shown, begins, ends, qty, times_usual = map(np.array, zip(*found, strict=True))
     timestamps, position = replay.instrument.timestamps, samples.position
     columns = {

@@ -61,17 +61,17 @@ def total_size(matches: list[Match]) -> int:
     return int(sum(match.qty for match in matches))
 
 
-def between_orders(replay: Replay, moment: Moment) -> Moment:
+def arrival_at(replay: Replay, at: When) -> Moment:
     """A ghost cannot come between an order and its fills, though it can come just ahead of an add."""
-    timeline, stop = replay.timeline, int(step_end(replay, moment.position))
+    timeline, moment = replay.timeline, moment_of(replay, at)
+    time, stop = stamp_of(replay, moment), int(step_end(replay, moment.position))
     first, last = timeline.events_at(np.array([moment.position, stop]))
     adds = np.flatnonzero(replay.events.kind[first:last] == Kind.ADD)
     position = int(timeline.position_after(first + adds[0])) - 1 if len(adds) else stop
-    time = stamp_of(replay, moment)
     return Moment(max(time, int(timeline.time_at(position))) if position else time, position)
 
 
-def cancel_moment(replay: Replay, arrival: Moment, until: When | None) -> Moment:
+def _end(replay: Replay, arrival: Moment, until: When | None) -> Moment:
     """When the ghost is cancelled, or else the end of the data."""
     if until is None:
         return Moment(max(replay.span[1], arrival.time), replay.timeline.size)
@@ -82,7 +82,7 @@ def cancel_moment(replay: Replay, arrival: Moment, until: When | None) -> Moment
     return Moment(time, max(end.position, arrival.position))
 
 
-def admit(replay: Replay, sign: int, price: float | None, qty: int, arrival: Moment, end: Moment) -> Ghost:
+def admit(replay: Replay, sign: int, price: float | None, qty: int, arrival: Moment, until: When | None) -> Ghost:
     """The ghost as the exchange lets it in. A market order becomes one with a limit beyond every price."""
     market = admission_at(replay, arrival)
     if price is None:
@@ -93,14 +93,22 @@ def admit(replay: Replay, sign: int, price: float | None, qty: int, arrival: Mom
         limit = replay.instrument.to_units(positive_number(price, "price"))
         if limit >= _BEYOND_ANY_PRICE:
             raise ValueError(f"{price} is beyond the prices that this data can hold.")
-        # Just ahead of what is left of a real order it stands in for that remainder, which may be an odd lot.
-        step_began = replay.steps[count_up_to(replay.steps, arrival.position) - 1]
-        traded = int(replay.tape.qty[replay.tape.count_at(step_began) : replay.tape.count_at(arrival.position)].sum())
-        reason = market.refuse_limit(sign, price, qty + traded) and market.refuse_limit(sign, price, qty)
+        reason = market.refuse_limit(sign, price, _size_as_sent(replay, qty, arrival.position))
     if reason:
         raise ValueError(f"The exchange would refuse this order: {reason}.")
-    ghost = Ghost(sign, limit, arrival, end)
+    ghost = Ghost(sign, limit, arrival, _end(replay, arrival, until))
     return ghost._replace(start=_release(replay, ghost)) if price and market.outside_cage(sign, limit) else ghost
+
+
+def _size_as_sent(replay: Replay, qty: int, position: int) -> int:
+    """Just ahead of a real order's remainder, and of its size, a ghost counts as that whole order.
+
+    The remainder may be an odd lot, but the lot rule applied to the order before its fills.
+    """
+    step_began = replay.steps[count_up_to(replay.steps, position) - 1]
+    if step_began == position or replay.events.qty[replay.timeline.events_at(position)] != qty:
+        return qty
+    return qty + int(replay.tape.qty[replay.tape.count_at(step_began) : replay.tape.count_at(position)].sum())
 
 
 def _release(replay: Replay, ghost: Ghost) -> Moment:

@@ -12,7 +12,7 @@ from tickscope.analysis.text import amount_text, counted, length_text, price_tex
 from tickscope.engine import ANONYMOUS, OFF_BOOK, Cause, Replay, When, frame, moment_of, optional
 from tickscope.model import Array, Kind, flag
 
-_WHAT = {
+_EVENT_NAMES = {
     Cause.ADD: "add",
     Cause.FILL: "fill",
     Cause.CANCEL: "cancel",
@@ -76,8 +76,8 @@ def order(replay: Replay, order_id: int | When) -> OrderStory:
     """Tell one order's story. `order_id` may also be a row with that column, such as one of `day.orders`."""
     given = order_id if pd.api.types.is_scalar(order_id) else field(order_id, "order_id")
     number = whole_number(int(given) if isinstance(given, str) and given.strip().isdigit() else given, "An order id")
-    is_row = not isinstance(order_id, int) and field(order_id, "time") is not None
-    life = _life(replay, number, moment_of(replay, order_id).position if is_row else 0)
+    near = 0 if isinstance(order_id, int) or field(order_id, "time") is None else moment_of(replay, order_id).position
+    life = _life(replay, number, near)
     events, first = replay.events, life.mentions[0]
     buys = events.buy_id[first] == number if events.kind[first] == Kind.TRADE else events.side[first] > 0
     sign = 1 if buys else -1
@@ -155,12 +155,14 @@ def _events(replay: Replay, life: _Life, sign: int) -> pd.DataFrame:
     cause = timeline.events_at(position[filled]) - 1
     price[filled] = np.where(events.flags[cause] & flag.EXECUTED, price[filled], events.price[cause])
 
+    # What an unpublished order did, and a published one before it was added, left no effect on it.
     at, kind = timeline.position_after(life.mentions), events.kind[life.mentions]
     unseen = (kind == Kind.TRADE) & ~np.isin(step_end(replay, at), step_end(replay, position[filled]))
-    unseen |= (kind == Kind.CANCEL) & (not life.places)
+    if not life.places:
+        unseen |= kind == Kind.CANCEL
     others = life.mentions[unseen]
     is_fill = (kind[unseen] == Kind.TRADE) | (events.flags[others] & flag.EXECUTED > 0)
-    what = np.array([_WHAT[cause] for cause in effects["cause"]] + np.where(is_fill, "fill", "cancel").tolist())
+    what = np.array([_EVENT_NAMES[cause] for cause in effects["cause"]] + np.where(is_fill, "fill", "cancel").tolist())
     position, price = np.append(position, at[unseen]), np.append(price, events.price[others])
     qty = np.append(np.where(moves, left, np.abs(effects["change"])), events.qty[others])
     rows = np.argsort(position, kind="stable")
@@ -168,7 +170,7 @@ def _events(replay: Replay, life: _Life, sign: int) -> pd.DataFrame:
         raise KeyError("The replay had to drop every event of that order; day.check() says why.")
     what, position, price, qty = what[rows], position[rows], price[rows], qty[rows]
     event = timeline.events_at(position) - 1
-    against = (events.sell_id if sign > 0 else events.buy_id)[event] * (what == "fill")
+    against = np.where(what == "fill", (events.sell_id if sign > 0 else events.buy_id)[event], 0)
     columns = {
         "event": what,
         "price": np.where(price == 0, np.nan, replay.instrument.to_currency(price)),
@@ -191,11 +193,17 @@ def _queues(replay: Replay, life: _Life) -> tuple[pd.DataFrame, pd.DataFrame]:
             numbers = numbers[: np.searchsorted(numbers, own[-1], "right")]
         effects, since = replay.log.effects.take(numbers), np.searchsorted(numbers, own[0])
         orders, change = effects["order"], effects["change"]
-        counts = [change * (orders == number), change * (orders < number), effects["count"] * (orders < number)]
-        counts += [change * (orders > number), change * (orders == ANONYMOUS)]
+        own_size, ahead, behind = (
+            np.where(among, change, 0) for among in (orders == number, orders < number, orders > number)
+        )
+        orders_ahead, anonymous = (
+            np.where(orders < number, effects["count"], 0),
+            np.where(orders == ANONYMOUS, change, 0),
+        )
+        totals = np.cumsum([own_size, ahead, orders_ahead, behind, anonymous], axis=1)[:, since:]
         position = replay.timeline.position_of_effect(numbers[since:])
         price = np.full(len(position), replay.log.levels["price"][level])
-        parts.append(np.vstack([position, price, *(np.cumsum(each)[since:] for each in counts)]))
+        parts.append(np.vstack([position, price, totals]))
     by_event = np.hstack(parts)
     by_step = np.vstack([step_end(replay, by_event[0]), by_event[1:]])
     return _queue_table(replay, by_step), _queue_table(replay, by_event)

@@ -10,22 +10,12 @@ import pandas as pd
 
 from tickscope.analysis.arguments import size_units
 from tickscope.analysis.coverage import has_book, has_trades, limits_unknown, optional_sizes
-from tickscope.analysis.orders.ghost import (
-    Ghost,
-    Match,
-    admission_at,
-    admit,
-    between_orders,
-    cancel_moment,
-    fill,
-    sweep,
-    total_size,
-)
+from tickscope.analysis.orders.ghost import Ghost, Match, admission_at, admit, arrival_at, fill, sweep, total_size
 from tickscope.analysis.orders.ghost_queue import UNKNOWN, QueuePath, follow
 from tickscope.analysis.quotes import mid, mid_after
 from tickscope.analysis.steps import running_total, step_end
 from tickscope.analysis.text import amount_text, counted, price_text, time_text
-from tickscope.engine import Length, Moment, Replay, Start, When, duration_of, frame, moment_of, optional
+from tickscope.engine import Length, Moment, Replay, Start, When, duration_of, frame, optional
 from tickscope.model import Array, Phase
 
 
@@ -89,8 +79,8 @@ def what_if(
     if not isinstance(side, str) or side.lower() not in ("buy", "sell"):
         raise ValueError(f'side must be "buy" or "sell", not {side!r}.')
     instrument, sign, size = replay.instrument, 1 if side.lower() == "buy" else -1, size_units(replay, qty, "qty")
-    arrival = between_orders(replay, moment_of(replay, at))
-    ghost = admit(replay, sign, price, size, arrival, cancel_moment(replay, arrival, until))
+    arrival = arrival_at(replay, at)
+    ghost = admit(replay, sign, price, size, arrival, until)
     enters = ghost.start <= ghost.stop
     trading = replay.market.phases.at(ghost.start.time) == Phase.CONTINUOUS
     swept = fill(sweep(replay, ghost, ghost.start), size) if enters and trading else []
@@ -118,9 +108,9 @@ def what_if(
         swept=instrument.to_size(size - left),
         sweep_cost=round(math.fsum(instrument.value(match.price, match.qty) for match in swept), 8),
         slippage=round(float(sign * slippage), 10),
-        time=replay.instrument.timestamp(arrival.time),
+        time=instrument.timestamp(arrival.time),
         position=arrival.position,
-        end=replay.instrument.timestamp(end.time),
+        end=instrument.timestamp(end.time),
         end_position=end.position,
         exact=replay.has_orders and end.position < path.estimated_from,
         degraded=bool(replay.trust.degraded.overlaps(arrival.position, end.position)),
@@ -196,9 +186,8 @@ def _markout(replay: Replay, sign: int, fills: list[Match], horizons: Sequence[L
 
 def _sentences(replay: Replay, ghost: WhatIf, admitted: Ghost) -> list[str]:
     limit = "at market" if ghost.price is None else f"at {price_text(replay, ghost.price)}"
-    said = [
-        f"A ghost order to {ghost.side} {amount_text(replay, ghost.qty)} {limit} arrives at {time_text(ghost.time)}."
-    ]
+    order, unit = f"{ghost.side} {amount_text(replay, ghost.qty)} {limit}", replay.instrument.unit
+    said = [f"A ghost order to {order} arrives at {time_text(ghost.time)}."]
     if admitted.start.position != ghost.position:
         entry = time_text(replay.instrument.timestamp(min(admitted.start, admitted.stop).time))
         said.append(f"It is outside the price cage, so it is held off the book until {entry}.")
@@ -206,16 +195,15 @@ def _sentences(replay: Replay, ghost: WhatIf, admitted: Ghost) -> list[str]:
         taken = ghost.fills[ghost.fills["aggressive"]]
         levels = counted(taken["price"].nunique(), "level")
         average = price_text(replay, np.average(taken["price"], weights=taken["qty"]), 2)
-        slip = (
-            f"{price_text(replay, ghost.slippage, 2)} a {replay.instrument.unit.removesuffix('s')} worse than the mid"
-        )
-        slip = "with no mid to compare, as the book is one-sided" if np.isnan(ghost.slippage) else slip
+        slip = f"{price_text(replay, ghost.slippage, 2)} a {unit.removesuffix('s')} worse than the mid"
+        if np.isnan(ghost.slippage):
+            slip = "with no mid to compare, as the book is one-sided"
         shares = amount_text(replay, ghost.swept)
         said.append(f"It sweeps {shares} from {levels} for {ghost.sweep_cost:,.2f}: {average} on average, {slip}.")
     if len(ghost.queue):
         ahead, most = ghost.queue["ahead"].iloc[0], "" if ghost.exact else "at most "
         if pd.isna(ahead):
-            place = f"behind an unknown number of {replay.instrument.unit}"
+            place = f"behind an unknown number of {unit}"
         else:
             place = f"behind {most}{amount_text(replay, ahead)}" if ahead else "at its head"
         said.append(f"{'The rest' if ghost.swept else 'It'} joins the queue {place}.")
@@ -226,15 +214,11 @@ def _sentences(replay: Replay, ghost: WhatIf, admitted: Ghost) -> list[str]:
         "cancelled": f"It is cancelled at {time_text(ghost.end)} with {part}.",
         "open": f"It is still open at the end of the data, with {part}.",
     }
-    return [
-        *said,
-        endings[ghost.status],
-        "The market does not react to it: every recorded order and trade stays as it was.",
-    ]
+    return [*said, endings[ghost.status]]
 
 
 def _caveats(replay: Replay, ghost: WhatIf, arrival: Moment) -> list[str]:
-    said = []
+    said = ["The market does not react to it: every recorded order and trade stays as it was."]
     if not has_book(replay):
         said.append("This data has no book, so the ghost fills only from trades through its price.")
     elif not replay.rebuilt and has_trades(replay):
@@ -249,7 +233,7 @@ def _caveats(replay: Replay, ghost: WhatIf, arrival: Moment) -> list[str]:
         )
     elif not ghost.exact:
         said.append("Its level is known only as a total, so cancels there are taken to come from behind it.")
-    if replay.has_orders and (replay.alignment.start is not Start.OPEN):
+    if replay.has_orders and replay.alignment.start is not Start.OPEN:
         said.append("This data starts late, so orders from before its start may be missing from the book.")
     if ghost.price is not None and limits_unknown(replay):
         said.append("Its price was not checked against the day's limits, which need load(..., prev_close=).")
