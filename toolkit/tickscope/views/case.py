@@ -1,9 +1,9 @@
 """A case study that shows itself, plays, and exports to one page."""
 
 import datetime as dt
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 import pandas as pd
 
@@ -17,15 +17,25 @@ from tickscope.views.pages import render
 if TYPE_CHECKING:
     from tickscope.views.player import Player
 
+_Options = ParamSpec("_Options")
+
+
+def _with_options_of(
+    _constructor: Callable[[], Callable[Concatenate[Replay, _Options], "Player"]],
+) -> Callable[[Callable[..., "Player"]], Callable[Concatenate["Case", _Options], "Player"]]:
+    """Tell type checkers that a method takes a constructor's options. It is not run, so nothing is imported."""
+    return lambda method: method
+
 
 class Case(cases.Case):
     __doc__ = cases.Case.__doc__
 
-    def player(self, **options: Any) -> "Player":
+    @_with_options_of(lambda: Player)
+    def player(self, *at: When | None, **options: Any) -> "Player":
         """A player that shows the notes as chapters, and in which they can be written. Options are `day.player`'s."""
         from tickscope.views.player import Player
 
-        return Player(self.replay, case=self, **options)
+        return Player(self.replay, *at, case=self, **options)
 
     def export(
         self,
