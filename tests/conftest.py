@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import tickscope
+from tickscope.markets import venue
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -36,3 +37,9 @@ def chromium():
 def moutai(real_data):
     """600519 on 2023-02-01: orders, trades, snapshots and queues."""
     return tickscope.load(real_data / "datayes-sse" / "20230201")
+
+
+@pytest.fixture(autouse=True)
+def venues_as_shipped(monkeypatch):
+    """A venue that one test registers is gone for the next."""
+    monkeypatch.setattr(venue, "_REGISTERED", dict(venue._REGISTERED))

@@ -97,12 +97,26 @@ def test_depth_that_a_late_start_never_saw_is_learned_and_known_depth_is_checked
 
 
 @pytest.mark.parametrize("wrong", [{"bids": [(10, 700)]}, {"volume": 1100}, {"last": 10.01}])
-def test_small_file_with_a_base_is_checked_from_its_second_snapshot(wrong):
+def test_base_on_a_venue_whose_snapshots_have_one_place_is_checked_from_the_second_snapshot(wrong):
     events = [add("10:00:00.5", BUY, 10, 200, 1), trade("10:00:01.5", SELL, 10, 100)]
     right = {"bids": [(10, 600)], "last": 10, "volume": 1000}
     for shown, ok in ((right, True), (right | wrong, False)):
         snapshots = [snapshot("10:00:00", [(10, 500)], last=10, volume=900), snapshot("10:00:03", **shown)]
-        assert made.day(events, snapshots, symbol="600000", venue="SSE").check().ok is ok
+        assert made.day(events, snapshots).check().ok is ok
+
+
+@pytest.mark.parametrize("venue", [{}, {"symbol": "600000", "venue": "SSE"}])
+def test_first_trade_lost_after_a_base_without_volume_is_found(venue):
+    shown = [snapshot("10:00:00", [(10, 500)]), snapshot("10:00:06", [(10, 600)], last=10, volume=100)]
+    events = [add("10:00:02", BUY, 10, 200, 1), trade("10:00:03", SELL, 10, 100)]
+    assert made.day(events, shown, **venue).check().ok
+    assert made.day(events[:1], shown, **venue).check().summary.loc["cum_volume", "failed"] == 1
+
+
+def test_cancel_of_more_than_a_known_level_holds_is_a_fault():
+    shown = [snapshot("10:00:00", [(10, 500), (9, 100)], last=10, volume=900)]
+    for qty, ok in ((500, True), (600, False)):
+        assert made.day([add("10:00:01", BUY, 9, 100, 2), cancel("10:00:02", BUY, 10, qty, 1)], shown).check().ok is ok
 
 
 def cut(day, start, snapshots_too):
@@ -195,3 +209,18 @@ def test_id_used_again_after_a_repair_names_the_new_order_however_large_the_book
     crowd = feed.events.take(np.ones(200_000, int)).replace(id=np.arange(200_000) + 10)
     day = Day(replace(feed, events=Events.concat([feed.events.take(slice(2)), crowd, feed.events.take(slice(2, 3))])))
     assert levels(day.book("10:00:07").bids) == [(10, 300), (9, 50 * 200_000)]
+
+
+def test_window_cut_inside_the_calls_first_minute_has_no_fault(moutai):
+    start = time_of(moutai.replay, "09:15")
+    for second in range(1, 60, 3):
+        for length in (60, 900):
+            assert window(moutai.replay.feed, start + second * SECOND, length).check().ok, (second, length)
+
+
+def test_window_of_a_few_events_has_no_fault(moutai):
+    feed, random = moutai.replay.feed, np.random.default_rng(0)
+    starts = random.choice(feed.events.time[3000:], 60) // SECOND * SECOND
+    days = [window(feed, start, 5) for start in starts]
+    assert sum(day.replay.events.size < 25 for day in days) > 10
+    assert all(day.check().ok for day in days)

@@ -1,7 +1,6 @@
 """However a day is broken, the replay stays possible, and the same by any route."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pytest
@@ -10,9 +9,6 @@ from hypothesis import strategies as st
 
 import tickscope
 from tickscope.day import Day
-from tickscope.engine import rebuild
-from tickscope.engine.resolve import resolver
-from tickscope.engine.resolve.event_columns import Rows
 from tickscope.model import Ordering
 
 COLUMNS = ["time", "seq", "kind", "side", "flags", "price", "qty", "id", "buy_id", "sell_id"]
@@ -80,27 +76,3 @@ def test_no_negative_size_and_no_falling_volume(
     assert len(day.orders) and len(day.events) >= len(day.trades)
     if len(report.findings):
         assert report.explain(0)._repr_html_()
-
-
-@settings(max_examples=60)
-@given(seed=st.integers(0, 2**32), share=st.sampled_from([0.001, 0.02, 0.2]), columns=st.sets(st.sampled_from(COLUMNS)))
-@pytest.mark.parametrize("style", ["shanghai", "shenzhen"])
-def test_the_plain_loop_does_what_the_rules_would(style, seed, share, columns):
-    feed = uncaged_feed(style)
-    feed = replace(feed, events=wreck(feed.events, sorted(columns), np.random.default_rng(seed), share))
-    quick = rebuild(feed)
-    with pytest.MonkeyPatch.context() as patch:
-        # A cage that is never shut holds no order, and sends every event to the rules.
-        patch.setattr(resolver, "Rows", lambda *parts: (rows := Rows(*parts))._replace(caged=rows.kind < 0))
-        ruled = rebuild(feed)
-    assert quick.log.effects.tobytes() == ruled.log.effects.tobytes()
-    assert quick.log.outcome.tolist() == ruled.log.outcome.tolist()
-    assert quick.timeline.effect_end.tolist() == ruled.timeline.effect_end.tolist()
-
-
-@cache
-def uncaged_feed(style):
-    feed = tickscope.simulate("dive", 1500, 3, style=style).replay.feed
-    return replace(
-        feed, events=feed.events.take(feed.events.kind != 4), snapshots=feed.snapshots.take(slice(None, None, 16))
-    )

@@ -80,3 +80,22 @@ def test_cage_is_two_percent_rounded_and_at_least_a_tick():
     assert not inside_cage(-1, 979, 0, 0, 1000, 1)
     assert inside_cage(1, 11, 10, 0, 0, 1)
     assert not inside_cage(1, 12, 10, 0, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("symbol", "venue", "limits"),
+    [("588000", "SSE", (8000, 12_000)), ("510050", "SSE", (9000, 11_000)), ("920002", "BSE", (7000, 13_000))],
+)
+def test_limits_of_star_funds_and_of_beijing(symbol, venue, limits):
+    listed = instrument(symbol, prev_close=10_000)
+    assert (listed.venue, price_limits(listed)) == (venue, limits)
+
+
+def test_exchanges_word_that_there_is_no_limit_is_kept():
+    assert price_limits(instrument("301999", prev_close=500_000, no_limit=True)) is None
+
+
+def test_orders_at_the_limit_choose_it_where_the_market_never_comes_near():
+    events = [made.add("09:30:00", made.BUY, price, 100, number) for number, price in enumerate((9.5, 10, 100), 1)]
+    market = made.day(events, symbol="600000", venue="SSE", prev_close=10).replay.market
+    assert (market.limits, market.limits_source) == ((95_000, 105_000), "prices")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from tickscope.engine import Book, Cursor, OnFault, Replay, When, moment_of, orders_table, rebuild, tables
+from tickscope.engine import Book, Cursor, OnFault, Replay, When, moment_of, orders_table, per_day, rebuild, tables
 from tickscope.model import Feed
 
 if TYPE_CHECKING:
@@ -49,7 +49,6 @@ class Day:
 
     def __init__(self, feed: Feed, on_fault: OnFault = "repair") -> None:
         self.replay: Replay = rebuild(feed, on_fault)
-        self._tables: dict[Callable[[Replay], pd.DataFrame], pd.DataFrame] = {}
         if on_fault == "raise":
             self.check().raise_first_error()
 
@@ -89,9 +88,8 @@ class Day:
         return self._table(tables.snapshots_table)
 
     def _table(self, build: Callable[[Replay], pd.DataFrame]) -> pd.DataFrame:
-        if build not in self._tables:
-            self._tables[build] = build(self.replay)
-        return self._tables[build].copy(deep=False)
+        """A copy of a table that is built once, so that nothing a user does to it can change a later answer."""
+        return per_day(build)(self.replay).copy()
 
     def book(self, t: When) -> Book:
         """The book after the last event stamped at or before `t`, such as "10:31:05.120".
@@ -101,7 +99,11 @@ class Day:
         return Book(self.replay, moment_of(self.replay, t))
 
     def depth(self, levels: int = 10, every: str | dt.timedelta | None = "3s") -> pd.DataFrame:
-        """The best `levels` of both sides on a grid of times that skips breaks; `every=None` gives a row per event."""
+        """The best `levels` of both sides, on a grid of times that skips breaks.
+
+        `every=None` gives a row after each step, and `every="event"` one after each event, which joins with `trades`
+        and `events` on `position`. No row shows anything that came after it.
+        """
         return tables.depth_table(self.replay, levels, every)
 
     def cursor(self) -> Cursor:

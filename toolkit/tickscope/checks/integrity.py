@@ -11,7 +11,7 @@ from tickscope.engine import Outcome, Replay, Start
 from tickscope.markets.rules import percent_of
 from tickscope.model import ASK, BID, MISSING, Array, Kind, flag
 
-UNKNOWN_IDS = (Outcome.ABSORBED, Outcome.UNKNOWN, Outcome.UNPLACED, Outcome.UNKNOWN_AGGRESSOR)
+UNKNOWN_IDS = (Outcome.ABSORBED, Outcome.OVERDRAWN, Outcome.UNKNOWN, Outcome.UNPLACED, Outcome.UNKNOWN_AGGRESSOR)
 
 
 def integrity(replay: Replay) -> Result:
@@ -34,9 +34,9 @@ def _faults(replay: Replay) -> dict[Sign, Array]:
     if unknown.any():
         unknown[unknown] = _should_be_known(replay, np.flatnonzero(unknown))
     faults = {
-        Sign.UNKNOWN_ID: unknown,
+        Sign.UNKNOWN_ID: unknown | (outcome == int(Outcome.ENDED)),
         Sign.REPEATED_ID: outcome == int(Outcome.REPEATED_ID),
-        Sign.OVERFILL: outcome == int(Outcome.OVERFILL),
+        Sign.OVERFILL: (outcome == int(Outcome.OVERFILL)) | (_overdraws_known_level(replay) & ~unknown),
         Sign.CANCEL_SIZE: outcome == int(Outcome.SHORT_CANCEL),
         Sign.BAD_SIZE: (outcome == int(Outcome.BAD_SIZE)) | (events.of(Kind.TRADE) & (events.qty <= 0)),
         Sign.FILL_PRICE: _mispriced(replay),
@@ -94,6 +94,16 @@ def _should_be_known(replay: Replay, rows: Array) -> Array:
         return ~merged
     # A feed of limited depth leaves out what happens to an order while it is out of view.
     return met & ~merged & (replay.log.outcome[rows] != Outcome.UNKNOWN_AGGRESSOR) & (not replay.feed.depth_limited)
+
+
+def _overdraws_known_level(replay: Replay) -> Array:
+    """Cancels of an order from before a late start, for more than all that a fully known level held of such orders."""
+    overdrawn = (replay.log.outcome == int(Outcome.OVERDRAWN)) & replay.events.of(Kind.CANCEL)
+    position = replay.timeline.position_after(np.flatnonzero(overdrawn))
+    level = replay.log.effects["level"][replay.timeline.effect_end[position - 1]]
+    known_until = [replay.trust.known_until(position - 1, side) for side in (BID, ASK)]
+    overdrawn[overdrawn] = level < np.where(replay.log.levels["side"][level] == BID, *known_until)
+    return overdrawn
 
 
 def _mispriced(replay: Replay) -> Array:

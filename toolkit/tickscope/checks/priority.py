@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from tickscope.checks.lines import Lines, advance
 from tickscope.checks.result import Check, Result, Sign, Symptom, first_rows, level_text
-from tickscope.engine import ANONYMOUS, Replay, Start, best_level
+from tickscope.engine import ANONYMOUS, Ladder, Queues, Replay, Start, best_level, first_order, fold, follow
 from tickscope.jit import kernel
 from tickscope.model import Array, flag
 
@@ -17,7 +16,8 @@ def priority(replay: Replay) -> Result:
         return Result(note="this feed leaves out orders that can rightly trade first")
     prints, hit, _ = replay.resting_fills
     heads = np.empty(len(prints), np.int32)
-    _find_heads(Lines.empty(replay), replay.timeline.effect_end[tape.position[prints]] - 1, heads)
+    fills = replay.timeline.effect_end[tape.position[prints]] - 1
+    _find_heads(replay.ladder(0), replay.log.empty_queues(), replay.log.effects, fills, heads)
     known = heads != ANONYMOUS
     if replay.alignment.start is not Start.OPEN:
         # An own-side-best order takes its price from a book that is not all known.
@@ -38,11 +38,10 @@ def priority(replay: Replay) -> Result:
 
 
 @kernel
-def _find_heads(lines: Lines, fills: Array, heads: Array) -> None:
+def _find_heads(ladder: Ladder, queues: Queues, effects: Array, fills: Array, heads: Array) -> None:
     """The order that was first in line just before each fill; ANONYMOUS where that is not known."""
-    done = np.int64(0)
     for i in range(len(fills)):
-        advance(lines, done, np.int64(fills[i]))
-        done = np.int64(fills[i])
-        best = best_level(lines.ladder, lines.ladder.levels[lines.effects[done]["level"]]["side"])
-        heads[i] = ANONYMOUS if lines.ladder.levels[best]["anonymous"] > 0 else lines.queues[best]["head"]
+        fold(ladder, effects, queues.followed[0], np.int64(fills[i]))
+        follow(queues, effects, np.int64(fills[i]))
+        best = best_level(ladder, ladder.levels[effects[fills[i]]["level"]]["side"])
+        heads[i] = ANONYMOUS if ladder.levels[best]["anonymous"] > 0 else first_order(queues, best)

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from tickscope.checks.lines import Lines, advance
 from tickscope.checks.result import Check, Result, Sign, Symptom, first_rows, level_text
-from tickscope.engine import NONE, Replay, best_level
+from tickscope.engine import NONE, Ladder, Queues, Replay, best_level, first_order, fold, follow, next_order, order_size
 from tickscope.jit import Int, helper, kernel
 from tickscope.model import ASK, BID, MISSING, Array
 
@@ -23,7 +22,17 @@ def queue(replay: Replay) -> Result:
     window_end = timeline.position_after(replay.alignment.window[rows, 1] - 1)
     last = np.maximum(np.minimum(window_end, np.append(first[1:], timeline.size)), first)
     found, best = np.empty((len(rows), 2), np.int64), np.ascontiguousarray(snapshots.qty[rows, :, 0])
-    _compare_all(Lines.empty(replay), timeline.effect_end, first, last, snapshots.queue[rows], best, found)
+    _compare_all(
+        replay.ladder(0),
+        replay.log.empty_queues(),
+        replay.log.effects,
+        timeline.effect_end,
+        first,
+        last,
+        snapshots.queue[rows],
+        best,
+        found,
+    )
     compared, differing = np.zeros((2, snapshots.size), bool)
     compared[rows], differing[rows] = (found != _UNKNOWN).any(axis=1), (found >= 0).any(axis=1)
 
@@ -41,15 +50,23 @@ def queue(replay: Replay) -> Result:
 
 @kernel
 def _compare_all(
-    lines: Lines, effect_end: Array, first: Array, last: Array, shown: Array, best: Array, found: Array
+    ladder: Ladder,
+    queues: Queues,
+    effects: Array,
+    effect_end: Array,
+    first: Array,
+    last: Array,
+    shown: Array,
+    best: Array,
+    found: Array,
 ) -> None:
     """A snapshot passes if any state from its own to `last` has both its queues. Else its own state is reported."""
-    done = np.int64(0)
     for k in range(len(first)):
         for position in range(first[k], last[k] + 1):
-            advance(lines, done, np.int64(effect_end[position]))
-            done = np.int64(effect_end[position])
-            bid, ask = _compare(lines, shown, best, k, np.int64(BID)), _compare(lines, shown, best, k, np.int64(ASK))
+            fold(ladder, effects, queues.followed[0], np.int64(effect_end[position]))
+            follow(queues, effects, np.int64(effect_end[position]))
+            bid = _compare(ladder, queues, shown, best, k, np.int64(BID))
+            ask = _compare(ladder, queues, shown, best, k, np.int64(ASK))
             agrees = bid < 0 and ask < 0
             if agrees or position == first[k]:
                 found[k, 0], found[k, 1] = bid, ask
@@ -58,17 +75,17 @@ def _compare_all(
 
 
 @helper
-def _compare(lines: Lines, shown: Array, best: Array, k: int, side: Int) -> int:
-    level = best_level(lines.ladder, side)
-    if lines.ladder.levels[level]["qty"] != best[k, side]:
+def _compare(ladder: Ladder, queues: Queues, shown: Array, best: Array, k: int, side: Int) -> int:
+    level = best_level(ladder, side)
+    if ladder.levels[level]["qty"] != best[k, side]:
         return 0
-    if shown[k, side, 0] == MISSING or lines.ladder.levels[level]["anonymous"] > 0:
+    if shown[k, side, 0] == MISSING or ladder.levels[level]["anonymous"] > 0:
         return _UNKNOWN
-    order = lines.queues[level]["head"]
+    order = first_order(queues, level)
     for place in range(shown.shape[2]):
-        if shown[k, side, place] != (0 if order == NONE else lines.places[order]["qty"]):
+        if shown[k, side, place] != (0 if order == NONE else order_size(queues, order)):
             return place
         if order == NONE:
             break
-        order = lines.places[order]["after"]
+        order = next_order(queues, order)
     return _SAME

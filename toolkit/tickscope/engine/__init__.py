@@ -10,7 +10,8 @@ from tickscope.engine.align.windows import LEAST_CHANGES, MOST_LAG
 from tickscope.engine.effects import ANONYMOUS, EFFECT, Cause, Outcome
 from tickscope.engine.folds.depth import Depth, fold_depth
 from tickscope.engine.folds.precision import Crossing, Precision, Spans
-from tickscope.engine.folds.queues import PIECE, QueueIndex
+from tickscope.engine.folds.queue_index import PIECE, QueueIndex
+from tickscope.engine.hashing import NONE
 from tickscope.engine.ladder import OFF_BOOK, Ladder, apply, best_level, end_mark, fold, level_number, next_occupied
 from tickscope.engine.query import tables
 from tickscope.engine.query.book import Book
@@ -19,9 +20,9 @@ from tickscope.engine.query.moments import Length, Moment, When, duration_of, mo
 from tickscope.engine.query.orders import orders_table
 from tickscope.engine.query.play_clock import PlayClock, sample_moments
 from tickscope.engine.query.tables import events_table, frame, labels, optional
+from tickscope.engine.queues import Queues, first_order, follow, next_order, order_size
 from tickscope.engine.rebuild import RULE_VERSION, OnFault, rebuild
 from tickscope.engine.replay import Replay, per_day
-from tickscope.engine.resolve.live_book import NONE, QUEUE
 
 __all__ = [
     "ANONYMOUS",
@@ -31,7 +32,6 @@ __all__ = [
     "NONE",
     "OFF_BOOK",
     "PIECE",
-    "QUEUE",
     "RULE_VERSION",
     "Book",
     "By",
@@ -47,6 +47,7 @@ __all__ = [
     "PlayClock",
     "Precision",
     "QueueIndex",
+    "Queues",
     "Replay",
     "Spans",
     "Start",
@@ -57,8 +58,10 @@ __all__ = [
     "duration_of",
     "end_mark",
     "events_table",
+    "first_order",
     "fold",
     "fold_depth",
+    "follow",
     "frame",
     "labels",
     "level_number",
@@ -66,7 +69,9 @@ __all__ = [
     "moment_of",
     "moved",
     "next_occupied",
+    "next_order",
     "optional",
+    "order_size",
     "orders_table",
     "per_day",
     "rebuild",

@@ -4,8 +4,16 @@ from enum import IntEnum
 
 import numpy as np
 
-EFFECT = np.dtype([("change", "i8"), ("order", "i4"), ("level", "i4"), ("count", "i4"), ("cause", "i1")])
-"""`change` in the shares of `order` at `level`, and `count` in the level's orders: 1 for a new one, -1 for its end.
+EFFECT = np.dtype(
+    [
+        ("change", "i8"),  # by how much the order's size, and so the level's, changed
+        ("order", "i4"),  # the order's number, or ANONYMOUS
+        ("level", "i4"),
+        ("count", "i4"),  # by how much the level's count of orders changed: 1 for a new order, -1 for its end
+        ("cause", "i1"),
+    ]
+)
+"""One change to one order.
 
 Orders are numbered as they join a queue, so a queue is its level's live orders in ascending order. An order that
 moves, or loses its priority, ends and starts again under a new number.
@@ -26,6 +34,8 @@ class Cause(IntEnum):
     SNAPSHOT = 6
     """Taken from a snapshot where the events could not have told: the start, or depth never seen before."""
     REPAIR = 7
+    LEVEL = 8
+    """A level update, which does not say whether orders came, traded or were cancelled."""
 
 
 class Outcome(IntEnum):
@@ -34,17 +44,21 @@ class Outcome(IntEnum):
     OK = 0
     ABSORBED = 1
     """Named an unknown order, and came out of anonymous volume."""
-    UNKNOWN = 2
+    OVERDRAWN = 2
+    """Named an unknown order, and wanted more than its level's anonymous volume; the excess was dropped."""
+    UNKNOWN = 3
     """Named an unknown order, and changed nothing."""
-    UNPLACED = 3
+    UNPLACED = 4
     """Cancelled an unknown order without saying at what price."""
-    UNKNOWN_AGGRESSOR = 4
+    UNKNOWN_AGGRESSOR = 5
     """A trade, in a feed that publishes every order, whose aggressor was never added."""
-    REPEATED_ID = 5
+    REPEATED_ID = 6
     """Added an order under the id of a live one, and was dropped."""
-    OVERFILL = 6
+    OVERFILL = 7
     """Took more than the order had; the excess was dropped."""
-    SHORT_CANCEL = 7
+    SHORT_CANCEL = 8
     """Cancelled a whole order, but gave a smaller size than the order had."""
-    BAD_SIZE = 8
+    BAD_SIZE = 9
     """Had a size that is negative, or zero where that means nothing, and was dropped."""
+    ENDED = 10
+    """Modified an order that had been filled or cancelled, and was dropped."""

@@ -1,13 +1,13 @@
 """A ladder: the totals of every price level at one moment, and the fold that moves it through effects."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import register_jitable
 
 from tickscope.engine.effects import ANONYMOUS
-from tickscope.jit import Int, inline, kernel, usually
+from tickscope.jit import Int, Record, inline, kernel
 from tickscope.model import ASK, BID, Array
 
 LEVEL = np.dtype([("price", "i8"), ("qty", "i8"), ("anonymous", "i8"), ("orders", "i4"), ("side", "i4")], align=True)
@@ -96,14 +96,14 @@ def change_level(ladder: Ladder, level: np.uint32, anonymous: bool, change: Int,
     row = ladder.levels[level]
     row["qty"] += change
     row["orders"] += count
-    if not usually(not anonymous):
+    if anonymous:
         row["anonymous"] += change
     word, shift = np.uint32(level >> 6), level & 63
     ladder.occupied[word] = (ladder.occupied[word] & ~(1 << shift)) | (np.int64(row["qty"] != 0) << shift)
 
 
 @inline
-def apply(ladder: Ladder, effect: Any, sign: int) -> None:
+def apply(ladder: Ladder, effect: Record, sign: int) -> None:
     """Apply an effect, or with a sign of -1 take it back."""
     level, anonymous = np.uint32(effect["level"]), effect["order"] == ANONYMOUS
     change_level(ladder, level, anonymous, sign * effect["change"], sign * effect["count"])

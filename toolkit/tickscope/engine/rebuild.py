@@ -1,185 +1,142 @@
-"""Rebuild a day: resolve its events, one stretch of snapshots at a time, since a repair changes what follows."""
+"""Rebuild a day: put its events in order, resolve them into effects, and place its snapshots among the states."""
 
 from dataclasses import replace
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
-from tickscope.engine.align import search as al
-from tickscope.engine.align.placement import DIFFERENCE, PLACEMENT, Alignment, Verdict
-from tickscope.engine.align.snapshot_levels import (
-    LAST_PRICE,
-    TOTALS,
-    Shown,
-    replace_books,
-    shown_of,
-    traded_last_prices,
-)
-from tickscope.engine.align.start import Start, find_start
-from tickscope.engine.align.windows import find_lag, windows
+from tickscope.engine.align.aligner import Mend, Sought, place_snapshots
+from tickscope.engine.align.candidate import Candidate, Trades
+from tickscope.engine.align.counters import Counters
+from tickscope.engine.align.late_start import LateStart, Stage
+from tickscope.engine.align.placement import DIFFERENCE, PLACEMENT, Alignment, Verdict, place_by_stamp
+from tickscope.engine.align.search import Search
+from tickscope.engine.align.snapshot_levels import SnapshotLevels, replace_books
+from tickscope.engine.align.start import Start, find_start, may_have_missed_the_open
+from tickscope.engine.align.windows import cut_off_snapshot, find_lag, windows
 from tickscope.engine.folds.effect_log import EffectLog
-from tickscope.engine.ladder import Ladder
 from tickscope.engine.market_day import MarketDay
-from tickscope.engine.ordering.sort import arrange, steady_clock
+from tickscope.engine.ordering.repeats import Repeats
+from tickscope.engine.ordering.sort import in_replay_order, steady_clock
 from tickscope.engine.replay import Replay
-from tickscope.engine.resolve.price_levels import Grid
 from tickscope.engine.resolve.resolver import Resolver
 from tickscope.engine.timeline import Timeline
-from tickscope.markets import phases_of, rules_for
-from tickscope.model import MISSING, SECOND, Array, Events, Feed, Kind, Phase, Shape, Snapshots, flag
+from tickscope.markets import Phases, Rules, phases_of, rules_for
+from tickscope.model import MISSING, Array, Feed, Kind, Shape, flag
 
 OnFault = Literal["repair", "mark", "raise"]
 
-RULE_VERSION = 2
+RULE_VERSION = 3
 """Goes up whenever the same feed could give different effects."""
-
-_FEW_EVENTS = 25
-"""A file this small was written by hand, not cut from a busy stream, so its base snapshot is taken at its word."""
-
-
-class _Entry(NamedTuple):
-    """A snapshot that changed the book."""
-
-    snapshot: int
-    after: int
-    effect_end: int
 
 
 def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
     """Replay a feed. With `on_fault="mark"` a mismatch is only recorded. Raising is left to the checks."""
     if on_fault not in get_args(OnFault):
         raise ValueError(f'on_fault must be "repair", "mark" or "raise", not {on_fault!r}')
-    feed, repeats = arrange(feed)
-    events, snapshots = feed.events, feed.snapshots
-    rules, phases, clock = rules_for(feed.instrument), phases_of(feed), steady_clock(events.time)
-    has_orders = bool(events.of(Kind.ADD).any())
-    resolver = Resolver(feed, phases)
-    stream = _stream(events, resolver)
-    lag = find_lag(events.time[stream.trade_event], stream.last_price[1:], snapshots, rules)
-    first, last = windows(events.time, clock, snapshots, rules, phases, lag)
-    shapes = snapshots.shapes()
-    start, base = find_start(feed, phases, shapes, stream.volume[np.searchsorted(stream.trade_event, last)])
-
-    # A venue with auctions and halts blanks its levels for them. Elsewhere an empty snapshot shows an empty book.
-    books = (shapes == Shape.BOOK) | ((shapes == Shape.EMPTY) & (len(phases.phase) == 1))
-    resting = int(np.count_nonzero(events.has(flag.RESTING))) if base != MISSING else 0
-    sought = books & (np.arange(snapshots.size) >= base) & (has_orders or len(stream.trade_event) > 0)
-    placements = np.zeros(snapshots.size, PLACEMENT)
-    if base != MISSING:
-        first[: base + 1] = last[: base + 1] = resting
-    shown = shown_of(snapshots, resolver.grid, np.where(sought, first, MISSING), last)
-    shown.counters[:, LAST_PRICE] = traded_last_prices(feed, phases, events.time[stream.trade_event[-1:]])
-    if snapshots.size and events.size and phases.at(snapshots.time[-1]) == Phase.CONTINUOUS:
-        # Events that stop no earlier than a lull could explain may have been cut at the same time as the snapshots.
-        lull = max(SECOND, 3 * np.diff(clock[-100:]).max(initial=0))
-        shown.cut_off[-1] = last[-1] == events.size and clock[-1] >= snapshots.time[-1] - lull
-
-    # Snapshots are the book wherever there are no orders: all day, or before the first event.
-    replaced = snapshots.size if not has_orders else 0 if resting else base + 1
-    replaced_end = _replace(resolver, shown, books[:replaced], counted=not has_orders)
-    if has_orders:
-        resolver.effect_end[0] = resolver.written
-    else:
-        resolver.done = events.size
-        level, qty, orders = (np.ascontiguousarray(values[:, :, :0]) for values in shown[-3:])
-        shown.counters[:, TOTALS:] = MISSING
-        shown = shown._replace(level=level, qty=qty, orders=orders)
-    exact = snapshots.tied or (rules.window is None and not lag.seconds) or events.size < _FEW_EVENTS
-    aligner = _aligner(feed, resolver.grid, placements, start, exact, repairs=on_fault != "mark")
-    # Before the first trade the book stands still, so a base from then shows just what the first event met.
-    aligner.state["sure"] = base != MISSING and snapshots.volume[base] == 0
-    differences, mends = _align(aligner, shown, stream, resolver, feed.instrument.prev_close or 0)
-    resolver.run_to(events.size)
-
-    _place_by_stamp(placements, snapshots, clock, first, last)
-    effect_end = resolver.effect_end
-    if has_orders:
-        effect_end[0] = 0
-    entries = np.concatenate(
-        [
-            np.column_stack([np.arange(replaced), placements["after"][:replaced], replaced_end]),
-            np.array(mends, np.int64).reshape(-1, 3),
-        ]
-    )
-    live, placed = resolver.live, int(resolver.live.counts["orders"])
-    timeline = Timeline.build(clock, effect_end, snapshots.time, *entries.T)
-    position = timeline.position_after(placements["after"] - 1)
-    position[timeline.snapshot] = timeline.snapshot_position
-    feed = replace(feed, snapshots=snapshots.compact())
-    window, position = np.column_stack([first, last]), np.maximum.accumulate(position)
-    log = EffectLog(
-        _trimmed(live.effects, resolver.written),
-        resolver.outcome,
-        resolver.grid.prices,
-        _trimmed(live.order_event, placed),
-        live.orders["level"][:placed].copy(),
-    )
-    alignment = Alignment(start, base, lag, aligner.repairs, window, placements, differences, position)
-    market = MarketDay(feed, log.prices, rules, phases)
-    return Replay(feed, repeats, has_orders, has_orders, market, log, timeline, alignment)
+    rules = rules_for(feed.instrument)
+    feed, repeats = in_replay_order(feed, rules)
+    phases, repairs = phases_of(feed), on_fault != "mark"
+    replay = _Rebuild(feed, rules, phases, feed.from_open).run(repeats, repairs)
+    if replay.alignment.start is Start.OPEN and may_have_missed_the_open(feed, phases) and _lacks_first_orders(replay):
+        return _Rebuild(feed, rules, phases, from_open=False).run(repeats, repairs)
+    return replay
 
 
-def _trimmed(array: Array, size: int) -> Array:
-    """Give back the room that was not used, without a copy. The resolver hands out no views that this could break."""
-    array.resize(size, refcheck=False)
-    return array
+def _lacks_first_orders(replay: Replay) -> bool:
+    """Whether the opening call, or the first book after it, shows orders that the events do not have."""
+    alignment, indicated = replay.alignment, replay.auctions.indicated
+    first_book = np.append(np.flatnonzero(alignment.compared), replay.snapshots.size)[0]
+    in_call, placed = indicated[indicated["snapshot"] < first_book], alignment.placements[first_book : first_book + 1]
+    short = (placed["verdict"] == Verdict.MISMATCHED) | (placed["bid_gap"] > 0) | (placed["ask_gap"] > 0)
+    return bool(short.any() or (in_call["shown"] != in_call["rebuilt"]).any())
 
 
-def _stream(events: Events, resolver: Resolver) -> al.Stream:
-    trades = events.trade_rows()
-    volume, last_price = np.append(0, np.cumsum(events.qty[trades])), np.append(0, events.price[trades])
-    return al.Stream(resolver.effect_end, resolver.outcome, events.flags, events.side, trades, volume, last_price)
+class _Rebuild:
+    """What the stages of one rebuild share. The feed is in replay order."""
 
+    def __init__(self, feed: Feed, rules: Rules, phases: Phases, from_open: bool | None) -> None:
+        self.feed, self.rules, self.phases = feed, rules, phases
+        events, snapshots = feed.events, feed.snapshots
+        self.has_orders = bool(events.of(Kind.ADD).any())
+        self.rebuilt = self.has_orders or bool(events.of(Kind.LEVEL).any())
+        self.clock, self.trades, shapes = steady_clock(events.time), Trades.of(events), snapshots.shapes()
+        self.lag = find_lag(events.time.take(self.trades.event), self.trades.last_price[1:], snapshots, rules)
+        self.first, self.last = windows(events.time, self.clock, snapshots, rules, phases, self.lag)
+        self.start, self.base = find_start(feed, phases, shapes, from_open, self.trades, self.last)
+        # A base snapshot comes before all events, except those that list the orders resting at the start.
+        self.resting = int(np.count_nonzero(events.has(flag.RESTING))) if self.base != MISSING else 0
+        self.first[: self.base + 1] = self.last[: self.base + 1] = self.resting
+        # A venue with auctions and halts blanks its levels for them. Elsewhere an empty snapshot shows an empty book.
+        self.books = (shapes == Shape.BOOK) | ((shapes == Shape.EMPTY) & (len(phases.phase) == 1))
+        self.resolver = Resolver(feed, rules, phases, self.has_orders)
+        self.shown = SnapshotLevels.of(snapshots, self.books, self.resolver.prices)
+        self.placements = np.zeros(snapshots.size, PLACEMENT)
 
-def _replace(resolver: Resolver, shown: Shown, books: Array, counted: bool) -> Array:
-    """Where the effects of each of the first snapshots end, once each that is a book has replaced the one before."""
-    effect_end = np.empty(len(books), np.int64)
-    depth = shown.level.shape[2]
-    scratch = np.empty(2 * depth, DIFFERENCE)
-    for start in range(0, len(books), 4096):
-        part = slice(start, start + 4096)
-        resolver.make_room(4 * depth * len(books[part]))
-        some = Shown(*(values[part] for values in shown))
-        replace_books(resolver.live, some, books[part], counted, scratch, effect_end[part])
-    return effect_end
+    def run(self, repeats: Repeats, repairs: bool) -> Replay:
+        feed, resolver, placements = self.feed, self.resolver, self.placements
+        replaced_end = self._take_snapshots_as_the_book()
+        differences, mends = self._place_snapshots(repairs)
+        resolver.run_to(feed.events.size)
+        place_by_stamp(placements, feed.snapshots.time, self.clock, self.first, self.last)
+        timeline = self._timeline(replaced_end, mends)
+        position = timeline.position_after(placements["after"] - 1)
+        position[timeline.snapshot] = timeline.snapshot_position
+        window, position = np.column_stack([self.first, self.last]), np.maximum.accumulate(position)
+        alignment = Alignment(self.start, self.base, self.lag, repairs, window, placements, differences, position)
+        effects, order_event, order_level = resolver.finish()
+        log = EffectLog(effects, resolver.outcome, resolver.prices, order_event, order_level)
+        feed = replace(feed, snapshots=feed.snapshots.compact())
+        market = MarketDay(feed, log.prices, self.rules, self.phases)
+        return Replay(feed, repeats, self.has_orders, self.rebuilt, market, log, timeline, alignment)
 
+    def _take_snapshots_as_the_book(self) -> Array:
+        """Snapshots are the book where events cannot make it: all day, or up to a late start's base.
 
-def _aligner(feed: Feed, grid: Grid, placements: Array, start: Start, exact: bool, repairs: bool) -> al.Aligner:
-    ladder = Ladder.empty(grid.prices)
-    state, sides = np.zeros(1, al.STATE)[0], np.zeros(3, al.SIDE_STATE)
-    state["mend_from"], state["last_traded"], state["settled"] = MISSING, MISSING, start is Start.OPEN
-    sides["known"] = len(ladder.levels) if start is Start.OPEN else 0
-    differences = np.empty(2 * len(ladder.levels), DIFFERENCE)
-    return al.Aligner(state, sides, ladder, placements, differences, exact, feed.depth_limited, repairs)
+        Gives where the effects of each of those snapshots end.
+        """
+        resolver, depth = self.resolver, self.feed.snapshots.depth
+        count = self.feed.snapshots.size if not self.rebuilt else 0 if self.resting else self.base + 1
+        rows, effect_end = np.flatnonzero(self.books[:count]), np.zeros(count, np.int64)
+        for start in range(0, len(rows), 4096):
+            some, scratch = rows[start : start + 4096], np.empty(2 * depth, DIFFERENCE)
+            resolver.make_room(4 * depth * len(some))
+            replace_books(resolver.book, self.shown, some, not self.rebuilt, scratch, effect_end)
+        if self.rebuilt:
+            resolver.effect_end[0] = resolver.written  # the aligner starts from the base
+        else:
+            resolver.done = self.feed.events.size  # trades move only the tape
+        return np.maximum.accumulate(effect_end)
 
+    def _place_snapshots(self, repairs: bool) -> tuple[Array, list[Mend]]:
+        feed, trades, shown = self.feed, self.trades, self.shown
+        rows = np.flatnonzero(self.books)
+        rows = rows[rows >= self.base]
+        if not len(rows) or not (self.rebuilt or len(trades.event)):
+            return np.empty(0, DIFFERENCE), []
+        if not self.rebuilt:
+            # The snapshots are the book, so only their counters can be compared.
+            price, qty, orders = (np.ascontiguousarray(values[:, :, :0]) for values in shown[:3])
+            shown = SnapshotLevels(price, qty, orders, shown.day_prices)
+        state = Candidate.at_start(self.resolver.prices, trades, self.resolver.effect_end)
+        counters = Counters.of(feed, self.phases, feed.events.time[trades.event[-1:]], with_totals=self.rebuilt)
+        search = Search(state, shown, counters, self._late_start(len(state.ladder.levels)), feed.events.flags)
+        sought = Sought(rows, self.first, self.last, cut_off_snapshot(feed, self.phases, self.clock, self.last))
+        return place_snapshots(search, sought, self.resolver, self.placements, repairs)
 
-def _align(
-    aligner: al.Aligner, shown: Shown, stream: al.Stream, resolver: Resolver, prev_close: int
-) -> tuple[Array, list[_Entry]]:
-    """Place every snapshot. The resolver runs further ahead the longer nothing has needed mending."""
-    state, faults, mends = aligner.state, [np.empty(0, DIFFERENCE)], []
-    sought, ahead = np.flatnonzero(shown.first != MISSING), 1 << 16
-    while len(sought) and state["snapshot"] <= sought[-1]:
-        needed = int(shown.last[sought[np.searchsorted(sought, state["snapshot"])]])
-        resolver.run_to(min(needed + ahead, len(stream.outcome)))
-        al.align(aligner, shown, stream, resolver.live.effects, resolver.done)
-        found = aligner.differences[: state["differences"]]
-        faults.append(found[found["fault"]])
-        ahead = 2 * ahead + 64
-        if state["mend_from"] != MISSING:
-            found = found[state["mend_from"] :]
-            last_price = int(stream.last_price[state["traded"]]) or prev_close
-            after = int(state["after"])
-            resolver.mend(after, int(state["folded"]), last_price, found if aligner.repairs else found[~found["fault"]])
-            mends.append(_Entry(int(state["snapshot"]) - 1, after, resolver.written))
-            state["floor"], state["mend_from"], ahead = resolver.written, MISSING, 0
-        state["differences"] = 0
-    return np.frombuffer(b"".join(part.tobytes() for part in faults), DIFFERENCE), mends
+    def _late_start(self, levels: int) -> LateStart:
+        snapshots = self.feed.snapshots
+        exact = snapshots.tied or (self.rules.window is None and not self.lag.seconds)
+        # Before the first trade the book stands still, so a base from then shows just what the first event met.
+        still_base = self.base != MISSING and snapshots.volume[self.base] == 0
+        stage = (
+            Stage.TRUSTED if self.start is Start.OPEN else Stage.EXACT_BASE if exact or still_base else Stage.LEARNING
+        )
+        return LateStart.begin(stage, levels, exact, self.feed.depth_limited)
 
-
-def _place_by_stamp(placements: Array, snapshots: Snapshots, clock: Array, first: Array, last: Array) -> None:
-    """Put each snapshot that was not sought where its stamp says, between its neighbours that were."""
-    after, placed = placements["after"], placements["verdict"] != Verdict.SKIPPED
-    by_stamp = np.clip(np.searchsorted(clock, snapshots.time, "right"), first, last)
-    latest = np.minimum.accumulate(np.where(placed, after, len(clock))[::-1])[::-1]
-    after[:] = np.maximum.accumulate(np.where(placed, after, np.minimum(by_stamp, latest)))
+    def _timeline(self, replaced_end: Array, mends: list[Mend]) -> Timeline:
+        replaced = np.arange(len(replaced_end))
+        entries = np.column_stack([replaced, self.placements["after"][replaced], replaced_end])
+        entries = np.concatenate([entries, np.array(mends, np.int64).reshape(-1, 3)])
+        self.resolver.effect_end[0] = 0
+        return Timeline.build(self.clock, self.resolver.effect_end, self.feed.snapshots.time, *entries.T)

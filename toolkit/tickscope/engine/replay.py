@@ -17,12 +17,13 @@ from tickscope.engine.folds.precision import Trust
 from tickscope.engine.folds.tape import Tape, build_tape
 from tickscope.engine.ladder import Ladder
 from tickscope.engine.market_day import MarketDay
-from tickscope.engine.ordering.sort import Repeats
+from tickscope.engine.ordering.repeats import Repeats
 from tickscope.engine.timeline import Timeline
 from tickscope.model import Array, Events, Feed, Instrument, Ints, Phase, Snapshots, flag
 from tickscope.model.columns import count_up_to
 
-Arguments, Answer = ParamSpec("Arguments"), TypeVar("Answer")
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

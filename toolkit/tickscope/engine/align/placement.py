@@ -78,3 +78,13 @@ class Alignment:
     def mismatched(self) -> Array:
         """Which snapshots agreed with no rebuilt state."""
         return self.placements["verdict"] == Verdict.MISMATCHED
+
+
+def place_by_stamp(placements: Array, stamps: Array, clock: Array, first: Array, last: Array) -> None:
+    """Put each snapshot that was not placed by its content where its stamp says, between its neighbours that were."""
+    after, skipped = placements["after"], np.flatnonzero(placements["verdict"] == int(Verdict.SKIPPED))
+    after[skipped] = len(clock)
+    next_placed = np.minimum.accumulate(after[::-1])[::-1]
+    by_stamp = np.searchsorted(clock, stamps[skipped], "right").clip(first[skipped], last[skipped])
+    after[skipped] = np.minimum(by_stamp, next_placed[skipped])
+    after[:] = np.maximum.accumulate(after)

@@ -1,81 +1,81 @@
-"""Snapshots in the engine's terms, and how one differs from a ladder."""
+"""The levels that snapshots show, and how one snapshot differs from a ladder."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from tickscope.engine.effects import ANONYMOUS, Cause
-from tickscope.engine.ladder import Ladder, best_level, end_mark, next_occupied
-from tickscope.engine.resolve.live_book import Live, emit
-from tickscope.engine.resolve.price_levels import Grid
-from tickscope.jit import Int, helper, kernel
-from tickscope.markets import Phases
-from tickscope.model import ASK, BID, MISSING, Array, Feed, Phase, Shape, Snapshots
+from tickscope.engine.ladder import Ladder, best_level, end_mark, level_number, next_occupied
+from tickscope.engine.resolve.live_book import LiveBook, emit
+from tickscope.jit import Int, helper, inline, kernel
+from tickscope.model import ASK, BID, Array, Snapshots
 
 
-class Shown(NamedTuple):
-    """The snapshots, and the range of event counts among which each is sought. `first` is MISSING to skip one."""
+class SnapshotLevels(NamedTuple):
+    """Arrays of (snapshots, 2, depth), with each side's levels strictly best first and any empty ones last."""
 
-    first: Array
-    last: Array
-    cut_off: Array
-    """Whether the data ends inside the window, so that the true state may be missing."""
-    counters: Array
-    """(n, 5): trades, volume, last price, and the two side totals."""
-    level: Array
+    price: Array
     qty: Array
     orders: Array
+    day_prices: Array
+    """All of the day's distinct prices, ascending, from which a price's level number follows."""
+
+    @classmethod
+    def of(cls, snapshots: Snapshots, books: Array, day_prices: Array) -> "SnapshotLevels":
+        """In each of the `books`, levels that are out of order are sorted, and a price shown twice counts once."""
+        muddled = books.copy()
+        _keep_muddled(snapshots.price, snapshots.qty, muddled)
+        if muddled.any():
+            price, qty, orders = snapshots.price.copy(), snapshots.qty.copy(), snapshots.orders.copy()
+            for k in np.flatnonzero(muddled):
+                for side, sign in ((BID, -1), (ASK, 1)):
+                    shown = np.flatnonzero(qty[k, side] > 0)
+                    kept = shown[np.unique(sign * price[k, side, shown], return_index=True)[1]]
+                    for values in (price, qty, orders):
+                        values[k, side, : len(kept)] = values[k, side, kept]
+                    qty[k, side, len(kept) :] = 0
+            snapshots = snapshots.replace(price=price, qty=qty, orders=orders)
+        return cls(snapshots.price, snapshots.qty, snapshots.orders, day_prices)
 
 
-TRADES, VOLUME, LAST_PRICE, TOTALS = range(4)
-
-
-def shown_of(snapshots: Snapshots, grid: Grid, first: Array, last: Array) -> Shown:
-    level, qty, orders = grid.shown_levels(snapshots), snapshots.qty.copy(), snapshots.orders.copy()
-    ends = np.array([[len(grid.prices)], [2 * len(grid.prices) + 1]], np.int32)
-    muddled = ((level[:, :, 1:] <= level[:, :, :-1]) & (level[:, :, 1:] != ends)).any(axis=(1, 2))
-    for k in np.flatnonzero(muddled & (snapshots.shapes() == Shape.BOOK)):
-        # Levels out of order are sorted, and a price that is shown twice counts once.
-        for side in (BID, ASK):
-            distinct, where = np.unique(level[k, side], return_index=True)
-            qty[k, side, : len(where)], orders[k, side, : len(where)] = qty[k, side, where], orders[k, side, where]
-            level[k, side] = ends[side]
-            level[k, side, : len(where)] = distinct
-    counters = np.column_stack([snapshots.trades, snapshots.volume, snapshots.last_price, snapshots.totals])
-    return Shown(first, last, np.zeros(snapshots.size, bool), counters, level, qty, orders)
-
-
-def traded_last_prices(feed: Feed, phases: Phases, last_trade: Array) -> Array:
-    """The snapshots' last prices, where they are a trade's.
-
-    Before any trade some feeds show the previous close, and after a closing call without one Shenzhen shows an average.
-    """
-    snapshots = feed.snapshots
-    last = np.where(
-        (snapshots.volume == 0) & (snapshots.last_price == feed.instrument.prev_close), 0, snapshots.last_price
-    )
-    for _, end in phases.spans(Phase.CLOSING_AUCTION):
-        if not (last_trade >= end).any():
-            last[snapshots.time >= end] = MISSING
-    return last
+@kernel
+def _keep_muddled(price: Array, qty: Array, marked: Array) -> None:
+    """Leave marked only the snapshots in which a level follows an empty one, or one that is no better."""
+    for k in range(len(marked)):
+        muddled = False
+        for i in range(1, price.shape[2]):
+            muddled |= (qty[k, BID, i] > 0) & ((qty[k, BID, i - 1] <= 0) | (price[k, BID, i] >= price[k, BID, i - 1]))
+            muddled |= (qty[k, ASK, i] > 0) & ((qty[k, ASK, i - 1] <= 0) | (price[k, ASK, i] <= price[k, ASK, i - 1]))
+        marked[k] &= muddled
 
 
 @helper
-def compare(ladder: Ladder, shown: Shown, k: int, side: int, replacing: bool, out: Array, count: Int) -> int:
-    """Append to `out` the levels of one side that differ, as deep as the snapshot shows; return the new count.
+def shown_level(ladder: Ladder, shown: SnapshotLevels, k: int, side: Int, rank: Int) -> Int:
+    """The level that a snapshot shows at a rank; the side's end mark if it shows none there."""
+    if rank >= shown.qty.shape[2] or shown.qty[k, side, rank] <= 0:
+        return end_mark(ladder, side)
+    return level_number(len(shown.day_prices), side, np.searchsorted(shown.day_prices, shown.price[k, side, rank]))
 
-    A side with room to spare shows all that there is. Order counts say nothing on a level with anonymous volume.
+
+@inline
+def compare(ladder: Ladder, shown: SnapshotLevels, k: int, side: Int, whole_side: bool, out: Array, count: Int) -> Int:
+    """Append to `out` a `DIFFERENCE` for each level of one side that differs, and return the new count.
+
+    Levels deeper than the snapshot shows count only for the `whole_side`. A side with room to spare shows all that
+    there is. Order counts say nothing on a level with anonymous volume, unless the whole side is to be replaced.
     """
-    depth, end = shown.level.shape[2], end_mark(ladder, side)
-    ours, i = best_level(ladder, side), np.int64(0)
-    while i < depth or replacing:
-        theirs = np.int64(shown.level[k, side, i]) if i < depth else end
+    depth, end = shown.qty.shape[2], end_mark(ladder, side)
+    ours, rank = best_level(ladder, side), np.int64(0)
+    while rank < depth or whole_side:
+        same_price = rank < depth and shown.qty[k, side, rank] > 0 and ours != end
+        same_price = same_price and shown.price[k, side, rank] == ladder.levels[np.uint64(ours)]["price"]
+        theirs = ours if same_price else shown_level(ladder, shown, k, side, rank)
         level = min(ours, theirs)
         if level == end:
             break
-        row = ladder.levels[level]
-        qty, orders = (shown.qty[k, side, i], np.int64(shown.orders[k, side, i])) if theirs == level else (0, 0)
-        if qty != row["qty"] or (orders > 0 and orders != row["orders"] and (replacing or row["anonymous"] == 0)):
+        row = ladder.levels[np.uint64(level)]
+        qty, orders = (shown.qty[k, side, rank], np.int64(shown.orders[k, side, rank])) if theirs == level else (0, 0)
+        if qty != row["qty"] or (orders > 0 and orders != row["orders"] and (whole_side or row["anonymous"] == 0)):
             found = out[count]
             count += 1
             found["snapshot"], found["level"] = k, level
@@ -83,19 +83,21 @@ def compare(ladder: Ladder, shown: Shown, k: int, side: int, replacing: bool, ou
             found["expected_orders"], found["actual_orders"] = orders, row["orders"]
         if ours == level:
             ours = next_occupied(ladder, level + 1)
-        i += theirs == level
+        rank += theirs == level
     return count
 
 
 @kernel
-def replace_books(live: Live, shown: Shown, books: Array, counted: bool, scratch: Array, effect_end: Array) -> None:
-    """Let each snapshot marked in `books` replace the book, and note where each snapshot's effects end."""
-    for k in range(len(books)):
-        for side in range(2 * books[k]):
-            for i in range(compare(live.ladder, shown, k, side, True, scratch, np.int64(0))):
+def replace_books(
+    book: LiveBook, shown: SnapshotLevels, rows: Array, count_orders: bool, scratch: Array, effect_end: Array
+) -> None:
+    """Let each snapshot in `rows` replace the book, and note in `effect_end` where each one's effects end."""
+    for k in rows:
+        for side in range(2):
+            for i in range(compare(book.ladder, shown, k, side, True, scratch, np.int64(0))):
                 found = scratch[i]
                 change = found["expected"] - found["actual"]
-                count = max(found["expected_orders"], 0) - found["actual_orders"] if counted else 0
+                count = max(found["expected_orders"], 0) - found["actual_orders"] if count_orders else 0
                 if change or count:
-                    emit(live, ANONYMOUS, found["level"], change, count, Cause.SNAPSHOT.value)
-        effect_end[k] = live.counts["effects"]
+                    emit(book, ANONYMOUS, found["level"], change, count, Cause.SNAPSHOT.value)
+        effect_end[k] = book.progress["effects"]

@@ -6,7 +6,7 @@ import numpy as np
 
 from tickscope.jit import kernel
 from tickscope.markets import Phases, Rules
-from tickscope.model import SECOND, Array, Phase, Snapshots
+from tickscope.model import MISSING, SECOND, Array, Feed, Phase, Snapshots
 
 MOST_LAG = 30
 """Seconds, either way."""
@@ -87,3 +87,13 @@ def windows(
         late = np.minimum(np.maximum.accumulate(stamps), clock + MOST_LAG * SECOND)
         early = np.maximum(np.minimum.accumulate(stamps[::-1])[::-1], clock - MOST_LAG * SECOND)
     return np.searchsorted(late, opens), np.searchsorted(early, closes)
+
+
+def cut_off_snapshot(feed: Feed, phases: Phases, clock: Array, window_end: Array) -> int:
+    """The last snapshot, if the events and it may have been cut off at the same time in mid-trading; else MISSING."""
+    stamp = int(feed.snapshots.time[-1])
+    if not len(clock) or window_end[-1] < len(clock) or phases.at(stamp) != Phase.CONTINUOUS:
+        return MISSING
+    # Events that stop earlier than a lull could explain have ended by themselves, which is a fault.
+    lull = max(SECOND, 3 * np.diff(clock[-100:]).max(initial=0))
+    return feed.snapshots.size - 1 if clock[-1] >= stamp - lull else MISSING

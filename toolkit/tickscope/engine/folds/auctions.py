@@ -40,7 +40,7 @@ class Auctions:
         """What a call would clear at. Without orders it is what the last snapshot indicated."""
         if self._has_orders:
             ladder = self._log.ladder(int(self._timeline.effect_end[position]))
-            return clear_ladder(ladder, self._call(), self.reference_price(position))
+            return _clear_ladder(ladder, self._call(), self.reference_price(position))
         count = np.searchsorted(self._alignment.book_position, position, "right")
         latest = self._feed.snapshots.take(slice(max(count - 1, 0), count))
         shown = shown_indications(latest)[latest.shapes() == Shape.INDICATION]
@@ -66,12 +66,12 @@ class Auctions:
             fit_indications(ladder, effects, timeline.effect_end, self._call(), windows, compared, found)
         return found
 
-    def _call(self) -> "Call":
+    def _call(self) -> "_Clearing":
         rules = self._market.rules
-        return Call.build(rules.midpoint, rules.tick_units(self._feed.instrument), len(self._log.prices))
+        return _Clearing.build(rules.midpoint, rules.tick_units(self._feed.instrument), len(self._log.prices))
 
 
-class Call(NamedTuple):
+class _Clearing(NamedTuple):
     """A venue's tie-break, and room to gather a ladder's crossed levels."""
 
     midpoint: bool
@@ -82,21 +82,21 @@ class Call(NamedTuple):
     bids: Array
 
     @classmethod
-    def build(cls, midpoint: bool, tick: int, prices: int) -> "Call":
+    def build(cls, midpoint: bool, tick: int, prices: int) -> "_Clearing":
         return cls(midpoint, tick, *np.empty((4, prices), np.int64))
 
 
 @kernel
-def clear_ladder(ladder: Ladder, call: Call, reference: int) -> Indication:
+def _clear_ladder(ladder: Ladder, call: _Clearing, reference: int) -> Indication:
     """The auction that this ladder would give. Only the prices between the best ask and the best bid matter."""
-    levels, mirror = ladder.levels, len(ladder.levels) - 3  # the bid and the ask at one price are mirror images
+    levels, mirror = ladder.levels, len(ladder.levels) - 3  # the bid and the ask level of one price add up to this
     bid, ask = best_level(ladder, BID), best_level(ladder, ASK)
-    waiting = 0
+    waiting = 0  # first list the bids that cross, best first
     while bid <= mirror - ask and levels[bid]["qty"] > 0:
         call.bids[waiting] = bid
         waiting += 1
         bid = next_occupied(ladder, bid + 1)
-    count = 0
+    count = 0  # then merge them, worst first, with the asks, to give ascending prices
     while waiting > 0:
         level = min(ask, mirror - call.bids[waiting - 1])
         call.prices[count], call.buys[count] = levels[level]["price"], levels[mirror - level]["qty"]
@@ -144,7 +144,7 @@ def _surplus_at(ladder: Ladder, price: int) -> int:
 
 @kernel
 def fit_indications(
-    ladder: Ladder, effects: Array, effect_end: Array, call: Call, windows: Array, compared: int, found: Array
+    ladder: Ladder, effects: Array, effect_end: Array, call: _Clearing, windows: Array, compared: int, found: Array
 ) -> None:
     """Fill in each `INDICATED` from the earliest position that is closest on the first `compared` of its values.
 
@@ -166,7 +166,7 @@ def _fit(
     ladder: Ladder,
     effects: Array,
     effect_end: Array,
-    call: Call,
+    call: _Clearing,
     window: Array,
     compared: int,
     found: Record,
@@ -186,10 +186,10 @@ def _fit(
         if quick and surplus != shown[2]:
             continue
         if least < np.inf and folded == before + 1 and not _reaches_across(ladder, effects[before]["level"]):
-            continue
-        ours = clear_ladder(ladder, call, window[2])
+            continue  # the auction is as it was at the position before
+        ours = _clear_ladder(ladder, call, window[2])
         shares = abs(ours.volume - shown[1]) + (abs(ours.surplus - shown[2]) if compared > 2 else 0)
-        distance = 1e15 * (ours.price != shown[0]) + shares
+        distance = 1e15 * (ours.price != shown[0]) + shares  # a wrong price outweighs any size
         if distance < least:
             least, found["position"], rebuilt = distance, position, found["rebuilt"]
             rebuilt[0], rebuilt[1], rebuilt[2] = ours

@@ -1,14 +1,15 @@
 """The best levels of both sides at many moments, in one fold."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from tickscope.engine.ladder import Ladder, apply, end_mark, first_level, scan, scan_from
-from tickscope.jit import Int, copy_items, inline, kernel
+from tickscope.jit import Int, Record, copy_items, inline, kernel
 from tickscope.model import MISSING, Array
 
 _STALE = -1
+"""Stands for a side's deepest level in view once a level has entered or left the view."""
 
 
 class Depth(NamedTuple):
@@ -21,14 +22,15 @@ class Depth(NamedTuple):
     """MISSING on a level that holds anonymous volume."""
 
 
-class _View(NamedTuple):
+class _InView(NamedTuple):
     """Which levels the current row shows."""
 
     prices: Array
+    """Of every level, in currency."""
     cell: Array
     """Where in a row each level in view stands."""
     deepest: Array
-    """Each side's last level in view, or _STALE."""
+    """Each side's last level in view."""
     levels: int
     counted: bool
 
@@ -45,13 +47,13 @@ def fold_depth(
     cells = Depth(block[: 2 * size].view(np.float64), block[2 * size : 4 * size].view(np.int64), block[4 * size :])
     prices = ladder.levels["price"] / scale
     prices[[len(prices) // 2 - 1, -2]] = np.nan  # the end marks
-    view = _View(prices, np.empty(len(prices), np.uint32), np.full(2, _STALE), levels, counted)
+    view = _InView(prices, np.empty(len(prices), np.uint32), np.full(2, _STALE), levels, counted)
     _fold_depth(ladder, effects, start, np.ascontiguousarray(stops, np.int32), view, cells)
     return Depth(*(values.reshape(len(stops), 2, levels) for values in cells))
 
 
 @kernel
-def _fold_depth(ladder: Ladder, effects: Array, start: int, stops: Array, view: _View, out: Depth) -> None:
+def _fold_depth(ladder: Ladder, effects: Array, start: int, stops: Array, view: _InView, out: Depth) -> None:
     """Each row starts as a copy of the last. A side is read again only if a level has entered or left its view."""
     width, half = 2 * view.levels, len(ladder.levels) >> 1
     for row in range(len(stops)):
@@ -77,7 +79,7 @@ def _fold_depth(ladder: Ladder, effects: Array, start: int, stops: Array, view: 
 
 
 @inline
-def _read_side(ladder: Ladder, side: Int, view: _View, out: Depth, first: int) -> None:
+def _read_side(ladder: Ladder, side: Int, view: _InView, out: Depth, first: int) -> None:
     level, end = -1, end_mark(ladder, side)
     word, bits = scan_from(ladder, first_level(ladder, side))
     for cell in range(side * view.levels, (side + 1) * view.levels):
@@ -90,6 +92,6 @@ def _read_side(ladder: Ladder, side: Int, view: _View, out: Depth, first: int) -
 
 
 @inline
-def _write_sizes(out: Depth, cell: Int, level: Any, counted: bool) -> None:
+def _write_sizes(out: Depth, cell: Int, level: Record, counted: bool) -> None:
     out.qty[cell] = level["qty"]
     out.orders[cell] = level["orders"] if counted or level["anonymous"] == 0 else MISSING

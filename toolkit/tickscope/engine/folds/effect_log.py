@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from tickscope.engine.folds.checkpoints import Checkpoints
-from tickscope.engine.folds.queues import QueueIndex
+from tickscope.engine.folds.queue_index import QueueIndex
 from tickscope.engine.ladder import Ladder, level_number
+from tickscope.engine.queues import Queues
 from tickscope.model import MISSING, Array
 
 
@@ -39,6 +40,10 @@ class EffectLog:
     @cached_property
     def queues(self) -> QueueIndex:
         return QueueIndex.build(self.effects, len(self.levels), len(self.order_event))
+
+    def empty_queues(self) -> Queues:
+        """Every level's queue before the first effect, for a loop that will `follow` them through the day."""
+        return Queues.empty(len(self.levels), len(self.order_event))
 
     def ladder(self, effects: int) -> Ladder:
         """A new ladder that holds the first so many effects."""

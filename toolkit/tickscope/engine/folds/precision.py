@@ -120,7 +120,7 @@ class Trust:
         """Nothing trades during a call, and it ends in trades without an aggressor."""
         begun, ending, ended = self._tape.count_at(np.array([start, last, stop]))
         aggressor = self._tape.side
-        trades_go_on = aggressor[begun:ending].any()
+        trades_go_on = aggressor[begun:ending].any() if self._states_aggressors else begun < ending
         ends_in_auction = ending < ended and aggressor[ending] == 0 and self._states_aggressors
         phases_unknown = self._feed.ordering is Ordering.FILE and self._market.rules.window is None
         return Crossing(start, stop, bool(trades_go_on or not (ends_in_auction or phases_unknown)))

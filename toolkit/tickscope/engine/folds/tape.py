@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-import numpy.typing as npt
 
 from tickscope.engine.align.placement import Alignment, Verdict
 from tickscope.engine.timeline import Timeline
-from tickscope.model import MISSING, Array, Feed, Ints
+from tickscope.model import MISSING, Array, Feed, Ints, Snapshots
 from tickscope.model.columns import count_up_to
 
 
@@ -22,7 +21,7 @@ class Tape(NamedTuple):
     qty: Array
     side: Array
     volume: Array
-    """Shares traded in the day so far, those before a late start included."""
+    """The size traded in the day so far, those before a late start included."""
     turnover: Array
     """The same in currency."""
 
@@ -32,40 +31,35 @@ class Tape(NamedTuple):
 
 
 def build_tape(feed: Feed, timeline: Timeline, alignment: Alignment) -> Tape:
-    events, snapshots, placements, base = feed.events, feed.snapshots, alignment.placements, alignment.base
-    trades = events.trade_rows()
-    price, qty = events.price[trades], events.qty[trades]
+    """Snapshots give the prints until the trades begin, which on a day without trades is never."""
+    tape = _from_trades(feed, timeline, alignment.placements)
+    entries = np.arange(len(timeline.snapshot))
+    if len(entries := entries[timeline.snapshot <= alignment.base] if len(tape.position) else entries):
+        tape = Tape(*map(np.concatenate, zip(_from_snapshots(feed.snapshots, timeline, entries), tape, strict=True)))
+    return tape._replace(volume=np.maximum.accumulate(tape.volume, out=tape.volume))
+
+
+def _from_trades(feed: Feed, timeline: Timeline, placements: Array) -> Tape:
+    events, rows = feed.events, feed.events.trade_rows()
+    price, qty, position = events.price[rows], events.qty[rows], timeline.position_after(rows)
     volume, turnover = np.cumsum(qty), np.cumsum(feed.instrument.value(price, qty))
-    taken = np.flatnonzero(placements["verdict"] == Verdict.TAKEN)
-    if len(taken):
-        last = placements[taken[-1]]
-        earlier = max(int(last["volume_offset"]), 0)
-        so_far = np.append(0, turnover)[np.searchsorted(trades, last["after"])]
-        volume += earlier
-        turnover += np.maximum(snapshots.turnover[taken[-1]] - so_far, 0) if earlier else 0
+    # After a late start, the last snapshot that was taken as given says how much had traded before the data.
+    for last in np.flatnonzero(placements["verdict"] == Verdict.TAKEN)[-1:]:
+        if (earlier := placements[last]["volume_offset"]) > 0:
+            in_data = np.append(0, turnover)[np.searchsorted(rows, placements[last]["after"])]
+            volume += earlier
+            turnover += np.maximum(feed.snapshots.turnover[last] - in_data, 0)
+    return Tape(position, timeline.clock[position - 1], rows, price, qty, events.side[rows], volume, turnover)
 
-    entries = np.flatnonzero(timeline.snapshot <= base) if len(trades) else np.arange(len(timeline.snapshot))
+
+def _from_snapshots(snapshots: Snapshots, timeline: Timeline, entries: Array) -> Tape:
+    """`entries` choose among the snapshots that are on the timeline."""
     entries = entries[snapshots.last_price[timeline.snapshot[entries]] > 0]
-    shown = snapshots.take(timeline.snapshot[entries])
-    shown_volume = np.maximum.accumulate(np.maximum(shown.volume, 0))
+    rows, position = timeline.snapshot[entries], timeline.snapshot_position[entries]
+    price, volume = snapshots.last_price[rows], np.maximum.accumulate(np.maximum(snapshots.volume[rows], 0))
     # The first snapshot's volume traded at unknown times, unless an earlier one showed that there was none.
-    from_zero = snapshots.size > 0 and snapshots.volume[0] == 0
-    added = np.diff(shown_volume, prepend=0 if from_zero else shown_volume[:1])
-    moved = (added > 0) | (np.diff(shown.last_price, prepend=0) != 0)
-
-    def joined(from_snapshots: npt.ArrayLike, from_trades: Array) -> Array:
-        before = np.broadcast_to(from_snapshots, moved.shape)[moved]
-        return np.concatenate([before, from_trades]) if len(before) else from_trades
-
-    position = joined(timeline.snapshot_position[entries], timeline.position_after(trades))
-    volume = joined(shown_volume, volume)
-    return Tape(
-        position=position,
-        time=timeline.clock[position - 1],
-        event=joined(MISSING, trades),
-        price=joined(shown.last_price, price),
-        qty=joined(added, qty),
-        side=joined(np.int8(0), events.side[trades]),
-        volume=np.maximum.accumulate(volume, out=volume),
-        turnover=joined(shown.turnover, turnover),
-    )
+    qty = np.diff(volume, prepend=0 if snapshots.volume[0] == 0 else volume[:1])
+    event, side = np.full(len(rows), MISSING), np.zeros(len(rows), np.int8)
+    prints = Tape(position, timeline.clock[position - 1], event, price, qty, side, volume, snapshots.turnover[rows])
+    moved = (qty > 0) | (np.diff(price, prepend=0) != 0)
+    return Tape(*(values[moved] for values in prints))

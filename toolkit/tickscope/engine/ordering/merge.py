@@ -1,173 +1,214 @@
-"""Merge orders with trades when no sequence number runs through both."""
+"""Merge the stream of orders with the stream of trades, when no sequence number runs through both."""
 
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tickscope.jit import Int, inline, kernel
+from tickscope.engine.hashing import NONE, first_occurrences, free_slots, slot_of
+from tickscope.engine.ordering.steps import aggressor_of
+from tickscope.jit import Int, helper, inline, kernel
 from tickscope.model import Array, Events, Kind, flag
 
-SCATTER = 0x61C8864680B583EB
-"""An odd multiplier that spreads neighbouring numbers over all 64 bits."""
+_BEFORE_ALL = np.iinfo(np.int64).min
+
+_MENTIONS = np.dtype(
+    [
+        ("add", "i4"),  # the last place in the order stream that adds the order
+        ("fill", "i4"),  # the last place in the trade stream that fills it
+        ("aggression", "i4"),  # the last place there at which it is the aggressor
+    ]
+)
+"""Where one time stamp mentions an order. Each is NONE for nowhere."""
 
 
-class _Stream(NamedTuple):
-    """What merging looks at in some rows."""
-
-    rows: Array
-    time: Array
-    """Resting orders come before any stamp."""
-    adds: Array
-    cancels: Array
-    """These two hold an order's id on rows of their kind, and 0 on the others."""
-
-    @classmethod
-    def of(cls, events: Events, rows: Array) -> "_Stream":
-        time, ids, kind = events.time[rows], events.id[rows], events.kind[rows]
-        time[events.has(flag.RESTING)[rows]] = np.iinfo(np.int64).min
-        return cls(rows, time, ids * (kind == int(Kind.ADD)), ids * (kind == int(Kind.CANCEL)))
+class _Streams(NamedTuple):
+    events: Events
+    orders: Array
+    trades: Array
+    """These two list the rows of each stream, in its own order."""
+    remainders: bool
+    listed: bool
+    """Whether one file lists both streams as they happened."""
+    slots: Array
+    mentions: Array
+    """These two are room for looking up one stamp's orders by id."""
 
 
 def merge_by_time(events: Events, remainders: bool, use_seq: bool) -> Events:
     """Go by exchange time, each stream keeping its order. Rows whose order within a stamp was inferred are flagged."""
-    add, trade, cancel = events.of(Kind.ADD), events.of(Kind.TRADE), events.of(Kind.CANCEL)
-    trade_files = np.zeros(events.source.max(initial=0) + 1, bool)
-    trade_files[events.source.compress(trade)] = True
-    trade_files[events.source.compress(add)] = False
-    with_trades = trade | (cancel & trade_files.take(events.source))
-    keys = (events.seq if use_seq else events.source, events.time, ~events.has(flag.RESTING))
-    orders, trades = (_sorted(np.flatnonzero(rows), keys) for rows in (~with_trades, with_trades))
+    with_trades = _in_trade_stream(events)
+    orders, trades = (_in_order(events, np.flatnonzero(rows), use_seq) for rows in (~with_trades, with_trades))
     orders = _cancels_after_adds(events, orders)
-    first, second = _Stream.of(events, orders), _Stream.of(events, trades)
-
-    aggressor, buy_id, sell_id = events.aggressor_id()[trades], events.buy_id[trades], events.sell_id[trades]
-    named = [buy_id, sell_id, second.cancels]
-    order_waits = [_last_match(first.time, first.cancels, second.time, ids) for ids in (buy_id, sell_id)]
-    if remainders:
-        named = [ids * (ids != aggressor) for ids in named]
-        order_waits.append(_last_match(first.time, first.adds, second.time, aggressor))
-    trade_waits = [_last_match(second.time, ids, first.time, first.adds) for ids in named]
-
-    from_trades, merged = np.empty(events.size, bool), np.empty(events.size, np.int64)
-    listed = _is_interleaved(events, with_trades)
-    # A trade that names only its resting order follows a newer order at full size, and precedes a newer remainder.
-    newer = np.maximum(buy_id, sell_id) * ((remainders and not listed) | ((buy_id != 0) & (sell_id != 0)))
-    arrival = np.where(aggressor != 0, aggressor, newer)
-    waits = reduce(np.maximum, order_waits), reduce(np.maximum, trade_waits)
-    _interleave(first, second, *waits, arrival, listed, from_trades)
-    merged[np.flatnonzero(from_trades)], merged[np.flatnonzero(~from_trades)] = trades, orders
-    events = events.take(merged)
-    return events.replace(flags=events.flags | _in_mixed_stamp(events.time, from_trades) * np.uint16(flag.GUESSED))
+    room = free_slots(len(orders)), np.empty(events.size, _MENTIONS)
+    merged, flags = np.empty(events.size, np.int64), events.flags.copy()
+    _merge(_Streams(events, orders, trades, remainders, _is_listed(events, with_trades), *room), merged, flags)
+    return events.replace(flags=flags).take(merged)
 
 
-def _is_interleaved(events: Events, with_trades: Array) -> bool:
-    """Whether one file lists both streams as they happened: in time order, and with either first within a stamp."""
+def _in_trade_stream(events: Events) -> Array:
+    """The trades, and the cancels of those files that hold trades and no orders."""
+    trade, trade_files = events.of(Kind.TRADE), np.zeros(events.source.max(initial=0) + 1, bool)
+    trade_files[events.source.compress(trade)] = True
+    trade_files[events.source.compress(events.of(Kind.ADD))] = False
+    return trade | (events.of(Kind.CANCEL) & trade_files.take(events.source))
+
+
+def _in_order(events: Events, rows: Array, use_seq: bool) -> Array:
+    """One stream's rows: resting orders first, then by time, and within a stamp by number or else by file."""
+    keys = [
+        key.take(rows) for key in (events.seq if use_seq else events.source, events.time, ~events.has(flag.RESTING))
+    ]
+    return rows if all((key[1:] >= key[:-1]).all() for key in keys) else rows[np.lexsort(keys)]
+
+
+def _is_listed(events: Events, with_trades: Array) -> bool:
+    """Whether one file has both streams in time order, with now one and now the other first within a stamp."""
     flow = slice(np.count_nonzero(events.has(flag.RESTING)), None)
-    time, source, late = events.time[flow], events.source[flow], with_trades[flow]
+    time, source, is_trade = events.time[flow], events.source[flow], with_trades[flow]
     if (source[1:] != source[:-1]).any() or (time[1:] < time[:-1]).any():
         return False
-    turns = (time[1:] == time[:-1]) & (late[1:] != late[:-1])
-    return bool((turns & late[1:]).any() and (turns & late[:-1]).any())
-
-
-def _sorted(rows: Array, keys: tuple[Array, ...]) -> Array:
-    return rows[np.lexsort([key[rows] for key in keys])]
-
-
-def _in_mixed_stamp(time: Array, from_trades: Array) -> Array:
-    """The rows of the stamps in which both streams have some."""
-    same = time[1:] == time[:-1]
-    stamp, mixed = np.zeros(len(time), np.int64), np.zeros(len(time), bool)
-    np.cumsum(~same, out=stamp[1:])
-    mixed[stamp[1:].compress(same & (from_trades[1:] != from_trades[:-1]))] = True
-    return mixed[stamp]
+    turns = (time[1:] == time[:-1]) & (is_trade[1:] != is_trade[:-1])
+    return bool((turns & is_trade[1:]).any() and (turns & is_trade[:-1]).any())
 
 
 def _cancels_after_adds(events: Events, rows: Array) -> Array:
     """Move a cancel that is listed ahead of its own order's add, within one stamp, to just after it."""
-    stream, place = _Stream.of(events, rows), np.arange(len(rows))
-    added = _last_match(stream.time, stream.cancels, stream.time, stream.adds)
-    early = added > place
-    if not early.any():
+    ids, kind, place = events.id.take(rows), events.kind.take(rows), np.arange(len(rows))
+    early = np.flatnonzero((first_occurrences(ids) == place) & (kind == int(Kind.CANCEL)) & (ids != 0))
+    if not len(early):
         return rows
-    first_mention = ~pd.Index(events.id[rows]).duplicated()
-    return rows[np.argsort(np.where(first_mention & early, added + 0.5, place), kind="stable")]
-
-
-def _last_match(time: Array, ids: Array, other_time: Array, other_ids: Array) -> Array:
-    """For each id, the last row of the other stream that names it under the same stamp; -1 for none."""
-    found = np.full(len(ids), -1)
-    _match(
-        time, ids, other_time, other_ids, np.flatnonzero(ids != 0), np.empty(4 * len(other_ids) + 1, np.int64), found
-    )
-    return found
+    stamped = pd.MultiIndex.from_arrays([events.time.take(rows), ids])
+    adds = np.flatnonzero(kind == int(Kind.ADD))
+    adds = adds[~stamped[adds].duplicated(keep="last")]
+    found, moved = stamped[adds].get_indexer(stamped[early]), place.astype(float)
+    moved[early[found >= 0]] = adds[found[found >= 0]] + 0.5
+    return rows[np.argsort(moved, kind="stable")]
 
 
 @kernel
-def _match(
-    time: Array, ids: Array, other_time: Array, other_ids: Array, rows: Array, table: Array, found: Array
-) -> None:
-    """Both streams are in time order, so a hash table of one stamp's rows at a time is enough."""
-    start = stop = mask = 0
-    for row in rows:
-        if start == stop or other_time[start] != time[row]:
-            while stop < len(other_time) and other_time[stop] < time[row]:
-                stop += 1
-            start, mask = stop, 0
-            while stop < len(other_time) and other_time[stop] == time[row]:
-                stop += 1
-            while mask < 2 * (stop - start) - 1:
-                mask = 2 * mask + 1
-            for slot in range(mask + 1):
-                table[slot] = -1
-            for other in range(start, stop):
-                table[_slot(table, mask, other_ids, other_ids[other])] = other
-        found[row] = table[_slot(table, mask, other_ids, ids[row])]
+def _merge(streams: _Streams, merged: Array, flags: Array) -> None:
+    """`i` and `j` count the rows taken from the order stream and from the trade stream."""
+    orders, trades = streams.orders, streams.trades
+    i = j = np.int64(0)
+    while i < len(orders) or j < len(trades):
+        order_time, trade_time = _time_at(streams.events, orders, i), _time_at(streams.events, trades, j)
+        if order_time < trade_time:
+            merged[i + j] = orders[i]
+            i += 1
+        elif trade_time < order_time:
+            merged[i + j] = trades[j]
+            j += 1
+        else:
+            i_end, j_end = _stamp_end(streams.events, orders, i), _stamp_end(streams.events, trades, j)
+            _merge_stamp(streams, i, i_end, j, j_end, merged)
+            for place in range(i + j, i_end + j_end):
+                flags[merged[place]] |= flag.GUESSED
+            i, j = i_end, j_end
 
 
 @inline
-def _slot(table: Array, mask: Int, ids: Array, wanted: Int) -> Int:
-    slot = ((wanted ^ wanted >> 32) * SCATTER >> 32) & mask
-    while table[slot] >= 0 and ids[table[slot]] != wanted:
-        slot = (slot + 1) & mask
-    return slot
+def _time_at(events: Events, rows: Array, place: Int) -> Int:
+    """Resting orders come before any stamp, and a stream's end after all."""
+    if place == len(rows):
+        return np.iinfo(np.int64).max
+    row = np.uint64(rows[np.uint64(place)])
+    return _BEFORE_ALL if events.flags[row] & flag.RESTING else events.time[row]
 
 
-@kernel
-def _interleave(
-    orders: _Stream,
-    trades: _Stream,
-    order_waits: Array,
-    trade_waits: Array,
-    arrival: Array,
-    listed: bool,
-    from_trades: Array,
-) -> None:
-    """Within a stamp a row waits for the row of the other stream that it depends on.
+@inline
+def _stamp_end(events: Events, rows: Array, place: Int) -> Int:
+    time = _time_at(events, rows, place)
+    while _time_at(events, rows, place) == time:
+        place += 1
+    return place
+
+
+@helper
+def _merge_stamp(streams: _Streams, i: Int, i_end: Int, j: Int, j_end: Int, merged: Array) -> None:
+    """Within a stamp, a row waits for the row of the other stream that it depends on.
 
     Where neither waits, an arrival that has begun is finished, and then order numbers decide, since exchanges give
-    them out in order of arrival. Where they say nothing, the file does, if it has `listed` the rows as they happened.
+    them out in order of arrival. Where they say nothing, the file does, if it has listed the rows as they happened.
     """
-    i = j = acting = 0
-    for out in range(len(from_trades)):
-        if i == len(orders.time) or j == len(trades.time):
-            trade_next = j < len(trades.time)
-        elif orders.time[i] != trades.time[j]:
-            trade_next = trades.time[j] < orders.time[i]
-        elif trade_waits[j] >= i:
+    events, slots = streams.events, streams.slots[: 2 * (i_end - i) + 1]
+    _note_mentions(streams, slots, i, i_end, j, j_end)
+    acting = 0
+    while i < i_end or j < j_end:
+        order, trade = streams.orders[min(i, i_end - 1)], streams.trades[min(j, j_end - 1)]
+        added, arriving = events.id[order] * (events.kind[order] == Kind.ADD), _arriving(streams, trade)
+        if i == i_end or j == j_end:
+            trade_next = j < j_end
+        elif _last_add_needed(streams, slots, trade) >= i:
             trade_next = False
-        elif order_waits[i] >= j or (arrival[j] == acting != 0):
+        elif _last_trade_needed(streams, slots, order) >= j or (arriving == acting != 0):
             trade_next = True
-        elif listed and not (arrival[j] and orders.adds[i]):
-            trade_next = trades.rows[j] < orders.rows[i]
+        elif streams.listed and not (arriving and added):
+            trade_next = trade < order
         else:
-            trade_next = 0 < arrival[j] < orders.adds[i]
-        from_trades[out] = trade_next
-        if trade_next:
-            acting = arrival[j]
-            j += 1
-        else:
-            acting = orders.adds[i]
-            i += 1
+            trade_next = 0 < arriving < added
+        merged[i + j], acting = (trade, arriving) if trade_next else (order, added)
+        i, j = i + (not trade_next), j + trade_next
+
+
+@inline
+def _note_mentions(streams: _Streams, slots: Array, i: Int, i_end: Int, j: Int, j_end: Int) -> None:
+    """Fill in the `_MENTIONS` of each order in this stamp's part of the order stream."""
+    events, mentions = streams.events, streams.mentions
+    for slot in range(len(slots)):
+        slots[slot] = NONE
+    for place in range(i, i_end):
+        row = streams.orders[place]
+        slot = slot_of(slots, events.id, events.id[row])
+        if slots[slot] == NONE:
+            slots[slot] = row
+            new = mentions[row]
+            new["add"], new["fill"], new["aggression"] = NONE, NONE, NONE
+        if events.kind[row] == Kind.ADD:
+            mentions[slots[slot]]["add"] = place
+    for place in range(j, j_end):
+        row = streams.trades[place]
+        for order_id in (events.buy_id[row], events.sell_id[row]):
+            found = _mentioned(events, slots, order_id)
+            if found != NONE:
+                mentions[found]["fill"] = place
+                if order_id == aggressor_of(events, row):
+                    mentions[found]["aggression"] = place
+
+
+@inline
+def _mentioned(events: Events, slots: Array, order_id: Int) -> Int:
+    """Where an order's `_MENTIONS` are; NONE if this stamp's order stream does not have it."""
+    return slots[slot_of(slots, events.id, order_id)] if order_id else NONE
+
+
+@inline
+def _last_add_needed(streams: _Streams, slots: Array, row: Int) -> Int:
+    """A trade or cancel follows the adds of the orders that it names, except a remainder that it leaves behind."""
+    events = streams.events
+    last: Int = NONE
+    for order_id in (events.buy_id[row], events.sell_id[row], events.id[row] * (events.kind[row] == Kind.CANCEL)):
+        found = _mentioned(events, slots, order_id)
+        if found != NONE and not (streams.remainders and order_id == aggressor_of(events, row)):
+            last = max(last, streams.mentions[found]["add"])
+    return last
+
+
+@inline
+def _last_trade_needed(streams: _Streams, slots: Array, row: Int) -> Int:
+    """A cancel follows its order's fills, and a remainder follows its fills on arrival."""
+    kind, found = streams.events.kind[row], _mentioned(streams.events, slots, streams.events.id[row])
+    if found != NONE and kind == Kind.CANCEL:
+        return streams.mentions[found]["fill"]
+    return streams.mentions[found]["aggression"] if found != NONE and kind == Kind.ADD and streams.remainders else NONE
+
+
+@inline
+def _arriving(streams: _Streams, row: Int) -> Int:
+    """The number of the order whose arrival made a trade, as far as it is known; else 0.
+
+    A trade that names only its resting order follows a newer order at full size, and precedes a newer remainder.
+    """
+    buy_id, sell_id = streams.events.buy_id[row], streams.events.sell_id[row]
+    newer_tells = (streams.remainders and not streams.listed) or (buy_id != 0 and sell_id != 0)
+    return aggressor_of(streams.events, row) or (max(buy_id, sell_id) if newer_tells else 0)

@@ -13,21 +13,23 @@ from tickscope.engine.folds.precision import Precision
 from tickscope.engine.ladder import Ladder
 from tickscope.engine.query.moments import Moment
 from tickscope.engine.replay import Replay
-from tickscope.model import ASK, BID, MISSING, Phase
+from tickscope.model import ASK, BID, MISSING, Phase, Side
 
 _COLUMNS = pd.Index(["price", "qty", "orders", "anonymous", "precision"])
 _PRECISIONS = pd.CategoricalDtype(
     [Precision.ORDERS.value, Precision.LEVELS.value, "partial", Precision.SNAPSHOTS.value]
 )
+_PARTIAL, _SNAPSHOTS_ONLY = 2, 3
+"""Their codes. The first two are False and True for whether a level has anonymous volume."""
 
 
 class Auction(NamedTuple):
     """What a call auction would do if it ended now."""
 
     price: float
-    volume: int
-    surplus: int
-    """Shares left unmatched at that price: positive to buy, negative to sell."""
+    volume: float
+    surplus: float
+    """The size left unmatched at that price: positive to buy, negative to sell."""
 
 
 class Book:
@@ -63,12 +65,12 @@ class Book:
         replay, numbers = self._replay, self._ladder.numbers(side)
         levels = self._ladder.levels.take(numbers)
         anonymous = levels["anonymous"] > 0
-        precision = np.where(numbers < replay.trust.known_until(self.position, side), anonymous, 2)
-        precision = precision if replay.has_orders else np.full(len(numbers), 3)
+        precision = np.where(numbers < replay.trust.known_until(self.position, side), anonymous, _PARTIAL)
+        precision = precision if replay.rebuilt else np.full(len(numbers), _SNAPSHOTS_ONLY)
         # Building from blocks takes a tenth of the time of the usual constructor, which would be most of a seek.
         blocks = [
             (replay.instrument.to_currency(levels["price"])[None], np.array([0])),
-            (np.array([levels["qty"], levels["anonymous"]]), np.array([1, 3])),
+            (replay.instrument.to_size(np.array([levels["qty"], levels["anonymous"]])), np.array([1, 3])),
             (
                 pd.arrays.IntegerArray(
                     levels["orders"].astype(np.int64), anonymous & (not replay.trust.snapshots_count_orders)
@@ -97,44 +99,54 @@ class Book:
             orders, qty = replay.log.queues.queue(levels[0], replay.timeline.effect_end[self.position])
         named, ids = orders != ANONYMOUS, np.zeros(len(orders), np.int64)
         ids[named] = replay.events.id[replay.log.order_event[orders[named]]]
-        return pd.DataFrame({"order_id": pd.arrays.IntegerArray(ids, ~named), "qty": qty}, copy=False)
+        return pd.DataFrame(
+            {"order_id": pd.arrays.IntegerArray(ids, ~named), "qty": replay.instrument.to_size(qty)}, copy=False
+        )
 
     @property
     def phase(self) -> str:
-        """pre_open, opening_auction, pause, continuous, lunch, closing_auction, closed or halt."""
+        """pre_open, opening_auction, pause, continuous, lunch, intraday_auction, closing_auction, closed or halt."""
         return Phase(self._replay.market.phases.at(self._time)).label
 
-    @property
-    def _print(self) -> int:
-        return int(self._replay.tape.count_at(self.position)) - 1
+    @cached_property
+    def _prints(self) -> int:
+        """How many rows of the tape there have been."""
+        return int(self._replay.tape.count_at(self.position))
 
     @property
     def last_price(self) -> float | None:
         """The last trade's price; None before the first."""
-        return (
-            self._replay.instrument.to_currency(int(self._replay.tape.price[self._print])) if self._print >= 0 else None
-        )
+        if not self._prints:
+            return None
+        return self._replay.instrument.to_currency(int(self._replay.tape.price[self._prints - 1]))
 
     @property
     def last_side(self) -> str | None:
         """The last trade's aggressor, "buy" or "sell"; None for an auction's trade, or where the data does not say."""
-        return {1: "buy", -1: "sell"}.get(int(self._replay.tape.side[self._print])) if self._print >= 0 else None
+        side = Side(self._replay.tape.side[self._prints - 1]) if self._prints else Side.NONE
+        return side.name.lower() if side else None
 
     @property
-    def cum_volume(self) -> int:
-        """Shares traded so far today."""
-        return int(self._replay.tape.volume[self._print]) if self._print >= 0 else 0
+    def cum_volume(self) -> float:
+        """The size traded so far today."""
+        return self._replay.instrument.to_size(self._volume)
+
+    @property
+    def _volume(self) -> int:
+        return int(self._replay.tape.volume[self._prints - 1]) if self._prints else 0
 
     @property
     def turnover(self) -> float:
         """Currency traded so far today; NaN where the data cannot tell."""
-        return float(self._replay.tape.turnover[self._print]) if self._print >= 0 else 0.0
+        return float(self._replay.tape.turnover[self._prints - 1]) if self._prints else 0.0
 
     @property
     def auction(self) -> Auction | None:
         """The indicative price, matched volume and surplus of a call; None where nothing would trade."""
-        price, volume, surplus = self._replay.auctions.indication(self.position)
-        return Auction(self._replay.instrument.to_currency(price), volume, surplus) if volume else None
+        instrument, (price, volume, surplus) = self._replay.instrument, self._replay.auctions.indication(self.position)
+        if not volume:
+            return None
+        return Auction(instrument.to_currency(price), instrument.to_size(volume), instrument.to_size(surplus))
 
     @property
     def precision(self) -> str:
@@ -144,11 +156,11 @@ class Book:
     @property
     def partial(self) -> bool:
         """Whether the data starts late, so that orders from before it may be missing. See `bids` for which levels."""
-        return self._replay.has_orders and self._replay.alignment.start is not Start.OPEN
+        return self._replay.rebuilt and self._replay.alignment.start is not Start.OPEN
 
     @property
     def degraded(self) -> bool:
-        """Whether this moment lies next to a snapshot that disagreed with the rebuild."""
+        """Whether this book is crossed where it cannot be, or lies next to a snapshot that disagreed."""
         return bool(self._replay.trust.degraded.holds(self.position))
 
     def __eq__(self, other: object) -> bool:
@@ -159,18 +171,20 @@ class Book:
         return same_tape and self.bids.equals(other.bids) and self.asks.equals(other.asks)
 
     def __repr__(self) -> str:
-        state = [self.phase, self.precision, *["partial"] * self.partial, *["degraded"] * self.degraded]
-        lines = [
-            f"{self._replay.instrument.symbol} at {self._replay.instrument.clock_text(self._time)} ({', '.join(state)})"
-        ]
-        decimals = self._replay.market.decimals
-        for name, levels in (("ask", self.asks[:5][::-1]), ("bid", self.bids[:5])):
-            for rank, price, qty in zip(levels.index + 1, levels["price"], levels["qty"], strict=True):
-                lines.append(f"  {name} {rank}  {price:>10.{decimals}f}  {qty:>12,}")
-        if Phase(self._replay.market.phases.at(self._time)).is_call and (auction := self.auction):
-            left = f", {abs(auction.surplus):,} left to {'buy' if auction.surplus > 0 else 'sell'}" * bool(
-                auction.surplus
-            )
-            lines.append(f"  would trade {auction.volume:,} at {auction.price:.{decimals}f}{left}")
-        last = "none" if self.last_price is None else f"{self.last_price:.{decimals}f}"
-        return "\n".join([*lines, f"  last {last}, volume {self.cum_volume:,}"])
+        replay, size_text = self._replay, self._replay.instrument.size_text
+
+        def price_text(price: int) -> str:
+            return f"{replay.instrument.to_currency(price):.{replay.market.decimals}f}"
+
+        state = [self.phase, self.precision, *(name for name in ("partial", "degraded") if getattr(self, name))]
+        lines = [f"{replay.instrument.symbol} at {replay.instrument.clock_text(self._time)} ({', '.join(state)})"]
+        asks, bids = (list(enumerate(self._ladder.side(side)[:5], 1)) for side in (ASK, BID))
+        for name, levels in (("ask", asks[::-1]), ("bid", bids)):
+            for rank, level in levels:
+                lines.append(f"  {name} {rank}  {price_text(level['price']):>10}  {size_text(level['qty']):>12}")
+        if Phase(replay.market.phases.at(self._time)).is_call and self.auction:
+            price, volume, surplus = replay.auctions.indication(self.position)
+            left = f", {size_text(abs(surplus))} left to {'buy' if surplus > 0 else 'sell'}" if surplus else ""
+            lines.append(f"  would trade {size_text(volume)} at {price_text(price)}{left}")
+        last = price_text(replay.tape.price[self._prints - 1]) if self._prints else "none"
+        return "\n".join([*lines, f"  last {last}, volume {size_text(self._volume)}"])

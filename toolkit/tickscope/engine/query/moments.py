@@ -4,7 +4,7 @@ import datetime as dt
 import re
 import unicodedata
 from collections.abc import Mapping
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ class Moment(NamedTuple):
 
 
 Time = str | dt.datetime | dt.time | np.datetime64
-When = Time | pd.Series | pd.DataFrame | Mapping[str, object] | Timed | tuple[object, ...]
+When: TypeAlias = Time | pd.Series | pd.DataFrame | Mapping[str, object] | Timed | tuple[object, ...]
 """A time of day such as "10:31:05.120", a timestamp, a `Book`, or a row of any of a day's tables."""
 Length = str | dt.timedelta | np.timedelta64
 """A length of time such as "3s"."""

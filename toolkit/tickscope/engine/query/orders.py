@@ -14,8 +14,9 @@ _TYPES = ["limit", "market", "own_best", "unknown"]
 
 def orders_table(replay: Replay) -> pd.DataFrame:
     """One row for each order, in order of arrival. `qty` is its full size, fills on arrival included."""
-    events, timeline = replay.events, replay.timeline
+    events, timeline, to_size = replay.events, replay.timeline, replay.instrument.to_size
     published, swept = _published(replay), _unpublished_fills(replay)
+    # Where an add is a remainder, the fills on arrival belong to it. Other such fills were orders of their own.
     owner = pd.Index(swept["id"]).get_indexer(published["id"]) if replay.feed.remainders else np.full(0, MISSING)
     rested = np.flatnonzero(owner != MISSING)
     for name in ("qty", "filled"):
@@ -28,20 +29,22 @@ def orders_table(replay: Replay) -> pd.DataFrame:
 
     event, is_inferred = orders["event"], order >= len(published["id"])
     ended = orders["remaining"] == 0
-    status = np.select([orders["lost"], ~ended, orders["cancelled"] > 0], [3, 0, 2], 1)
+    status = _first_that_holds(
+        _STATUSES, "filled", unknown=orders["lost"], open=~ended, cancelled=orders["cancelled"] > 0
+    )
     flags = events.flags[event]
-    kind = np.select([is_inferred, flags & flag.MARKET > 0, flags & flag.OWN_BEST > 0], [3, 1, 2], 0)
+    market, own_best = flags & flag.MARKET > 0, flags & flag.OWN_BEST > 0
     columns = {
         "order_id": orders["id"],
         "seq": optional(events.seq[event], events.seq[event] == MISSING),
         "side": sides(events.side[event]),
         "price": np.where(orders["price"] == 0, np.nan, replay.instrument.to_currency(orders["price"])),
-        "qty": orders["qty"],
-        "type": pd.Categorical.from_codes(kind, _TYPES),
-        "filled": orders["filled"],
-        "cancelled": orders["cancelled"],
-        "remaining": orders["remaining"],
-        "status": pd.Categorical.from_codes(status, _STATUSES),
+        "qty": to_size(orders["qty"]),
+        "type": _first_that_holds(_TYPES, "limit", unknown=is_inferred, market=market, own_best=own_best),
+        "filled": to_size(orders["filled"]),
+        "cancelled": to_size(orders["cancelled"]),
+        "remaining": to_size(orders["remaining"]),
+        "status": status,
         "end": replay.instrument.timestamps(timeline.time_at(orders["end"])).where(ended),
         "inferred": is_inferred,
     }
@@ -50,8 +53,17 @@ def orders_table(replay: Replay) -> pd.DataFrame:
     return table
 
 
+def _first_that_holds(labels: list[str], otherwise: str, **conditions: Array) -> pd.Categorical:
+    """For each row, the label of the first condition that is true."""
+    codes = np.select(list(conditions.values()), [labels.index(label) for label in conditions], labels.index(otherwise))
+    return pd.Categorical.from_codes(codes, labels)
+
+
 def _published(replay: Replay) -> dict[str, Array]:
-    """Sum the effects of each order that was added, over all the places in which it stood."""
+    """Sum the effects of each order that was added, over all the places in which it stood.
+
+    An order is `lost` once a snapshot has merged it into anonymous volume.
+    """
     events, effects = replay.events, replay.log.effects
     is_first = np.zeros(events.size, bool)
     is_first[replay.log.order_event] = True

@@ -35,7 +35,8 @@ class PlayClock(NamedTuple):
             if start < begins < ends <= end:
                 breaks.append((begins, ends))
         origin = start - replay.instrument.wall(start)
-        return cls(start, end, *np.array(breaks, np.int64).reshape(-1, 2).T, origin)
+        break_start, break_end = np.array(breaks, np.int64).reshape(-1, 2).T
+        return cls(start, end, break_start, break_end, origin)
 
     @property
     def length(self) -> int:

@@ -1,10 +1,10 @@
-"""A day's events, trades, snapshots and depth as DataFrames, in currency, shares and the exchange's zone.
+"""A day's events, trades, snapshots and depth as DataFrames, in the units and time zone that users count in.
 
 Each row has a `position`, which names its moment exactly, and says whether that moment is `degraded`.
 """
 
+from collections.abc import Mapping
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from tickscope.engine.align.start import Start
 from tickscope.engine.query.moments import Length
 from tickscope.engine.query.play_clock import sample_moments
 from tickscope.engine.replay import Replay
-from tickscope.model import ASK, BID, MISSING, Array, Kind, Phase, Shape, flag
+from tickscope.model import ASK, BID, MISSING, Array, Instrument, Kind, Phase, Shape, flag
 
 MOST_LEVELS, MOST_CELLS = 2_000, 150_000_000
 """The largest depth table. That many cells take about a gigabyte."""
@@ -35,8 +35,17 @@ def optional(values: Array, absent: Array) -> pd.arrays.IntegerArray:
     return pd.arrays.IntegerArray(values.astype(np.int64), absent)
 
 
-def frame(replay: Replay, time: Array, position: Array, columns: dict[str, Any]) -> pd.DataFrame:
-    """A table with the columns that all of a day's tables share."""
+def optional_sizes(instrument: Instrument, qty: Array, absent: Array) -> pd.api.extensions.ExtensionArray:
+    """Sizes as users count them, missing where `absent`."""
+    return (
+        optional(qty, absent)
+        if instrument.size_scale == 1
+        else pd.arrays.FloatingArray(instrument.to_size(qty), absent)
+    )
+
+
+def frame(replay: Replay, time: Array, position: Array, columns: Mapping[str, object]) -> pd.DataFrame:
+    """A table with the columns that all of a day's tables share. It takes the arrays over, without copying them."""
     shared = {"position": position, "degraded": replay.trust.degraded.holds(position)}
     return pd.DataFrame({"time": replay.instrument.timestamps(time), **columns, **shared}, copy=False)
 
@@ -47,6 +56,7 @@ def events_table(replay: Replay, rows: slice = slice(None)) -> pd.DataFrame:
     trade, status = events.of(Kind.TRADE), events.of(Kind.STATUS)
     order_id = np.where(trade, events.passive_id(), events.id)
     price = np.where(events.has(flag.MARKET | flag.OWN_BEST), 0, events.price)
+    # A cancel or a market order that gives no price shows that of the level which it changed.
     unpriced = np.flatnonzero((price == 0) & (np.diff(replay.timeline.effect_end)[position - 1] > 0))
     price[unpriced] = replay.log.levels["price"][
         replay.log.effects["level"][replay.timeline.effect_end[position[unpriced] - 1]]
@@ -57,7 +67,7 @@ def events_table(replay: Replay, rows: slice = slice(None)) -> pd.DataFrame:
         "kind": labels(events.kind, Kind),
         "side": sides(events.side),
         "price": np.where(price == 0, np.nan, replay.instrument.to_currency(price)),
-        "qty": np.where(status, 0, events.qty),
+        "qty": replay.instrument.to_size(np.where(status, 0, events.qty)),
         "order_id": optional(order_id, order_id == 0),
         "snapshot": optional(snapshot, snapshot == replay.snapshots.size),
         "step": np.searchsorted(replay.steps, position),
@@ -76,7 +86,7 @@ def trades_table(replay: Replay) -> pd.DataFrame:
     columns = {
         "seq": optional(trades.seq, trades.seq == MISSING),
         "price": replay.instrument.to_currency(trades.price),
-        "qty": trades.qty.copy(),
+        "qty": replay.instrument.to_size(trades.qty.copy()),
         "side": sides(trades.side),
         "trade_id": optional(trades.id, trades.id == 0),
         "buy_order_id": optional(trades.buy_id, trades.buy_id == 0),
@@ -87,18 +97,18 @@ def trades_table(replay: Replay) -> pd.DataFrame:
 
 
 def snapshots_table(replay: Replay) -> pd.DataFrame:
-    shown, currency = replay.snapshots, replay.instrument.to_currency
+    shown, instrument, currency = replay.snapshots, replay.instrument, replay.instrument.to_currency
     price = np.where((shown.qty > 0) & (shown.price != 0), currency(shown.price), np.nan)
     columns = {
         "phase": labels(replay.market.phases.at(shown.time), Phase),
         "shape": labels(shown.shapes(), Shape),
         "last_price": np.where(shown.last_price > 0, currency(shown.last_price), np.nan),
-        "cum_volume": optional(shown.volume, shown.volume == MISSING),
+        "cum_volume": optional_sizes(instrument, shown.volume, shown.volume == MISSING),
         "trade_count": optional(shown.trades, shown.trades == MISSING),
         "turnover": shown.turnover.copy(),
-        "bid_total": optional(shown.totals[:, BID], shown.totals[:, BID] == MISSING),
-        "ask_total": optional(shown.totals[:, ASK], shown.totals[:, ASK] == MISSING),
-        **_level_columns(price, shown.qty.copy(), shown.orders.copy()),
+        "bid_total": optional_sizes(instrument, shown.totals[:, BID], shown.totals[:, BID] == MISSING),
+        "ask_total": optional_sizes(instrument, shown.totals[:, ASK], shown.totals[:, ASK] == MISSING),
+        **_level_columns(price, instrument.to_size(shown.qty.copy()), shown.orders.copy()),
         "same_stamp": pd.Index(shown.time).duplicated(keep=False),
         "verdict": labels(replay.alignment.placements["verdict"], Verdict),
     }
@@ -112,8 +122,8 @@ def depth_table(replay: Replay, levels: int, every: Length | None) -> pd.DataFra
         )
     time, position = sample_moments(replay, every, most_rows=MOST_CELLS // (6 * int(levels) + 3))
     depth = replay.depth(position, int(levels))
-    columns = _level_columns(*depth)
-    if replay.has_orders and replay.alignment.start is not Start.OPEN:
+    columns = _level_columns(depth.price, replay.instrument.to_size(depth.qty), depth.orders)
+    if replay.rebuilt and replay.alignment.start is not Start.OPEN:
         # The levels before the first unknown one are those whose prices beat its price.
         for name, side, sign in (("bid", BID, 1), ("ask", ASK, -1)):
             until = replay.trust.known_until(position, side)
@@ -124,8 +134,8 @@ def depth_table(replay: Replay, levels: int, every: Length | None) -> pd.DataFra
     return frame(replay, time, position, columns)
 
 
-def _level_columns(price: Array, qty: Array, orders: Array) -> dict[str, Any]:
-    columns: dict[str, Any] = {}
+def _level_columns(price: Array, qty: Array, orders: Array) -> dict[str, object]:
+    columns: dict[str, object] = {}
     complete = orders.min(initial=0) >= 0
     for rank in range(price.shape[2]):
         for name, side in (("bid", BID), ("ask", ASK)):

@@ -1,4 +1,4 @@
-"""The events as the resolving loops read them."""
+"""The events as the resolving loop reads them."""
 
 from typing import NamedTuple
 
@@ -8,8 +8,8 @@ from tickscope.jit import Int, inline
 from tickscope.model import Array
 
 
-class Rows(NamedTuple):
-    """The events' columns that resolving reads, and the venue's differences."""
+class EventColumns(NamedTuple):
+    """Those columns of `Events` that resolving reads, and how this feed and venue differ from others."""
 
     kind: Array
     side: Array
@@ -18,16 +18,19 @@ class Rows(NamedTuple):
     id: Array
     buy_id: Array
     sell_id: Array
-    code: Array
+    price_number: Array
     levels: Array
-    """The bid and the ask level of each `code`."""
+    """These two are as in `PriceLevels`."""
+    remainders: bool
+    trades_consume: bool
+    """Whether trades take from the book. In a feed of level updates, those carry their effect."""
     caged: Array
     """Whether the price cage holds orders at each event; empty on a day without that rule."""
+    cage_percent: int
     tick: int
-    remainders: bool
 
 
 @inline
-def level_of(rows: Rows, i: Int, side: Int) -> Int:
+def level_of(events: EventColumns, i: Int, side: Int) -> Int:
     """The level at event `i`'s price on the side of a buy or a sell."""
-    return np.int64(rows.levels[np.uint32(2 * rows.code[i] + (side < 0))])
+    return np.int64(events.levels[np.uint32(events.price_number[i]), np.uint8(side < 0)])

@@ -1,241 +1,203 @@
-"""The rules that turn events into effects. Every venue quirk and unknown order is settled here."""
+"""The rules that turn events into effects. Every feed's habit and every unknown order is settled here."""
 
 import numpy as np
 
 from tickscope.engine.effects import ANONYMOUS, Cause, Outcome
-from tickscope.engine.ladder import best_level, end_mark, next_occupied
-from tickscope.engine.resolve.event_columns import Rows, level_of
-from tickscope.engine.resolve.fast_path import run_plain
+from tickscope.engine.hashing import NONE, first_slot
+from tickscope.engine.ladder import best_level, next_occupied
+from tickscope.engine.resolve.event_columns import EventColumns, level_of
 from tickscope.engine.resolve.live_book import (
-    NONE,
-    Live,
+    LiveBook,
     absorb,
     emit,
     find,
-    head,
-    link,
+    is_dissolved,
+    off_book,
     place,
     reduce,
     shares,
     take_from_head,
 )
-from tickscope.jit import Int, helper, inline, kernel
-from tickscope.markets.cage import inside_cage
+from tickscope.engine.resolve.off_book import UNPRICED, crosses, entry_level, release
+from tickscope.jit import Int, helper, inline, kernel, prefetch
 from tickscope.model import ASK, BID, Array, Kind, Side, flag
+
+_AHEAD = np.uint64(8)
 
 
 @kernel
-def resolve(live: Live, rows: Rows, start: Int, stop: Int, effect_end: Array, outcome: Array) -> None:
+def resolve(book: LiveBook, events: EventColumns, start: Int, stop: Int, effect_end: Array, outcome: Array) -> None:
     """Apply the events from `start` to `stop`. The caller has made room for all that they can do."""
-    off_book = live.ladder.levels[len(live.ladder.levels) - 1]
-    i = np.uint64(start)
-    while True:
-        if off_book["qty"] == 0 and not len(rows.caged):
-            i = run_plain(live, rows, i, np.uint64(stop), effect_end)
-        if i == stop:
-            return
-        kind = rows.kind[i]
+    waiting = book.ladder.levels[off_book(book)]
+    for i in range(np.uint64(start), np.uint64(stop)):
+        _fetch_ahead(book, events, min(i + _AHEAD, np.uint64(stop - 1)))
+        kind = events.kind[i]
         if kind == Kind.ADD:
-            result = _add(live, rows, i)
-        elif kind == Kind.CANCEL:
-            result = _cancel(live, rows, i)
+            result = _add(book, events, i)
         elif kind == Kind.TRADE:
-            result = _trade(live, rows, i)
-        elif kind == Kind.MODIFY:
-            result = _modify(live, rows, i)
+            result = _trade(book, events, i)
+        elif kind == Kind.CANCEL:
+            result = _cancel(book, events, i)
         else:
-            result = Outcome.OK
-            if kind == Kind.CLEAR:
-                _clear(live)
-        if off_book["qty"] > 0 and not rows.flags[i] & flag.CONTINUES:
-            _release(live, rows, i)
-        outcome[i] = result.value
-        i += np.uint64(1)
-        effect_end[i] = live.counts["effects"]
+            result = _other(book, events, i)
+        if waiting["qty"] > 0 and not events.flags[i] & flag.CONTINUES:
+            release(book, events, i)
+        outcome[i], effect_end[i + np.uint64(1)] = result.value, book.progress["effects"]
 
 
 @inline
-def _add(live: Live, rows: Rows, i: Int) -> Outcome:
-    if rows.qty[i] <= 0:
+def _fetch_ahead(book: LiveBook, events: EventColumns, i: Int) -> None:
+    """On a large day the table of ids outgrows the processor's cache, so ask early for what a later event needs."""
+    prefetch(book.slots, first_slot(book.slots, events.id[i]))
+
+
+@inline
+def _add(book: LiveBook, events: EventColumns, i: Int) -> Outcome:
+    if events.qty[i] <= 0:
         return Outcome.BAD_SIZE
-    level = level_of(rows, i, rows.side[i])
-    if rows.flags[i] & (flag.MARKET | flag.OWN_BEST) or len(rows.caged):
-        level = _entry_level(live, rows, i, level)
-    if rows.id[i] == 0:
-        if level != len(live.ladder.levels) - 1:
-            emit(live, ANONYMOUS, level, rows.qty[i], 0, Cause.ADD.value)
-        return Outcome.OK
-    if shares(live, find(live, rows.id[i])):
-        return Outcome.REPEATED_ID
-    place(live, rows.id[i], i, level, rows.qty[i], Cause.ADD.value)
-    if level == len(live.ladder.levels) - 1:
-        link(live, live.counts["orders"] - 1)
+    level = level_of(events, i, events.side[i])
+    if events.flags[i] & UNPRICED or len(events.caged):
+        level = entry_level(book, events, i, level)
+    if events.id[i] != 0:
+        return (
+            Outcome.OK if place(book, events.id[i], i, level, events.qty[i], Cause.ADD.value) else Outcome.REPEATED_ID
+        )
+    if level != off_book(book):
+        emit(book, ANONYMOUS, level, events.qty[i], 0, Cause.ADD.value)
     return Outcome.OK
 
 
-@helper
-def _entry_level(live: Live, rows: Rows, i: Int, level: Int) -> int:
-    """Where an order goes that does not simply rest at its price."""
-    off_book = len(live.ladder.levels) - 1
-    if rows.flags[i] & flag.OWN_BEST:
-        side = live.ladder.levels[level]["side"]
-        best = best_level(live.ladder, side)
-        return off_book if best == end_mark(live.ladder, side) else best
-    if rows.flags[i] & flag.MARKET or (rows.caged[i] and not _inside_cage(live, rows.tick, level)):
-        return off_book
-    return level
-
-
-@helper
-def _inside_cage(live: Live, tick: int, level: Int) -> bool:
-    levels = live.ladder.levels
-    side = levels[level]["side"]
-    own, opposite = levels[best_level(live.ladder, side)], levels[best_level(live.ladder, 1 - side)]
-    return inside_cage(1 - 2 * side, levels[level]["price"], opposite["price"], own["price"], live.counts["last"], tick)
-
-
-@helper
-def _crosses(live: Live, level: Int) -> bool:
-    """Whether an order at this level could trade with the other side."""
-    row = live.ladder.levels[level]
-    opposite = live.ladder.levels[best_level(live.ladder, 1 - row["side"])]
-    return opposite["qty"] > 0 and (1 - 2 * row["side"]) * (row["price"] - opposite["price"]) >= 0
-
-
-@helper
-def _release(live: Live, rows: Rows, i: Int) -> None:
-    """At the end of a step, put on the book those orders that no longer have to wait off it.
-
-    A held order that would cross waits for its own trades, so that no step ends on a crossed book. One that has traded
-    was let in, wherever the cage has moved since.
-    """
-    order = head(live, len(live.ladder.levels) - 1)
-    while order != NONE:
-        row = live.orders[order]
-        event, qty = np.uint64(live.order_event[order]), row["qty"]
-        if rows.flags[event] & (flag.MARKET | flag.OWN_BEST):
-            level = level_of(rows, i, rows.side[event])
-            free = rows.kind[i] == Kind.TRADE and (row["id"] == rows.buy_id[i] or row["id"] == rows.sell_id[i])
-        else:
-            level = level_of(rows, event, rows.side[event])
-            admitted = qty < rows.qty[event] or _inside_cage(live, rows.tick, level)
-            free = not rows.caged[i] or (admitted and not _crosses(live, level))
-        if free and qty > 0:
-            reduce(live, find(live, row["id"]), qty, Cause.RELEASE.value)
-            place(live, row["id"], event, level, qty, Cause.RELEASE.value)
-            order = head(live, len(live.ladder.levels) - 1)  # the cage may have moved, so start again
-        else:
-            order = live.links[order]["after"]
-
-
 @inline
-def _cancel(live: Live, rows: Rows, i: Int) -> Outcome:
-    qty, flags = rows.qty[i], rows.flags[i]
+def _cancel(book: LiveBook, events: EventColumns, i: Int) -> Outcome:
+    qty, flags = events.qty[i], events.flags[i]
     if qty < 0 or (qty == 0 and not flags & (flag.WHOLE | flag.REMAINS)):
         return Outcome.BAD_SIZE
     cause = Cause.FILL.value if flags & flag.EXECUTED else Cause.CANCEL.value
-    order = find(live, rows.id[i])
-    has = shares(live, order)
+    order = find(book, events.id[i])
+    has = shares(book, order)
     if not has:
-        return _cancel_anonymous(live, rows, i, order, cause)
+        return _cancel_anonymous(book, events, i, order, cause)
     goes = has - qty if flags & flag.REMAINS else has if flags & flag.WHOLE else min(qty, has)
     if goes > 0:
-        reduce(live, order, goes, cause)
+        reduce(book, order, goes, cause)
     if qty > has:
         return Outcome.OVERFILL
     return Outcome.SHORT_CANCEL if flags & flag.WHOLE and 0 < qty < has else Outcome.OK
 
 
 @helper
-def _cancel_anonymous(live: Live, rows: Rows, i: Int, dissolved: Int, cause: int) -> Outcome:
+def _cancel_anonymous(book: LiveBook, events: EventColumns, i: Int, order: Int, cause: int) -> Outcome:
     """Cancel from a level's anonymous volume, which takes both a price and the size that went."""
-    levels = live.ladder.levels
-    level = level_of(rows, i, rows.side[i])
-    if dissolved != NONE and levels[live.orders[dissolved]["level"]]["anonymous"] > 0:
-        level = np.int64(live.orders[dissolved]["level"])
-    elif rows.side[i] == Side.NONE and levels[level]["anonymous"] == 0:
-        level = level_of(rows, i, np.int8(Side.SELL.value))
-    if levels[level]["price"] == 0 or rows.qty[i] == 0 or rows.flags[i] & flag.REMAINS:
+    levels, qty, dissolved = book.ladder.levels, events.qty[i], is_dissolved(book, order)
+    level = level_of(events, i, events.side[i])
+    if dissolved and levels[book.orders[order]["level"]]["anonymous"] > 0:
+        level = np.int64(book.orders[order]["level"])
+    elif events.side[i] == Side.NONE and levels[level]["anonymous"] == 0:
+        level = level_of(events, i, np.int8(Side.SELL.value))
+    if levels[level]["price"] == 0 or qty == 0 or events.flags[i] & flag.REMAINS:
         return Outcome.UNPLACED
-    taken = absorb(live, level, rows.qty[i], cause)
-    if dissolved != NONE or (rows.id[i] == 0 and taken == rows.qty[i]):
-        return Outcome.OK
-    return Outcome.ABSORBED if taken else Outcome.UNKNOWN
+    taken = absorb(book, level, qty, cause)
+    return Outcome.OK if dissolved or (events.id[i] == 0 and taken == qty) else _absorbed(taken, qty)
 
 
 @inline
-def _trade(live: Live, rows: Rows, i: Int) -> Outcome:
-    qty = rows.qty[i]
-    if qty <= 0:
+def _absorbed(taken: Int, wanted: Int) -> Outcome:
+    """How an event on an unknown order went, by how much of it the anonymous volume could supply."""
+    return Outcome.ABSORBED if taken == wanted else Outcome.OVERDRAWN if taken else Outcome.UNKNOWN
+
+
+@inline
+def _trade(book: LiveBook, events: EventColumns, i: Int) -> Outcome:
+    """The aggressor is filled first, while the book still shows whether it crosses. An auction's buyer stands in."""
+    if events.qty[i] <= 0:
         return Outcome.BAD_SIZE
-    live.counts["last"] = live.ladder.levels[np.uint32(level_of(rows, i, rows.side[i]))]["price"]
-    result = Outcome.OK
-    if rows.flags[i] & flag.TAPE_ONLY:
-        return result
-    # The aggressor goes first, while the book still shows whether it crosses.
-    side = np.int8(rows.side[i] | 1)
-    for turn in range(2):
-        aggressor = turn == 0 and rows.side[i] != Side.NONE
-        order_id = rows.buy_id[i] if side > 0 else rows.sell_id[i]
-        if not (aggressor and rows.remainders):
-            order = find(live, order_id)
-            has = shares(live, order)
-            if not has:
-                filled = _fill_unnamed(live, rows, i, side, order_id, order)
-                result = result if filled == Outcome.OK else filled
-            else:
-                reduce(live, order, min(qty, has), Cause.FILL.value)
-                result = Outcome.OVERFILL if qty > has else result
-        side = np.int8(-side)
-    return result
+    book.progress["last_price"] = book.ladder.levels[np.uint32(level_of(events, i, events.side[i]))]["price"]
+    if events.flags[i] & flag.TAPE_ONLY or not events.trades_consume:
+        return Outcome.OK
+    side = np.int8(events.side[i] | 1)
+    unpublished = events.remainders and events.side[i] != Side.NONE
+    first = Outcome.OK if unpublished else _fill(book, events, i, side)
+    second = _fill(book, events, i, np.int8(-side))
+    return first if second == Outcome.OK else second
+
+
+@inline
+def _fill(book: LiveBook, events: EventColumns, i: Int, side: Int) -> Outcome:
+    """Fill one side of a trade."""
+    order_id = events.buy_id[i] if side > 0 else events.sell_id[i]
+    order = find(book, order_id)
+    has = shares(book, order)
+    if not has:
+        return _fill_unnamed(book, events, i, side, order_id, order)
+    reduce(book, order, min(events.qty[i], has), Cause.FILL.value)
+    return Outcome.OVERFILL if events.qty[i] > has else Outcome.OK
 
 
 @helper
-def _fill_unnamed(live: Live, rows: Rows, i: Int, side: Int, order_id: Int, dissolved: Int) -> Outcome:
+def _fill_unnamed(book: LiveBook, events: EventColumns, i: Int, side: Int, order_id: Int, order: Int) -> Outcome:
     """Fill one side of a trade whose order is not on the book under its id."""
-    ladder, left, cause = live.ladder, rows.qty[i], Cause.FILL.value
-    aggressor, at_price = side == rows.side[i], level_of(rows, i, side)
-    if dissolved != NONE:
-        absorb(live, at_price if side == -rows.side[i] else np.int64(live.orders[dissolved]["level"]), left, cause)
+    ladder, qty, cause = book.ladder, events.qty[i], Cause.FILL.value
+    aggressor, passive, at_price = side == events.side[i], side == -events.side[i], level_of(events, i, side)
+    if is_dissolved(book, order):
+        absorb(book, at_price if passive else np.int64(book.orders[order]["level"]), qty, cause)
         return Outcome.OK
     if aggressor and order_id != 0:
         return Outcome.UNKNOWN_AGGRESSOR
     # A resting order trades at its own price. An aggressor, or an order in an auction, may stand at a better one.
-    level = at_price if side == -rows.side[i] else best_level(ladder, BID if side > 0 else ASK)
-    if aggressor and not _crosses(live, level):
+    level, left = at_price if passive else best_level(ladder, BID if side > 0 else ASK), qty
+    if aggressor and not crosses(book, level):
         return Outcome.OK
     while level <= at_price and left > 0:
-        left -= take_from_head(live, level, left, cause) if order_id == 0 else absorb(live, level, left, cause)
+        left -= take_from_head(book, level, left, cause) if order_id == 0 else absorb(book, level, left, cause)
         level = next_occupied(ladder, level + 1)
     if order_id == 0:
-        return Outcome.UNKNOWN if left > 0 and side == -rows.side[i] else Outcome.OK
-    return Outcome.ABSORBED if left < rows.qty[i] else Outcome.UNKNOWN
+        return Outcome.UNKNOWN if left > 0 and passive else Outcome.OK
+    return _absorbed(qty - left, qty)
 
 
 @helper
-def _modify(live: Live, rows: Rows, i: Int) -> Outcome:
+def _other(book: LiveBook, events: EventColumns, i: Int) -> Outcome:
+    """The kinds that A-share feeds seldom or never have. A status changes nothing in the book."""
+    kind = events.kind[i]
+    if kind == Kind.MODIFY or kind == Kind.LEVEL:
+        if events.qty[i] < 0:
+            return Outcome.BAD_SIZE
+        return _modify(book, events, i) if kind == Kind.MODIFY else _set_level(book, events, i)
+    if kind == Kind.CLEAR:
+        for level in range(len(book.ladder.levels)):
+            if book.ladder.levels[level]["qty"] > 0:
+                take_from_head(book, level, book.ladder.levels[level]["qty"], Cause.CLEAR.value)
+    return Outcome.OK
+
+
+@inline
+def _modify(book: LiveBook, events: EventColumns, i: Int) -> Outcome:
     """Set an order's price and size. It keeps its place only if the price stays and the size does not grow."""
-    qty, level = rows.qty[i], level_of(rows, i, rows.side[i])
-    if qty < 0:
-        return Outcome.BAD_SIZE
-    order, event, result = find(live, rows.id[i]), i, Outcome.UNKNOWN
-    if shares(live, order):
-        row = live.orders[order]
-        event, result = np.uint64(live.order_event[order]), Outcome.OK
+    qty, level = events.qty[i], level_of(events, i, events.side[i])
+    order, event, result = find(book, events.id[i]), i, Outcome.UNKNOWN
+    if shares(book, order):
+        row = book.orders[order]
+        event, result = np.uint64(row["event"]), Outcome.OK
         stays = level == row["level"] and qty <= row["qty"]
         goes = row["qty"] - qty if stays else row["qty"]
         if goes > 0:
-            executed = stays and rows.flags[i] & flag.EXECUTED != 0
-            reduce(live, order, goes, Cause.FILL.value if executed else Cause.MODIFY.value)
+            executed = stays and events.flags[i] & flag.EXECUTED != 0
+            reduce(book, order, goes, Cause.FILL.value if executed else Cause.MODIFY.value)
         if stays:
             return result
-    if qty > 0 and rows.id[i] != 0:
-        place(live, rows.id[i], event, level, qty, Cause.MODIFY.value)
+    elif order != NONE and not is_dissolved(book, order) and book.orders[order]["last_cause"] != Cause.CLEAR:
+        return Outcome.ENDED
+    if qty > 0 and events.id[i] != 0:
+        place(book, events.id[i], event, level, qty, Cause.MODIFY.value)
     return result
 
 
-@helper
-def _clear(live: Live) -> None:
-    for level in range(len(live.ladder.levels)):
-        if live.ladder.levels[level]["qty"] > 0:
-            take_from_head(live, level, live.ladder.levels[level]["qty"], Cause.CLEAR.value)
+@inline
+def _set_level(book: LiveBook, events: EventColumns, i: Int) -> Outcome:
+    """Give a level its new total, by changing its anonymous volume."""
+    level = level_of(events, i, events.side[i])
+    row = book.ladder.levels[level]
+    change = max(events.qty[i] - row["qty"], -row["anonymous"])
+    if change:
+        emit(book, ANONYMOUS, level, change, 0, Cause.LEVEL.value)
+    return Outcome.OK

@@ -1,18 +1,27 @@
-"""Queues, from an index of effects by level."""
+"""Any level's queue at any moment, from an index of the effects by level."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from tickscope.engine.effects import ANONYMOUS
+from tickscope.engine.queues import PLACE, line_up, resize
 from tickscope.jit import inline, kernel
 from tickscope.model import Array
 
-PIECE = np.dtype([("qty", "i8"), ("queue", "i4"), ("orders", "i4"), ("order", "i4"), ("effect", "i4")])
-"""So many neighbouring `orders` of a `queue`: their shares, the first `order`, and the last `effect` on that one."""
+PIECE = np.dtype(
+    [
+        ("qty", "i8"),
+        ("queue", "i4"),  # which of the outlined queues it is in
+        ("orders", "i4"),  # how many orders it stands for
+        ("order", "i4"),  # the first of them
+        ("effect", "i4"),  # the last effect on that one
+    ]
+)
+"""One block in the queue panel: a run of adjacent orders, with their total size."""
 
-_LINK = np.dtype([("qty", "i8"), ("order", "i4"), ("effect", "i4"), ("before", "i4"), ("after", "i4")])
-"""A place in a ring of a level's live orders. Place 0 closes the ring, and place 1 holds the anonymous volume."""
+_ENDS, _ANONYMOUS_PLACE = 0, 1
+"""In the ring of one level, the place between its tail and its head, and the place of its anonymous volume."""
 
 
 class QueueIndex(NamedTuple):
@@ -62,8 +71,9 @@ class QueueIndex(NamedTuple):
         `marks`, which count shares from the head. Each run of others is one piece.
         """
         pieces = np.empty(len(levels) * (head + 2 + 2 * marks.shape[1]), PIECE)
-        ring = np.empty(self.joined[levels].max(initial=0) + 2, _LINK)
-        return pieces[: _outline(self, levels, counts, head, np.ascontiguousarray(marks), ring, pieces)]
+        ring = np.empty(self.joined[levels].max(initial=0) + 2, PLACE)
+        touched = np.empty(len(ring), np.int32)
+        return pieces[: _outline(self, levels, counts, head, np.ascontiguousarray(marks), ring, touched, pieces)]
 
 
 @kernel
@@ -95,54 +105,53 @@ def _count(index: QueueIndex, levels: Array, effects: Array, found: Array) -> No
 
 
 @kernel
-def _outline(index: QueueIndex, levels: Array, counts: Array, head: int, marks: Array, ring: Array, out: Array) -> int:
-    """A level's ring moves on from one queue to the next, so that a long queue costs only what happened to it."""
-    size = done = total = live = 0
+def _outline(
+    index: QueueIndex, levels: Array, counts: Array, head: int, marks: Array, ring: Array, touched: Array, out: Array
+) -> int:
+    """A level's ring moves on from one queue to the next, so that a long queue costs only what happened to it.
+
+    `touched` holds the last effect on each place of the ring.
+    """
+    pieces = done = total = live = 0
     for queue in range(len(levels)):
         level = levels[queue]
         if queue == 0 or level != levels[queue - 1]:
-            for place in range(index.joined[level] + 2):
-                ring[place]["qty"] = 0
-            ring[0]["before"] = ring[0]["after"] = done = total = live = 0
+            ring[_ENDS]["before"] = ring[_ENDS]["after"] = _ENDS
+            ring[_ANONYMOUS_PLACE]["qty"] = done = total = live = 0
         for k in range(index.bounds[level] + done, index.bounds[level] + counts[queue]):
             total += index.effects[index.by_level[k]]["change"]
-            live += _apply(index, index.by_level[k], ring)
+            live += _apply(index, index.by_level[k], ring, touched)
         done = counts[queue]
 
-        place, last, passed, ahead, cut = ring[0]["after"], ring[0]["before"], 0, 0, True
-        while place:
-            link, orders = ring[place], 1
-            qty, following = link["qty"], link["after"]
-            alone, marks_behind = passed < head or place == last, False
+        place, tail, passed, ahead, starts_piece = ring[_ENDS]["after"], ring[_ENDS]["before"], 0, 0, True
+        while place != _ENDS:
+            qty, orders, following = ring[place]["qty"], 1, ring[place]["after"]
+            alone, marks_follow = passed < head or place == tail, False
             for k in range(marks.shape[1]):
                 alone |= ahead <= marks[queue, k] < ahead + qty
-                marks_behind |= ahead <= marks[queue, k]
-            if not alone and not marks_behind:
-                qty, orders, following = total - ahead - ring[last]["qty"], live - passed - 1, last
-            if alone or cut:
-                piece, size = out[size], size + 1
-                piece["queue"], piece["order"], piece["effect"] = queue, link["order"], link["effect"]
+                marks_follow |= ahead <= marks[queue, k]
+            if not alone and not marks_follow:  # all the rest but the tail is one piece, which need not be walked
+                qty, orders, following = total - ahead - ring[tail]["qty"], live - passed - 1, tail
+            if alone or starts_piece:
+                piece, pieces = out[pieces], pieces + 1
+                piece["queue"], piece["effect"] = queue, touched[place]
+                piece["order"] = index.effects[touched[place]]["order"]
                 piece["qty"] = piece["orders"] = 0
-            out[size - 1]["qty"] += qty
-            out[size - 1]["orders"] += orders
-            place, passed, ahead, cut = following, passed + orders, ahead + qty, alone
-    return size
+            out[pieces - 1]["qty"] += qty
+            out[pieces - 1]["orders"] += orders
+            place, passed, ahead, starts_piece = following, passed + orders, ahead + qty, alone
+    return pieces
 
 
 @inline
-def _apply(index: QueueIndex, number: int, ring: Array) -> int:
-    """Gives the change in the count of live places."""
+def _apply(index: QueueIndex, number: int, ring: Array, touched: Array) -> int:
+    """Apply one effect to its level's ring, and give the change in the count of places in it."""
     effect = index.effects[number]
-    place = 1 if effect["order"] == ANONYMOUS else index.rank[effect["order"]] + 2
-    link = ring[place]
-    was_live = link["qty"] != 0
-    link["qty"], link["order"], link["effect"] = link["qty"] + effect["change"], effect["order"], number
-    if was_live == (link["qty"] != 0):
-        return 0
-    if was_live:
-        ring[link["before"]]["after"], ring[link["after"]]["before"] = link["after"], link["before"]
-        return -1
-    before = 0 if place == 1 else ring[0]["before"]
-    link["before"], link["after"] = before, ring[before]["after"]
-    ring[link["before"]]["after"] = ring[link["after"]]["before"] = place
-    return 1
+    anonymous = effect["order"] == ANONYMOUS
+    place = _ANONYMOUS_PLACE if anonymous else index.rank[effect["order"]] + 2
+    joins = ring[place]["qty"] == 0 if anonymous else effect["count"] > 0
+    if joins:
+        line_up(ring, place, _ENDS if anonymous else ring[_ENDS]["before"])
+    resize(ring, place, effect["change"])
+    touched[place] = number
+    return int(joins) - int(ring[place]["qty"] == 0)

@@ -1,0 +1,42 @@
+"""Compiled code is cached, and never outlives a change to any file that went into it."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import tickscope
+
+KERNEL = """
+from tickscope.jit import kernel
+from tickscope.part import part
+
+@kernel
+def whole(number):
+    return part(number)
+"""
+PART = """
+from tickscope.constant import STEP
+from tickscope.jit import inline
+
+@inline
+def part(number):
+    return number + STEP
+"""
+RUN = "from tickscope.whole import whole; print(whole(1), len(whole.stats.cache_hits))"
+
+
+def test_change_two_imports_away_is_applied_and_the_old_code_is_cleared_away(tmp_path):
+    package = tmp_path / "tickscope"
+    package.mkdir()
+    shutil.copy(Path(tickscope.__file__).with_name("jit.py"), package)
+    for name, text in (("__init__", ""), ("whole", KERNEL), ("part", PART), ("constant", "STEP = 1")):
+        (package / f"{name}.py").write_text(text)
+
+    def run():
+        return subprocess.check_output([sys.executable, "-B", "-c", RUN], cwd=tmp_path, text=True).split()
+
+    assert (run(), run()) == (["2", "0"], ["2", "1"])
+    (package / "constant.py").write_text("STEP = 5")
+    assert run() == ["6", "0"]
+    assert len(list(package.rglob("*.nbi"))) == 1

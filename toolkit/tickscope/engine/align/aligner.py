@@ -1,0 +1,148 @@
+"""Place each snapshot in turn, record how it differs, and have the resolver mend the book where it does.
+
+A repair changes all that follows. So the resolver runs ahead, the aligner follows through its effects with a ladder of
+its own, and on a mismatch the resolver goes back to that point. It runs further ahead the longer nothing has needed
+mending, which keeps both a clean day and a ruined one linear.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tickscope.engine.align import counters as counting
+from tickscope.engine.align.candidate import move
+from tickscope.engine.align.late_start import is_trusted, learn, next_stage, read_events
+from tickscope.engine.align.placement import DIFFERENCE, Verdict
+from tickscope.engine.align.search import FAULT, Search, find_agreeing, find_closest
+from tickscope.engine.align.snapshot_levels import compare, shown_level
+from tickscope.engine.ladder import first_level
+from tickscope.engine.resolve.resolver import Resolver
+from tickscope.jit import Int, helper, inline, kernel
+from tickscope.model import ASK, BID, Array, flag
+
+
+class Sought(NamedTuple):
+    """The snapshots to place, each among the states after `first[k]` to `last[k]` events."""
+
+    rows: Array
+    first: Array
+    last: Array
+    cut_off: int
+    """A snapshot whose window the data ends inside, so that its true state may be missing; or MISSING."""
+
+
+class Mend(NamedTuple):
+    """A snapshot that changed the book."""
+
+    snapshot: int
+    after: int
+    """How many events it follows."""
+    effect_end: int
+
+
+def place_snapshots(
+    search: Search, sought: Sought, resolver: Resolver, placements: Array, repairs: bool
+) -> tuple[Array, list[Mend]]:
+    """Fill in `placements`. Gives the differences that are faults, and the snapshots that changed the book.
+
+    Without `repairs`, only what the events could not have told is taken from a snapshot.
+    """
+    state, events = search.state, resolver.events
+    scratch, faults, mends = np.empty(2 * len(state.ladder.levels), DIFFERENCE), bytearray(), []
+    prev_close, done, ahead = int(resolver.book.progress["last_price"]), 0, 1 << 17
+    while done < len(sought.rows):
+        resolver.run_to(min(int(sought.last[sought.rows[done]]) + ahead, len(events.kind)))
+        known = (resolver.book.effects, resolver.outcome, events.side, resolver.done)
+        done, count = _place(search, sought, done, *known, placements, scratch)
+        ahead = 2 * ahead + 64
+        found = scratch[:count]
+        faults += found[found["fault"]].tobytes()
+        if len(to_mend := found if repairs else found[~found["fault"]]):
+            after, effects, trades, _ = state.after.item()
+            resolver.mend(after, effects, int(state.trades.last_price[trades]) or prev_close, to_mend)
+            mends.append(Mend(int(sought.rows[done - 1]), after, resolver.written))
+            state.after["mended"], ahead = resolver.written, 0
+    return np.frombuffer(bytes(faults), DIFFERENCE), mends
+
+
+@kernel
+def _place(
+    search: Search,
+    sought: Sought,
+    done: int,
+    effects: Array,
+    outcome: Array,
+    side: Array,
+    resolved: int,
+    placements: Array,
+    differences: Array,
+) -> tuple[int, int]:
+    """Place snapshots until one needs more events resolved, or has levels that differ.
+
+    Gives how many of the sought are then done, and how many `differences` the last of them has.
+    """
+    state, late, count = search.state, search.late, 0
+    while done < len(sought.rows) and count == 0 and sought.last[sought.rows[done]] <= resolved:
+        k, done = sought.rows[done], done + 1
+        first, last = max(sought.first[k], state.after["events"]), max(sought.last[k], state.after["events"])
+        read_events(late, len(state.ladder.levels), outcome, search.flags, side, last)
+        agrees = find_agreeing(search, effects, k, first, last, differences)
+        if not agrees:
+            best, distance = find_closest(search, effects, k, first, last, differences)
+            in_doubt = k == sought.cut_off or _order_was_inferred(search.flags, best, sought.first[k], sought.last[k])
+            if distance >= FAULT and in_doubt and not late.exact:
+                move(state, effects, first)
+                continue
+            move(state, effects, best)
+        faulty, agreed = False, True
+        if not agrees or late.partial:
+            count, faulty, agreed = _compare_levels(search, k, differences)
+        _record(search, k, faulty, agreed, placements)
+    return done, count
+
+
+@inline
+def _order_was_inferred(flags: Array, after: Int, first: Int, last: Int) -> bool:
+    """Whether the true state may be one that the inferred order of a stamp in the window never passes through."""
+    before = after > first and flags[after - 1] & flag.GUESSED != 0
+    return before or (after < last and flags[after] & flag.GUESSED != 0)
+
+
+@helper
+def _compare_levels(search: Search, k: int, differences: Array) -> tuple[Int, bool, bool]:
+    """Write down the levels that differ, and learn from them.
+
+    Gives how many there are, whether any is a fault, and whether all that was in view before agreed.
+    """
+    ladder, shown, late = search.state.ladder, search.shown, search.late
+    depth, count, faulty, agreed = shown.qty.shape[2], np.int64(0), False, True
+    for side in range(2):
+        first_unseen = shown_level(ladder, shown, k, side, depth - 1) + 1 if depth else first_level(ladder, side)
+        # Where the feed leaves out deep events, a level that goes out of view is no longer known, and is dropped.
+        start, count = count, compare(ladder, shown, k, side, late.depth_limited and depth > 0, differences, count)
+        agreed &= learn(late, ladder, side, differences[start:count], first_unseen)
+    for i in range(count):
+        faulty |= differences[i]["fault"]
+    return count, faulty, agreed
+
+
+@inline
+def _record(search: Search, k: int, faulty_level: bool, levels_agreed: bool, placements: Array) -> None:
+    """Give snapshot `k` its place and verdict, and carry its counters forward."""
+    state, counters, late, placed = search.state, search.counters, search.late, placements[k]
+    changed = counting.changes(counters, k, state)
+    counts_agree = changed.trades == 0 and changed.volume == 0
+    counters_agree = counts_agree and not changed.last_differs
+    counting.carry(counters, k, state, counts_agree or not is_trusted(late), changed.last_differs)
+    placed["after"], placed["last_price"] = state.after["events"], changed.last_price
+    placed["trades_offset"], placed["volume_offset"] = counters.carried["trades"], counters.carried["volume"]
+    placed["bid_gap"], placed["ask_gap"] = counters.total_offsets[BID], counters.total_offsets[ASK]
+    for side in range(2):
+        placed["known"][side] = late.sides[side]["first_unknown"]
+    if is_trusted(late):
+        placed["verdict"] = Verdict.MATCHED.value if counters_agree and not faulty_level else Verdict.MISMATCHED.value
+        placed["trades_change"], placed["volume_change"] = changed.trades, changed.volume
+        placed["last_differs"] = changed.last_differs
+    else:
+        placed["verdict"] = Verdict.TAKEN.value
+        next_stage(late, counters_agree and levels_agreed and not faulty_level)
