@@ -16,6 +16,7 @@ from distributed import Client, LocalCluster
 
 import tickscope
 from tickscope.batch import cluster
+from tickscope.cli import main
 from tickscope.scanning import FailedDaysWarning
 
 
@@ -121,3 +122,8 @@ def test_a_venue_registered_here_rules_on_the_workers(client):
     order = {"symbol": "ONE", "market": "LUNCHES", "type": 1, "side": "B", "price": 5, "volume": 1}
     rows = pd.DataFrame({**order, "ex_time": ["2024-03-01 10:00:00", "2024-03-01 12:10:00"], "order_id": [1, 2]})
     assert tickscope.scan(rows, lambda day: day.book("12:05").phase, client)["value"].tolist() == ["lunch"]
+
+
+def test_the_command_runs_on_a_named_scheduler(store, client, capsys):
+    assert main(["scan", str(store), "health", "--symbol", "1", "--scheduler", client.scheduler.address]) == 0
+    assert capsys.readouterr().out.count("'000001") == 2

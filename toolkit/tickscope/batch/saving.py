@@ -1,13 +1,11 @@
 """Write a table of results to a file."""
 
 import re
-from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from tickscope.files import write_atomically
+from tickscope.files import AnyPath, write_atomically
 from tickscope.writers.spelling import as_text
 
 _MISREAD = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")
@@ -23,13 +21,13 @@ def csv_text(table: pd.DataFrame) -> str:
     return str(safe.to_csv(index=False, lineterminator="\n"))
 
 
-def _cell(value: Any) -> Any:
+def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     return f"'{value}" if _MISREAD.fullmatch(value) else as_text(value)
 
 
-def check_target(path: str | PathLike[str], overwrite: bool) -> Path:
+def check_target(path: AnyPath, overwrite: bool) -> Path:
     """Refuse a file that could not, or should not, be written."""
     path = Path(path).expanduser()
     if path.suffix.lower() not in (".csv", ".parquet"):
@@ -41,7 +39,7 @@ def check_target(path: str | PathLike[str], overwrite: bool) -> Path:
     return path
 
 
-def save(table: pd.DataFrame, path: str | PathLike[str], overwrite: bool = False) -> Path:
+def save(table: pd.DataFrame, path: AnyPath, overwrite: bool = False) -> Path:
     target = check_target(path, overwrite)
     if target.suffix.lower() == ".csv":
         write_atomically(target, "\ufeff" + csv_text(table))  # by this mark Excel knows UTF-8
