@@ -187,6 +187,10 @@ def _drop_non_rows(cells: Cells) -> None:
     """Drop empty rows, and the header where it comes again in files that were joined."""
     place = cells.places[next(name for name in ("time", "qty", "bid_qty", "last_price") if name in cells)][0]
     column = cells.table[str(place)]
+    if pa.types.is_string(column.type) and not column.null_count:
+        extremes = pc.min_max(column).as_py()
+        if extremes["min"][:1].isdecimal() and extremes["max"][:1].isdecimal():  # so every cell starts with a digit
+            return
     empty = _is_blank(column)
     if empty.any():
         rows = np.flatnonzero(empty)
@@ -199,10 +203,7 @@ def _drop_non_rows(cells: Cells) -> None:
 
 def _is_blank(column: pa.ChunkedArray) -> Array:
     if pa.types.is_string(column.type):
-        column = pc.ascii_trim_whitespace(column)
-        # No blank word is longer than four letters, and most cells are.
-        if column.null_count or (pc.min(pc.binary_length(column)).as_py() or 0) <= 4:
-            return np.array(pc.is_in(column.fill_null(""), pa.array(BLANK_WORDS)))
+        return np.array(pc.is_in(pc.ascii_trim_whitespace(column).fill_null(""), pa.array(BLANK_WORDS)))
     return np.array(column.is_null(nan_is_null=True))
 
 
