@@ -147,7 +147,13 @@ def test_times_without_a_date(tmp_path, time, clock):
 
 @pytest.mark.parametrize(
     ("form", "time"),
-    [("seconds", "52205.12"), ("ms", "52205120"), ("HHMMSScc", "14300512"), ("%Hh%Mm%S.%f", "14h30m05.12")],
+    [
+        ("seconds", "52205.12"),
+        ("seconds", "5.220512E+04"),
+        ("ms", "52205120"),
+        ("HHMMSScc", "14300512"),
+        ("%Hh%Mm%S.%f", "14h30m05.12"),
+    ],
 )
 def test_a_layout_can_state_its_time_format(tmp_path, form, time):
     layout = Layout("ours", {"time": "ex_time", "price": "price", "qty": "volume"}, kind="trade", time_format=form)

@@ -8,6 +8,7 @@ from tests.readers.files import differences, errors, write
 from tests.readers.test_units import MBO
 from tickscope import DataError
 from tickscope.readers import read_feed, symbol_days
+from tickscope.readers.sources import delimited
 
 HEADER = "symbol,market,date,ex_time,type,price,volume,side,order_id"
 
@@ -62,3 +63,22 @@ def test_a_cme_session_runs_through_midnight_utc(tmp_path):
     one_file = read_feed(tmp_path / "glbx-20250508.mbo.csv")
     assert (str(one_file.instrument.date), one_file.events.size) == ("2025-05-08", 2)
     assert 'date="2025-05-09" loads the other' in one_file.notes[-1]
+
+
+def test_each_symbols_night_comes_before_its_day_in_a_file_sorted_by_symbol(tmp_path, monkeypatch):
+    stamps = ["21:00:01", "09:00:01"]
+    rows = [f"cu24{month:02},SHFE,2024-03-05,{t},1,69000,1,B,1" for month in range(1, 13) for t in stamps]
+    file = write(tmp_path, "x.csv", HEADER, *rows)
+    for size in (100, 10_000):
+        monkeypatch.setattr(delimited, "CHUNK_CHARACTERS", size)
+        monkeypatch.setattr(delimited, "BATCH_CELLS", size // 100)
+        assert {str(day.date) for day in symbol_days(file)} == {"2024-03-05"}
+
+
+def test_a_day_that_was_saved_by_calendar_date_stays_whole(tmp_path):
+    times = ["2024-03-05 14:00:00", "2024-03-05 21:00:00"]
+    rows = (f"cu2404,SHFE,,{time},1,69000,1,B,{n},time" for n, time in enumerate(times, 1))
+    write(tmp_path, "events.csv", f"{HEADER},ordering", *rows)
+    write(tmp_path, "snapshots.csv", "symbol,market,ex_time,last_price", *(f"cu2404,SHFE,{time},0" for time in times))
+    feed = read_feed(tmp_path)
+    assert (str(feed.instrument.date), feed.events.size, feed.snapshots.size) == ("2024-03-05", 2, 2)

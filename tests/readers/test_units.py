@@ -156,10 +156,12 @@ def test_an_id_that_lost_digits_is_refused(tmp_path, id):
         read_feed(write(tmp_path, "x.csv", NATIVE.replace(",", ";"), f"A;XX;1;09:30:00;;1;10;100;B;{id};;"))
 
 
-def test_an_id_that_went_through_float32_is_refused():
+def test_an_id_that_went_through_a_float_is_refused():
     frame = pd.DataFrame({"ex_time": ["09:30:00"], "type": 1, "price": 10, "volume": 1, "side": "B"})
     with pytest.raises(DataError, match="held exactly"):
         read_feed(frame.assign(order_id=np.float32(123_456_789)))
+    with pytest.raises(DataError, match="held exactly"):
+        read_feed(frame.assign(order_id=float(2**60 + 1)))
     assert read_feed(frame.assign(order_id="6.045041E+06")).events.id.tolist() == [6_045_041]
 
 

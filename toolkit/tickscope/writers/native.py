@@ -82,7 +82,7 @@ def _tables(feed: Feed) -> dict[str, pa.Table]:
         fields = spelling.snapshot_fields(encoded, SNAPSHOTS) | spelling.price_fact_fields(encoded, SNAPSHOTS)
         if feed.snapshots.phase.any():
             fields["status"] = encoded.tables["snapshots"]["phase"].cast(pa.string())
-        fields |= identity | _facts(feed, feed.snapshots.size) if not streams else identity
+        fields |= identity if streams else identity | _facts(feed, feed.snapshots.size)
         fields["time"] = _times(feed, feed.snapshots.time)
         tables["snapshots.csv"] = spelling.as_table(SNAPSHOTS, fields, feed.snapshots.size)
     return tables
@@ -141,12 +141,11 @@ def _identity(feed: Feed) -> Fields:
     """What every row of every file says. The date is left out where the stamps give it."""
     instrument = feed.instrument
     on_its_date = (instrument.wall(_span(feed)) // DAY == instrument.wall(instrument.midnight) // DAY).all()
-    by_venue = venue_named(instrument.venue)
-    stamps_give_it = on_its_date and not by_venue.day_starts and by_venue.zone in (None, instrument.zone)
+    stamps_give_it = on_its_date and not _clock_changes(feed) and not venue_named(instrument.venue).day_starts
     return {
         "symbol": spelling.as_text(instrument.symbol),
         "market": spelling.as_text(instrument.venue),
-        "date": str(instrument.date) if instrument.date and (_clock_changes(feed) or not stamps_give_it) else None,
+        "date": str(instrument.date) if instrument.date and not stamps_give_it else None,
         "simulated": 1 if feed.simulated else None,
         "size_scale": None if instrument.size_scale == 1 else instrument.size_scale,
     }

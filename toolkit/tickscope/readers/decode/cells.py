@@ -23,6 +23,8 @@ class Cells:
         self.places = dict(found.places)
         self.settled = settled
         """What a layout's `adapt` has decided for the whole file. Every batch of the file shares it."""
+        self.is_saved = "ordering" in self.places
+        """Whether `day.save` wrote the file, so that nothing in it is to be judged again."""
         self.price_scale: float | Array = self.layout.price_scale
         """What the file multiplies prices by: one number, or one for each row."""
 

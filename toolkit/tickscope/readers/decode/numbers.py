@@ -61,7 +61,7 @@ class _FieldCells:
                 lists = pc.split_pattern(inner, mark) if mark else pc.ascii_split_whitespace(inner)
             self.values, self.lengths = lists.flatten(), pc.list_value_length(lists).fill_null(0).to_numpy()
         kind = self.values.type
-        self.was_float32 = pa.types.is_float32(kind)
+        self.was_float, self.was_float32 = pa.types.is_floating(kind), pa.types.is_float32(kind)
         if not (pa.types.is_integer(kind) or pa.types.is_float64(kind) or pa.types.is_string(kind)):
             self.values = self.values.cast(pa.string())  # also gives a 32-bit float its intended decimals
         self.is_text = pa.types.is_string(self.values.type)
@@ -127,7 +127,7 @@ def floats(cells: Cells, field: str) -> Array:
 def level_floats(cells: Cells, field: str) -> Array:
     """(rows, levels) of amounts."""
     column = _FieldCells(cells, field)
-    return column.by_level(column.floats("a number", False), np.nan)
+    return column.by_level(column.floats("a price" if "price" in field else "a number", False), np.nan)
 
 
 def integers(cells: Cells, field: str, blank: int = 0) -> Array:
@@ -138,7 +138,7 @@ def integers(cells: Cells, field: str, blank: int = 0) -> Array:
 def level_integers(cells: Cells, field: str, blank: int = 0, times: float = 1) -> Array:
     """(rows, levels) of numbers that are whole once multiplied by `times`. They come out exact, or are refused."""
     column = _FieldCells(cells, field)
-    if times == 1 and not column.was_float32:
+    if times == 1 and not column.was_float:
         values = cast_if_clean(column.values, pa.int64())
         if values is not None:
             return column.by_level(values.fill_null(blank).to_numpy(), blank)
@@ -146,7 +146,8 @@ def level_integers(cells: Cells, field: str, blank: int = 0, times: float = 1) -
     number = column.floats("a whole number" if times == 1 else "a size", times == 1) * times
     known = np.nan_to_num(number)
     fraction = "not a whole number" if times == 1 else f"which times {times:,} is not a whole number"
-    advice = "" if is_id else ". If sizes have decimals, state a size_scale"
+    is_size = field.endswith(("qty", "queue", "volume", "total"))
+    advice = ". If the point marks thousands, remove it; if sizes have decimals, state a size_scale" if is_size else ""
     column.refuse(np.abs(known - np.rint(known)) > 1e-6 + np.abs(known) * 2.0**-51, fraction + advice)
     if is_id and column.was_text:
         column.refuse(lacks_digits(column.values, known), f"which has lost digits. {SPREADSHEET}")
@@ -203,7 +204,7 @@ def level_prices(cells: Cells, field: str, rows: Array | None = None) -> Array:
         coarse = np.rint(units / 1e5).astype(np.int64) * 100_000  # a float no longer holds nine decimals
         return column.by_level(np.where(vast, coarse, units.astype(np.int64)))
     exact = units.astype(np.int64)
-    return column.by_level(exact if whole or "ordering" in cells else _without_float32_noise(exact))
+    return column.by_level(exact if whole or cells.is_saved else _without_float32_noise(exact))
 
 
 def _without_float32_noise(units: Array) -> Array:

@@ -102,9 +102,15 @@ class Splitter:
     def __init__(self, wants_symbol: Callable[[str], bool], date: dt.date | None, decodes: bool) -> None:
         self.wants_symbol, self.date, self.decodes = wants_symbol, date, decodes
         self._spellings: dict[tuple[str, str, Layout], Spelling] = {}
+        self._saved_folders: set[tuple[str, str]] = set()
 
     def parts(self, cells: Cells, origin: Origin, file_number: int) -> Iterator[Part]:
         """The symbol-days that are seen are noted in `origin`, even if nothing is decoded."""
+        # Of a saved day's files, only the events say that they are saved. Its snapshots follow them.
+        folder = origin.path.rpartition("/")[0], cells.layout.name
+        if cells.is_saved:
+            self._saved_folders.add(folder)
+        cells.is_saved = folder in self._saved_folders
         _drop_non_rows(cells)
         origin.has_rows |= len(cells) > 0
         if len(cells) and cells.layout.adapt:
@@ -118,7 +124,8 @@ class Splitter:
 
         venue_index, names = pd.factorize(np.array([each.venue or venue_of(each.symbol) for each in spellings]))
         venues = [venue_named(name) for name in names]
-        times = row_times(cells, venues, venue_index.take(spelling), date_in_path(origin.path), self.date)
+        symbols = pd.Categorical([each.symbol for each in spellings]).take(spelling)
+        times = row_times(cells, venues, venue_index.take(spelling), symbols, date_in_path(origin.path), self.date)
         date = times.date
         kept = cells.keep((date == 0) | (date == day_number(self.date)) if self.date else date != MISSING)
         if not len(cells):

@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from contextlib import suppress
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +41,11 @@ class Stamps(NamedTuple):
 def stamps(cells: Cells, field: str, likely: dt.date | None = None) -> Stamps:
     """`likely` settles whether the day or the month comes first in a date such as 01/03/2024."""
     values, form = cells[field], cells.layout.time_format
-    if pa.types.is_temporal(values.type) and not pa.types.is_date(values.type):
+    if values.null_count == len(values):
+        return Stamps(np.full(len(values), MISSING))
+    if pa.types.is_date(values.type) or pa.types.is_nested(values.type):
+        cells.fail(field, 0, _NOT_A_TIME)
+    if pa.types.is_temporal(values.type):
         return _typed(values)
     if pa.types.is_floating(values.type):
         limit = 2.0**24 if pa.types.is_float32(values.type) else 2.0**53
@@ -71,23 +76,26 @@ def _typed(values: pa.Array) -> Stamps:
 
 def _from_iso(text: pa.Array, likely: dt.date | None) -> Stamps | None:
     """The usual case: every cell ends in a clock such as 09:30:00.120, after a date of one length or none."""
-    first = re.fullmatch(r"(.*?\d[ T])?\d\d:\d\d:\d\d(\.\d+)?(Z|[-+][\d:]+)?", text[0].as_py() or "")
-    date_length = len(first[1] or "") if first else 0
-    if not first or (first[3] and not date_length) or text.null_count or not first[0].isascii():
+    given = text.drop_null()
+    first = re.fullmatch(r"([!-~]*\d[ T])?\d\d:\d\d:\d\d(\.\d+)?(Z|[-+][\d:]+)?", given[0].as_py(), re.ASCII)
+    if not first or (first[3] and not first[1]):
         return None
-    clock = pc.binary_replace_slice(text, 0, date_length, f"{EPOCH} ")
-    parsed = cast_if_clean(clock, pa.timestamp("ns", "UTC" if first[3] else None))
+    date_length, in_utc = len(first[1] or ""), bool(first[3])
+    clock = pc.binary_replace_slice(given, 0, date_length, f"{EPOCH} ")
+    parsed = cast_if_clean(clock, pa.timestamp("ns", "UTC" if in_utc else None))
     if parsed is None or pc.min(pc.binary_length(clock)).as_py() < len(f"{EPOCH} 09:30:00"):
         return None
-    time = np.asarray(parsed.view(pa.int64()))
+    midnight: int | Array = 0
     if date_length:
-        dates = pc.dictionary_encode(pc.utf8_slice_codeunits(text, 0, date_length - 1))
+        dates = pc.dictionary_encode(pc.utf8_slice_codeunits(given, 0, date_length - 1))
         try:
             days = [day_number(normal_date(date, likely)) for date in dates.dictionary.to_pylist()]
         except ValueError:
             return None
-        time = time + np.array(days)[dates.indices] * DAY
-    return Stamps(time, bool(first[3]))
+        midnight = np.array(days)[dates.indices] * DAY
+    time = np.full(len(text), MISSING)
+    time[np.asarray(text.is_valid())] = np.asarray(parsed.view(pa.int64())) + midnight
+    return Stamps(time, in_utc)
 
 
 def _from_clock_text(cells: Cells, field: str, text: pa.Array, likely: dt.date | None) -> Stamps:
@@ -113,11 +121,10 @@ def _from_digit_text(cells: Cells, field: str, text: pa.Array, likely: dt.date |
     """Numbers that have decimals or an exponent, or follow a date."""
     if matching(text, r"^\d[.,]?\d*E").any():
         with suppress(pa.ArrowInvalid):
-            number = pc.replace_substring(text, ",", ".").cast(pa.float64())
-            size = number.fill_null(0).to_numpy()
-            lost = (size >= 1e9) & (lacks_digits(text, size) | (size > 2.0**53))
-            cells.refuse(field, lost, f"which has lost digits. {SPREADSHEET}")
-            text = number.cast(pa.decimal128(38, 6)).cast(pa.string())
+            pointed = pc.replace_substring(text, ",", ".")
+            size = pointed.cast(pa.float64()).fill_null(0).to_numpy()
+            cells.refuse(field, (size >= 1e9) & lacks_digits(text, size), f"which has lost digits. {SPREADSHEET}")
+            text = pa.array([cell and f"{Decimal(cell):f}" for cell in pointed.to_pylist()])
     part = _parts(cells, field, text, _DIGITS)
     whole = pa.array(part["whole"].replace("", "0")).cast(pa.uint64()).to_numpy().astype(np.int64)
     read = _from_numbers(cells, field, np.where(text.is_valid(), whole, MISSING), _nanoseconds(part["decimals"]))
@@ -153,9 +160,9 @@ def _from_numbers(cells: Cells, field: str, whole: Array, billionths: Array | in
     """Counts of some unit since midnight or 1970, or packed digits such as 93000120 and 20240301093000120."""
     form, given = cells.layout.time_format, whole != MISSING
     cells.refuse(field, whole < MISSING, _NOT_A_TIME)
-    largest = str(whole.max())
-    dated = len(largest) in (14, 17) or (len(largest) == 16 and largest[0] == "2")
-    unit = TIME_UNITS.get(form) or (None if dated else _EPOCH_UNITS.get(len(largest)))
+    typical = str(int(np.median(whole[whole > 0][:99]))) if (whole > 0).any() else "0"
+    dated = len(typical) in (14, 17) or (len(typical) == 16 and typical[0] == "2")
+    unit = TIME_UNITS.get(form) or (None if dated else _EPOCH_UNITS.get(len(typical)))
     if unit:
         cells.refuse(field, whole > 7 * 10**18 // unit, _NOT_A_TIME)
         time = np.where(given, whole * unit + billionths * unit // SECOND, MISSING)

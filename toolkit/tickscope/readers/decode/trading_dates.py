@@ -4,6 +4,7 @@ import datetime as dt
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from tickscope.markets import Venue, time_of_day
 from tickscope.model import DAY, MISSING, Array, DataError
@@ -35,7 +36,12 @@ def zone_of_stamps(cells: Cells, venue: Venue) -> str:
 
 
 def row_times(
-    cells: Cells, venues: list[Venue], venue_index: Array, named: dt.date | None, wanted: dt.date | None
+    cells: Cells,
+    venues: list[Venue],
+    venue_index: Array,
+    symbols: pd.Categorical,
+    named: dt.date | None,
+    wanted: dt.date | None,
 ) -> RowTimes:
     """`named` is the date in the file's path, and `wanted` the one that the user asked for."""
     likely = wanted or named
@@ -46,30 +52,26 @@ def row_times(
     time, arrival = np.maximum(written.time, 0), _arrivals(cells, likely)
     # A row without a date takes the one date that the others state, or else the date in the path.
     one_date = stated.max() > 0 and stated.max() == stated[stated > 0].min()
-    date = np.where(stated == 0, stated.max() if one_date else day_number(named), stated)
+    date = np.where(stated > 0, stated, stated.max() if one_date else day_number(named))
     received = np.zeros(len(cells), np.int64)
 
     for number, venue in enumerate(venues):
         rows = slice(None) if len(venues) == 1 else np.flatnonzero(venue_index == number)
-        zone, clock, day = zone_of_stamps(cells, venue), time[rows], np.maximum(date[rows], 0)
+        zone, clock, day = zone_of_stamps(cells, venue), time[rows], date[rows]
         dated = clock >= DAY
-        # A saved day states its date, or else lies on one calendar date.
-        has_night = venue.day_starts is not None and not cells.settled["saved"]
-        if has_night and not dated.all():
-            day = np.where(day == 0, day_number(wanted), day)
-            day = np.where(dated, day, _calendar_days(cells, venue, clock, day))
+        if venue.day_starts and not cells.is_saved and not dated.all():
+            day = _calendar_days(cells, venue, symbols[rows], clock, np.where(day > 0, day, day_number(wanted)))
         wall = to_wall(clock, zone) if written.in_utc else np.where(dated, clock, clock + day * DAY)
         instants = clock if written.in_utc else to_instant(wall, zone)
-        by_venue = venue.trading_dates(instants) if venue.zone and not cells.settled["saved"] else wall // DAY
-        # A date column beside full stamps is the trading date, unless the venue's own trading day says otherwise.
-        keeps_stated = (stated[rows] == MISSING) | ((stated[rows] > 0) & (not has_night))
-        date[rows] = np.where(keeps_stated, stated[rows], np.where(wall >= DAY, by_venue, 0))
+        trading_date = venue.trading_dates(instants) if venue.zone and not cells.is_saved else wall // DAY
+        # A date column beside full stamps is the trading date.
+        date[rows] = np.where(dated & (stated[rows] > 0), stated[rows], np.where(wall >= DAY, trading_date, 0))
         time[rows] = instants
         if arrival is not None:
             at = arrival.time[rows]
             own = at if arrival.in_utc else to_instant(np.where(at < DAY, at + wall // DAY * DAY, at), zone)
             received[rows] = np.where(at > 0, own, 0)
-    return RowTimes(time, received, date, written.in_utc)
+    return RowTimes(time, received, np.where(stated == MISSING, MISSING, date), written.in_utc)
 
 
 def _stated_dates(cells: Cells, likely: dt.date | None) -> Array:
@@ -92,25 +94,23 @@ def _arrivals(cells: Cells, likely: dt.date | None) -> Stamps | None:
         return None
 
 
-def _calendar_days(cells: Cells, venue: Venue, clock: Array, date: Array) -> Array:
+def _calendar_days(cells: Cells, venue: Venue, symbols: pd.Categorical, clock: Array, date: Array) -> Array:
     """The calendar day of each time of day, on a venue whose trading day opens the evening before.
 
-    Files give either date. An evening row that follows daytime rows of its date is on that calendar date, and so is
-    one dated on a day off. Any other row is dated by its trading day, whose night session came first.
+    Files give either date. An evening row that follows its symbol's daytime rows of that date is on that calendar
+    date, and so is any row dated on a day off. Other rows are dated by their trading day, whose night came first.
     """
-    assert venue.day_starts is not None
-    evening, days = clock >= time_of_day(venue.day_starts), date.copy()
-    had_daytime = cells.settled.setdefault("dates with daytime rows", set())
-    for day in np.unique(date).tolist():
-        rows = date == day
-        daytime = rows & ~evening
-        if day and venue.trading_dates(to_instant(np.array([day * DAY + _DAWN]), venue.zone or "UTC"))[0] != day:
-            continue
-        night_opens = day_number(venue.evening_before(EPOCH + dt.timedelta(day)))
-        if day not in had_daytime:
-            days[rows & evening & (np.cumsum(daytime) == 0)] = night_opens
-        days[rows & (clock < _DAWN)] = night_opens + 1
-        if daytime.any():
-            had_daytime.add(day)
     cells.settled["note"] = "The rows give times of day, so evening rows that come first are of the evening before."
-    return days
+    evening = clock >= time_of_day(venue.day_starts or "00:00")
+    rows = pd.DataFrame({"symbol": symbols, "date": date, "daytime": ~evening})
+    after_daytime = rows.groupby(["symbol", "date"])["daytime"].cummax().to_numpy()
+    in_earlier_batches = cells.settled.setdefault("days with daytime rows", set())
+    if in_earlier_batches:
+        after_daytime = after_daytime | pd.MultiIndex.from_arrays([symbols, date]).isin(in_earlier_batches)
+    in_earlier_batches |= set(rows.loc[~evening, ["symbol", "date"]].drop_duplicates().itertuples(False, None))
+
+    index, dates = pd.factorize(date)
+    is_business_day = (venue.trading_dates(to_instant(dates * DAY + _DAWN, venue.zone or "UTC")) == dates)[index]
+    opens = np.array([day_number(venue.evening_before(EPOCH + dt.timedelta(day))) for day in dates.tolist()])[index]
+    nights = [is_business_day & evening & ~after_daytime, is_business_day & (clock < _DAWN)]
+    return np.select(nights, [opens, opens + 1], date)
