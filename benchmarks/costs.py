@@ -16,8 +16,8 @@ import pandas as pd
 
 import tickscope
 from benchmarks.common import median, real_folder, show, simulated_feed
+from data_samples.vendors import write_vendor
 from tickscope.day import Day
-from tickscope.writers.vendors import write_vendor
 
 FIRST_BOOK = "import tickscope; tickscope.sample().book('10:31').bids"
 

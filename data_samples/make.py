@@ -1,4 +1,4 @@
-"""Write the simulated files in this folder again: python data_samples/make.py"""
+"""Write the simulated files in this folder again: python -m data_samples.make"""
 
 import shutil
 import tempfile
@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 import tickscope
+from data_samples.vendors import write_vendor
 from tickscope.model import Feed
-from tickscope.writers.vendors import write_vendor
 
 HERE = Path(__file__).parent
 DATE = "20240301"

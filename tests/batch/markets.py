@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 import tickscope
+from data_samples.vendors import vendor_tables, write_csv
 from tickscope.model import Events, Kind
-from tickscope.writers.vendors import vendor_tables, write_csv
 
 ORDERS, TRADES, SNAPSHOTS = "simulated_mdl_6_33_0.csv", "simulated_mdl_6_36_0.csv", "simulated_mdl_6_28_0.csv"
 _ROWS_AT_ONCE = 500_000

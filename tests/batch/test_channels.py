@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 import tickscope
+from data_samples.vendors import write_vendor
 from tests.batch.markets import ORDERS, TRADES, small_market
 from tickscope.batch import channels
-from tickscope.writers.vendors import write_vendor
 
 
 def keep_rows(folder, condition):

@@ -13,12 +13,12 @@ import filelock
 import pytest
 
 import tickscope
+from data_samples.vendors import write_vendor
 from tests.batch.markets import ORDERS, SNAPSHOTS, TRADES, contents, edit_lines, small_feeds, small_market
 from tickscope.batch import conversion
 from tickscope.batch.selection import Selection
 from tickscope.batch.store import Store, is_store
 from tickscope.scanning import FailedDaysWarning
-from tickscope.writers.vendors import write_vendor
 
 
 def tables(store):

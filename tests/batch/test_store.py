@@ -11,11 +11,11 @@ import polars as pl
 import pytest
 
 import tickscope
+from data_samples.vendors import write_vendor
 from tests import made
 from tickscope.batch import spill
 from tickscope.batch.store import read_feed as stored_feed
 from tickscope.readers import read_feed
-from tickscope.writers.vendors import write_vendor
 
 
 def assert_same_feed(ours, theirs):

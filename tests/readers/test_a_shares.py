@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import tickscope
+from data_samples.vendors import VENDORS, write_vendor
 from tests import made
 from tests.readers.files import errors, write
 from tickscope.model import MISSING, Phase, flag
 from tickscope.readers import read_feed
-from tickscope.writers.vendors import VENDORS, write_vendor
 
 ORDERS_6_33 = (
     "ChannelNo,ApplSeqNum,MDStreamID,SecurityID,SecurityIDSource,Price,OrderQty,Side,"

@@ -61,12 +61,21 @@ def test_a_failed_download_is_not_stored_and_the_good_one_then_is(folder, tmp_pa
 
 def test_other_files_are_passed_over(folder, clean):
     write(folder, "README.txt", "Downloaded on Friday, by the desk.")
+    write(folder, "trade notes.txt", "Look at the open.")
+    (folder / "trades.xlsx").write_bytes(b"PK\x03\x04")
     write(folder, "index.html", "<html></html>")
     write(folder, "watchlist.csv", "code", "609999")
     write(folder, "pnl.csv", "day,profit,fees")
     (folder / "notes.csv").touch()
     (folder / "simulated_mdl_6_33_0.csv").write_text((folder / "simulated_mdl_6_33_0.csv").read_text().split("\n")[0])
     assert differences(read_feed(folder, symbol=609999), clean) == []
+
+
+def test_a_stream_that_is_only_there_in_a_format_that_cannot_be_opened_fails_by_name(folder):
+    (folder / ORDERS).unlink()
+    (folder / "orders.rar").write_bytes(b"Rar!\x1a\x07\x01")
+    with pytest.raises(DataError, match=r"orders\.rar: it is a RAR archive"):
+        read_feed(folder, symbol=609999)
 
 
 def test_a_suspended_symbol_may_have_files_without_rows(tmp_path):

@@ -6,11 +6,11 @@ import pyarrow as pa
 import pytest
 
 import tickscope
+from data_samples.vendors import write_vendor
 from tests import made
 from tests.readers.files import differences, errors
 from tickscope import Layout
 from tickscope.readers import read_feed
-from tickscope.writers.vendors import write_vendor
 
 
 def test_datayes_shanghai(moutai):

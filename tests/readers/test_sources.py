@@ -6,6 +6,8 @@ import io
 import lzma
 import pickle
 import shutil
+import subprocess
+import sys
 import threading
 import tracemalloc
 import zipfile
@@ -225,3 +227,9 @@ def test_memory_follows_the_symbol_and_a_long_load_shows_progress(tmp_path, monk
     finally:
         tracemalloc.stop()
     assert not capsys.readouterr().err
+
+
+def test_python_exits_though_a_pass_was_left_unfinished(tmp_path):
+    file = write(tmp_path, "events.csv", NATIVE, "A,XX,1,09:30:00.120,,2,10.01,100,,,1,B\n" * 400_000)
+    script = "import sys; from tickscope.readers import Reading; parts = Reading(sys.argv[1]).parts(); next(parts)"
+    subprocess.run([sys.executable, "-c", script, file], check=True, timeout=60)

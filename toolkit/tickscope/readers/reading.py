@@ -178,9 +178,6 @@ class Reading:
     ) -> Iterator[Part]:
         found = table.found
         origin = Origin(path, found.layout, frozenset(found.places), len(found.places.get("bid_price", ())))
-        # Only the first file of a saved day is marked as saved, by its `ordering` column.
-        before = [each for each in self.origins[-1:] if each.path.rpartition("/")[0] == path.rpartition("/")[0]]
-        origin.settled["saved"] = "ordering" in origin.fields or any(each.settled["saved"] for each in before)
         self.origins.append(origin)
         for batch in table.batches:
             cells = Cells(origin.name, found, batch.table, batch.line, origin.settled)

@@ -1,6 +1,5 @@
 """Refuse a day whose files have evidently lost something, where a rebuild would hide that."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from tickscope.model import MISSING, SECOND, DataError, Feed, Kind, Ordering, Ph
 from tickscope.readers.dates import date_in_path
 from tickscope.readers.decode.numbers import SPREADSHEET
 from tickscope.readers.decode.split_by_day import Origin
-from tickscope.readers.detect.unknown import STREAM_WORDS
+from tickscope.readers.detect.unknown import is_surely_data
 from tickscope.readers.layout import Layout
 from tickscope.readers.symbols import SymbolDay, normal_symbol, split_symbol, symbol_in_path
 
@@ -21,7 +20,7 @@ SNAPSHOTS_AT_THE_EDGES = 10
 
 
 class RowlessFile(NamedTuple):
-    """A data file that is empty, or has only its header."""
+    """A data file that is empty, has only its header, or is in a format that cannot be opened."""
 
     path: str
     problem: str
@@ -52,10 +51,10 @@ class RowlessFile(NamedTuple):
 def refuse_rowless_files(feed: Feed, rowless: list[RowlessFile]) -> None:
     """A file may lack rows only if the symbol did not trade, and has its orders or else no book at all.
 
-    An empty file that is named for no stream, symbol or date does no harm beside a day that has every stream.
+    A file that only might be data, such as an empty results.csv, does no harm beside a day that has every stream.
     """
     if feed.snapshots.size and feed.events.of(Kind.ADD).any() and feed.events.of(Kind.TRADE).any():
-        rowless = [file for file in rowless if file.origin or re.search(rf"{STREAM_WORDS}|\d", file.name, re.I)]
+        rowless = [file for file in rowless if file.origin or is_surely_data(file.name)]
     if rowless:
         lacks_orders = feed.snapshots.qty.any() and not feed.events.of(Kind.ADD).any()
         traded = feed.events.of(Kind.TRADE).any() or (feed.snapshots.volume > 0).any() or _orders_cross(feed)

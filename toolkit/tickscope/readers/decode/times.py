@@ -24,6 +24,7 @@ _CLOCK = (
     r" ?(?P<offset>Z|UTC|[-+]\d\d:?(?:\d\d)?)?$"
 )
 _DIGITS = r"^(?:(?P<date>\d{8})[ T_-])?(?P<whole>\d{1,19})(?:[.,](?P<decimals>\d*))?$"
+_GROUPED_WHOLE = "^[0-9]{1,3}([,. \u00a0][0-9]{3}){2,}$"
 _NOT_A_TIME = "not a time such as 09:30:00.120"
 _EPOCH_UNITS = {10: 10**9, 13: 10**6, 16: 10**3, 19: 1}
 """By how many digits a count since 1970 has today: its unit, in nanoseconds."""
@@ -118,7 +119,9 @@ def _from_clock_text(cells: Cells, field: str, text: pa.Array, likely: dt.date |
 
 
 def _from_digit_text(cells: Cells, field: str, text: pa.Array, likely: dt.date | None) -> Stamps:
-    """Numbers that have decimals or an exponent, or follow a date."""
+    """Numbers that have decimals, thousands marks or an exponent, or follow a date."""
+    text = pc.if_else(matching(text, _GROUPED_WHOLE), pc.replace_substring_regex(text, r"\D", ""), text)
+    text = pc.if_else(matching(text, r",\d{3}\."), pc.replace_substring(text, ",", ""), text)
     if matching(text, r"^\d[.,]?\d*E").any():
         with suppress(pa.ArrowInvalid):
             pointed = pc.replace_substring(text, ",", ".")

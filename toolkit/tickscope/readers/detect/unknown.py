@@ -11,9 +11,11 @@ from tickscope.readers.detect.detect_layout import LayoutMatch, bare, level_name
 from tickscope.readers.detect.header import Header, is_row_of_numbers
 from tickscope.readers.vocabulary import FIELDS, LEVEL_FIELDS, SAVED_FACTS
 
-STREAM_WORDS = "order|trade|trans|tick|snap|entrust|queue|market|event|message|mdl_|mb[op]|委托|成交|行情|快照"
+_STREAM = "(order|trade|trans|tick|snap|entrust|queue|market|event|message|mdl_|mb[op]|委托|成交|行情|快照)"
 """How vendors and people name the files of a feed."""
-_NAMED_AS_DATA = re.compile(rf"\.[ct]sv(\.part|\.crdownload)?$|({STREAM_WORDS})[^.]*(\.txt|\.dat)?$", re.IGNORECASE)
+_TABLE_ENDING = r"\.([ct]sv|parquet|parq|pq)(\.part|\.crdownload)?$"
+_DATA_NAME = re.compile(rf"(?!.*(readme|notes|说明))(.*{_TABLE_ENDING}|.*{_STREAM}[^.]*(\.txt|\.dat)?$)", re.I)
+_DATA_IN_OTHER_FORMAT = re.compile(rf"{_STREAM}.*\.(rar|xlsx?|pkl|pickle|feather|h5)$", re.I)
 _CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x19]")
 _BINARY_FORMATS = {
     b"PK\x03\x04": "a workbook, or a zip archive whose name does not end in .zip. Save it as CSV, or rename it",
@@ -46,13 +48,18 @@ class Unrecognised(DataError):
 
 
 class NoRows(DataError):
-    """A data file without a single row. That is harmless only for a symbol that had nothing to report."""
+    """A data file that gave not a single row. Whether that does harm shows once the day is whole."""
+
+
+def is_surely_data(name: str) -> bool:
+    """Whether a file is named for a stream, a symbol or a date, and is in a format that data comes in."""
+    return bool(_DATA_NAME.match(name) and re.search(rf"{_STREAM}|\d", name, re.I))
 
 
 def why_no_table(head: bytes, name: str, header: Header | None) -> DataError | None:
     """The error for a file that starts with `head` and has no known header. None if it is some other table."""
-    named_as_data = bool(_NAMED_AS_DATA.search(name))
-    failure = DataError if named_as_data else Unrecognised
+    named_as_data = bool(_DATA_NAME.match(name))
+    failure: type[DataError] = DataError if named_as_data else Unrecognised
     text = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").strip()
     lines = text.splitlines()
     if not text:
@@ -60,6 +67,7 @@ def why_no_table(head: bytes, name: str, header: Header | None) -> DataError | N
     known = [advice for start, advice in _BINARY_FORMATS.items() if head.startswith(start)]
     is_utf16 = header is not None and header.encoding.startswith("utf-16")
     if known or (_CONTROL_BYTES.search(text) and not is_utf16):
+        failure = NoRows if _DATA_IN_OTHER_FORMAT.search(name) else failure
         return failure(f"it is {known[0] if known else 'a binary file, not a table'}.", name)
     if text.startswith((b"<", b"{", b"[{")):
         return failure("it holds a web page or a server's message, not a table. Fetch it again.", name)

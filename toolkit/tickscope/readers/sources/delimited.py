@@ -1,6 +1,7 @@
 """Delimited text as batches of cells, each row with its line number. pyarrow's streaming reader does the parsing."""
 
 import io
+import weakref
 from collections import defaultdict, deque
 from collections.abc import Generator
 from contextlib import suppress
@@ -43,10 +44,11 @@ def text_batches(member: Member, header: Header) -> Generator[Batch, None, None]
     # Some vendors end each row, but not the header, with a separator.
     named, first = len(header.found.header), lines.chunk.partition(b"\n")[0].count(header.separator.encode()) + 1
     width = first if named <= first <= header.width + 1 else named
+    reader = csv.open_csv(lines, *_options(header, width, set_aside))
+    stop_reading = weakref.finalize(lines, _stop, lines, reader)  # also runs at exit, if the caller never finished
     held: list[Batch] = []
-    reader, done = None, 0
+    done = 0
     try:
-        reader = csv.open_csv(lines, *_options(header, width, set_aside))
         for rows in reader:
             # The reader parses ahead, so some of the rows set aside may lie beyond these.
             end, among = done + len(rows), []
@@ -65,11 +67,15 @@ def text_batches(member: Member, header: Header) -> Generator[Batch, None, None]
         if held:
             yield _joined(held)
     finally:
-        # pyarrow reads ahead on a thread of its own, which must be done before the file is closed.
-        lines.stopped = True
-        with suppress(DataError):
-            for _ in reader or ():
-                ragged.clear()
+        stop_reading()
+
+
+def _stop(lines: "_Lines", reader: csv.CSVStreamingReader) -> None:
+    """pyarrow reads ahead on a thread of its own, which must be done before the file is closed or Python exits."""
+    lines.stopped = True
+    with suppress(DataError):
+        for _ in reader:
+            pass
 
 
 def _options(header: Header, width: int, on_ragged: Any = None) -> tuple[Any, Any, Any]:
