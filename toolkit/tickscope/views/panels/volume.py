@@ -29,7 +29,7 @@ def figure(window: TimeWindow) -> Json:
     }
     low, high = (int(volume[0]), int(volume[-1])) if len(volume) else (0, 0)
     high += max((high - low) // 12, 4)
-    step = int(theme.round_up(np.array((high - low) / 3), (1, 2, 5)))
+    step = int(theme.round_up(np.array((high - low) / 3), (1, 2, 3, 4, 6, 8)))
     ticks = fmt.size_ticks(list(range(math.ceil(low / step) * step, high + 1, step)))
     return window.figure([trace], low / fmt.size_divisor, high / fmt.size_divisor, **ticks)
 
