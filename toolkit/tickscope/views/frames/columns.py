@@ -116,7 +116,7 @@ def _distinct(keys: Array) -> tuple[Array, Array]:
 def _number(keys: Array, slots: Array, first: Array, codes: Array) -> int:
     """Fill in `first` and `codes` for `distinct`, with `slots` as a hash table, and give the count of distinct rows.
 
-    `np.unique` is ten times as slow on an exported page, and `pd.factorize` as slow on a single frame.
+    `np.unique` is ten times as slow on an exported page, and pandas and Arrow as slow on a single frame.
     """
     kinds = 0
     for cell in range(keys.shape[1]):

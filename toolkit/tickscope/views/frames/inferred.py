@@ -11,8 +11,7 @@ def inferred(replay: Replay, trades: Array) -> Array:
     events, published = replay.events, _published_ids(replay)
     if not events.size:
         return np.zeros(len(trades), bool)
-    side = np.where(trades == MISSING, 0, events.side[trades])
-    aggressor = np.select([side > 0, side < 0], [events.buy_id[trades], events.sell_id[trades]])
+    aggressor = np.where(trades == MISSING, 0, events.aggressor_id(trades))
     return published.take(np.searchsorted(published, aggressor), mode="clip") != aggressor
 
 

@@ -17,7 +17,7 @@ _MENUS = ("language", "units", "palette")
 _SET_BY_BROWSER = (*_MENUS, "panels", "teaching", "overlay", "follow")
 
 
-class Channel:
+class BrowserChannel:
     def __init__(self, player: PlayerState) -> None:
         self._player = player
         self.stills: list[str] = []

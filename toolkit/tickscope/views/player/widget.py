@@ -13,7 +13,7 @@ from tickscope.model import Phase
 from tickscope.views import assets
 from tickscope.views.arguments import Followable, TimeRange, range_of
 from tickscope.views.frames.time_window import whole_span
-from tickscope.views.player.channel import Channel
+from tickscope.views.player.channel import BrowserChannel
 from tickscope.views.player.state import PlayerState
 from tickscope.views.player.still import as_still, still_image
 
@@ -57,7 +57,7 @@ class Player(PlayerState):
         case: Case | None = None,
     ) -> None:
         moment = _opening(replay, loop if window is None else window) if at is None else moment_of(replay, at)
-        self._channel = Channel(self)
+        self._channel = BrowserChannel(self)
         super().__init__(replay, moment, case, self._channel.push)
         self.panels, self.levels, self.teaching, self.overlay = panels, levels, teaching, overlay
         self.language, self.units, self.palette, self.theme = language, units, palette, theme
