@@ -93,3 +93,19 @@ def test_an_answer_uses_only_what_the_course_has_shown_before_it():
                 }
                 unexplained += [(path.stem, name) for name in names - {None, "get_loc", *re.findall(r"\w+", shown)}]
     assert unexplained == []
+
+
+def test_a_learners_notes_are_still_there_after_a_restart(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cells = [cell.source for cell in nbformat.read(FOLDER / "06_a_dive.ipynb", 4).cells if cell.cell_type == "code"]
+
+    def fresh_kernel():
+        names = {}
+        for source in cells:
+            exec(source, names)
+            if "case" in names:
+                return names["case"]
+
+    case = fresh_kernel()
+    case.note("10:31", "My own note.")
+    assert [note.text for note in fresh_kernel().notes] == [note.text for note in case.notes]

@@ -1,13 +1,15 @@
-"""Rows that come from another day, and instruments that are not counted in whole shares."""
+"""Rows from another day, sizes that are not whole shares, and feeds without orders."""
 
 from dataclasses import replace
 
 import pandas as pd
 import pytest
 
+from tests import made
 from tests.analysis.days import simulated
+from tests.made import BUY, SELL
 from tickscope.day import Day
-from tickscope.model import Unit
+from tickscope.model import Kind, Unit
 
 
 def test_a_row_of_another_day_goes_by_its_time_and_this_days_prices():
@@ -65,3 +67,36 @@ def test_sizes_follow_the_instruments_scale_and_money_its_multiplier():
     assert "sell 2.345 coins" in repr(ours)
     with pytest.raises(ValueError, match=r"multiple of 0\.001"):
         coins.what_if("sell", None, 0.0005, at="10:00")
+
+
+def test_a_feed_of_level_updates_has_a_book_but_no_order_flow():
+    def level(time, side, price, qty):
+        return made.add(time, side, price, qty) | {"kind": Kind.LEVEL}
+
+    events = [
+        level("10:00:00", BUY, 10.00, 500),
+        level("10:00:00", BUY, 9.80, 900),
+        level("10:00:00", SELL, 10.02, 100),
+        level("10:00:02", BUY, 10.00, 400),
+        made.trade("10:00:03", SELL, 10.00, 100),
+        level("10:00:03", BUY, 10.00, 300),
+        made.trade("10:00:04", SELL, 10.00, 300),
+        made.trade("10:00:04", SELL, 9.80, 200),
+        level("10:00:04", BUY, 10.00, 0),
+        level("10:00:04", BUY, 9.80, 700),
+        level("10:00:05", SELL, 9.90, 50),
+    ]
+    day = made.day(events, from_open=True)
+    ghost = day.what_if("buy", 10.00, 400, at="10:00:01")
+    assert ghost.queue["ahead"].tolist()[:4] == [500, 400, 300, 0]
+    assert (ghost.fills["qty"].tolist(), ghost.exact) == ([200, 50], False)
+    depth = day.anatomy(("10:00:03", "10:00:04")).depth
+    assert depth.dropna().to_dict() == {
+        "starting": 1200,
+        "executed": 500,
+        "repaired": 0,
+        "unexplained": 0,
+        "ending": 700,
+    }
+    metrics = day.metrics("1s").set_index("time").at_time("10:00:02").iloc[0]
+    assert (metrics["ofi"], metrics["bid_depth"], pd.isna(metrics["cancelled"])) == (-100, 1300, True)

@@ -32,8 +32,8 @@ def test_orders_are_told_as_they_were_given(exchange):
 def test_what_was_refused_is_on_the_card_and_has_its_step(exchange, tmp_path):
     exchange.limit("buy", 10.00, 150, at="09:31")
     assert exchange.limit("buy", 10.00, 100, at="09:31").order_id == 1
-    exchange.cancel(7, at="09:32")
-    exchange.limit("sell", 9.00, 100, at="09:32")
+    exchange.cancel(7, at="09:31")
+    exchange.limit("sell", 9.00, 100, at="09:31")
     day = exchange.day()
     first, joined, cancel, last = captions(day)
     assert first == 'The exchange refused "buy 150 at 10.00": a buy must be in lots of 100.'

@@ -1,12 +1,10 @@
 """Check the numbers that users pass, and read their table rows."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 
-from tickscope.engine import Moment, Replay, moment_of
+from tickscope.engine import Moment, Replay, moment_of, row_field
 
 Number = int | float | np.integer | np.floating
 
@@ -36,19 +34,11 @@ def size_units(replay: Replay, size: float, name: str) -> int:
     return units
 
 
-def field(row: object, name: str) -> object:
-    """A value from a row in any of pandas' forms, a dict or an object; None if it is absent or missing."""
-    if isinstance(row, pd.DataFrame) and len(row) == 1:
-        row = row.iloc[0]
-    value = row.get(name) if isinstance(row, pd.Series | Mapping) else getattr(row, name, None)
-    return value if pd.api.types.is_scalar(value) and not pd.isna(value) else None
-
-
 def end_of(replay: Replay, row: object) -> Moment | None:
     """A dive's trough, or the end of a limit queue or a note; None for anything that is only a moment."""
     for name in ("trough", "end"):
-        time, position = field(row, name), field(row, f"{name}_position")
+        time, position = row_field(row, name), row_field(row, f"{name}_position")
         if time is not None and (position is not None or name == "trough"):
-            day = {key: field(row, key) for key in ("symbol", "date")}
+            day = {key: row_field(row, key) for key in ("symbol", "date")}
             return moment_of(replay, {"time": time, "position": position, **day})
     return None

@@ -1,10 +1,9 @@
 """What a day's data can show."""
 
-import numpy as np
 import pandas as pd
 
-from tickscope.engine import Replay, optional
-from tickscope.model import MISSING, Array
+from tickscope.engine import Replay
+from tickscope.model import MISSING
 
 
 def has_book(replay: Replay) -> bool:
@@ -33,9 +32,3 @@ def with_notes(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """A table that says in `attrs["notes"]` what its data could not show."""
     table.attrs["notes"] = notes
     return table
-
-
-def optional_sizes(replay: Replay, qty: Array, unknown: Array | bool) -> pd.api.extensions.ExtensionArray:
-    """A column of sizes as users count them, missing where they are `unknown`."""
-    sizes = optional(qty, np.full(len(qty), unknown))
-    return sizes if replay.instrument.size_scale == 1 else sizes / replay.instrument.size_scale

@@ -16,10 +16,10 @@ from tickscope.engine.ladder import OFF_BOOK, Ladder, apply, best_level, end_mar
 from tickscope.engine.query import tables
 from tickscope.engine.query.book import Book
 from tickscope.engine.query.cursor import By, Cursor, moved
-from tickscope.engine.query.moments import Length, Moment, When, duration_of, moment_at, moment_of, time_of
+from tickscope.engine.query.moments import Length, Moment, When, duration_of, moment_at, moment_of, row_field, time_of
 from tickscope.engine.query.orders import orders_table
 from tickscope.engine.query.play_clock import PlayClock, sample_moments
-from tickscope.engine.query.tables import events_table, frame, labels, optional
+from tickscope.engine.query.tables import events_table, frame, labels, optional, optional_sizes
 from tickscope.engine.queues import Queues, first_order, follow, next_order, order_size
 from tickscope.engine.rebuild import RULE_VERSION, OnFault, rebuild
 from tickscope.engine.replay import Replay, per_day
@@ -71,10 +71,12 @@ __all__ = [
     "next_occupied",
     "next_order",
     "optional",
+    "optional_sizes",
     "order_size",
     "orders_table",
     "per_day",
     "rebuild",
+    "row_field",
     "sample_moments",
     "tables",
     "time_of",

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from tickscope.analysis.arguments import end_of, field, positive_number, whole_number
+from tickscope.analysis.arguments import end_of, positive_number, whole_number
 from tickscope.analysis.dives.anatomy_text import cannot_show, describe
 from tickscope.analysis.dives.dives import find_dives
 from tickscope.analysis.dives.ledger import ledger
@@ -17,7 +17,7 @@ from tickscope.analysis.dives.samples import Move, sample_around, series_table, 
 from tickscope.analysis.steps import stamp_of, step_end
 from tickscope.analysis.sweeps import find_sweeps
 from tickscope.analysis.text import counted
-from tickscope.engine import Length, Replay, When, duration_of, frame, moment_of, optional
+from tickscope.engine import Length, Replay, When, duration_of, frame, moment_of, optional, row_field
 from tickscope.model import Kind
 from tickscope.model.columns import count_below, count_up_to
 
@@ -131,7 +131,10 @@ def _move(replay: Replay, dive: Dive) -> Move:
     start_price, end_price = int(tape.price[max(first - 1, 0)]), int(tape.price[stop - 1])
     # Such a dive starts at the sweep's first price. A row's own price counts if it did trade here under that stamp.
     under_stamp = tape.price[count_below(tape.time, start.time) : count_up_to(tape.time, start.time)]
-    if isinstance(stated := field(dive, "start_price"), float) and replay.instrument.to_units(stated) in under_stamp:
+    if (
+        isinstance(stated := row_field(dive, "start_price"), float)
+        and replay.instrument.to_units(stated) in under_stamp
+    ):
         start_price = replay.instrument.to_units(stated)
     return Move(-1 if end_price > start_price else 1, start, end, start_price, end_price)
 

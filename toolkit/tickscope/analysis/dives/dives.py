@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from tickscope.analysis.arguments import positive_number, whole_number
-from tickscope.analysis.coverage import optional_sizes, with_notes
+from tickscope.analysis.coverage import with_notes
 from tickscope.analysis.steps import continuous, phase_bounds, running_total, step_end, step_start
-from tickscope.engine import Length, Replay, duration_of
+from tickscope.engine import Length, Replay, duration_of, optional_sizes
 from tickscope.jit import kernel
 from tickscope.model import MISSING, Array
 
@@ -193,7 +193,7 @@ def _table(replay: Replay, prices: _Prices, direction: str, peak: Array, trough:
         "duration": (time[trough] - time[peak]).view("m8[ns]"),
         "start_price": instrument.to_currency(prices.price[peak]),
         "trough_price": instrument.to_currency(prices.price[trough]),
-        "volume": instrument.to_size(traded) if volume[-1] else optional_sizes(replay, traded, unknown=True),
+        "volume": instrument.to_size(traded) if volume[-1] else optional_sizes(instrument, traded, traded == 0),
         "recovery": np.where(later > time[trough], regained, np.nan),
         "recovered": instrument.timestamps(time[np.minimum(back, len(time) - 1)]).where(back < len(time)),
         "direction": direction,

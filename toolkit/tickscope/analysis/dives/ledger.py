@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from tickscope.analysis.coverage import has_aggressors, has_book, optional_sizes
+from tickscope.analysis.coverage import has_aggressors, has_book
 from tickscope.analysis.dives.samples import Move
 from tickscope.analysis.flow import Term, terms
 from tickscope.analysis.steps import step_end
-from tickscope.engine import Replay, frame, level_number
+from tickscope.engine import Replay, frame, level_number, optional_sizes
 from tickscope.model import Array
 
 _COLUMNS = ["starting", *(term.name.lower() for term in Term), "ending"]
@@ -24,10 +24,12 @@ def ledger(replay: Replay, move: Move) -> tuple[pd.Series, pd.DataFrame]:
     price, sizes, unknown, prints = levels["price"][chosen], sizes[:, chosen], _unknown(replay), move.prints(replay)
     furthest = np.maximum.accumulate(-move.sign * tape.price[prints])
     reached = prints.start + np.minimum(np.searchsorted(furthest, -move.sign * price), len(furthest) - 1)
-    columns = {name: optional_sizes(replay, sizes[k], unknown[k]) for k, name in enumerate(_COLUMNS)}
+    columns = {
+        name: optional_sizes(instrument, sizes[k], np.full(len(price), unknown[k])) for k, name in enumerate(_COLUMNS)
+    }
     position = step_end(replay, tape.position[reached])
     return (
-        pd.Series(optional_sizes(replay, sizes.sum(axis=1), unknown), _COLUMNS, name=str(instrument.unit)),
+        pd.Series(optional_sizes(instrument, sizes.sum(axis=1), unknown), _COLUMNS, name=str(instrument.unit)),
         frame(replay, tape.time[reached], position, {"price": instrument.to_currency(price), **columns}),
     )
 

@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from tickscope.analysis.coverage import optional_sizes
 from tickscope.analysis.dives.samples import Move, Samples, covering
 from tickscope.analysis.steps import running_total
-from tickscope.engine import Replay, optional
+from tickscope.engine import Replay, optional, optional_sizes
 from tickscope.model import Array
 
 
@@ -42,7 +41,7 @@ def signs_table(replay: Replay, move: Move, samples: Samples, lead: int, surge: 
         "seen": pd.arrays.BooleanArray(shown, unknown),
         "time": timestamps(samples.time[begins]).where(shown),
         "end": timestamps(samples.time[ends]).where(shown),
-        "qty": optional_sizes(replay, qty, ~shown),
+        "qty": optional_sizes(replay.instrument, qty, ~shown),
         "times_usual": times_usual,
         "position": optional(position[begins], ~shown),
         "end_position": optional(position[ends], ~shown),

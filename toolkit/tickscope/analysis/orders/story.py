@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tickscope.analysis.arguments import field, whole_number
+from tickscope.analysis.arguments import whole_number
 from tickscope.analysis.steps import last_of_each, step_end
 from tickscope.analysis.text import amount_text, counted, length_text, price_text, time_text
-from tickscope.engine import ANONYMOUS, OFF_BOOK, Cause, Replay, When, frame, moment_of, optional
+from tickscope.engine import ANONYMOUS, OFF_BOOK, Cause, Replay, When, frame, moment_of, optional, row_field
 from tickscope.model import Array, Kind, flag
 
 _EVENT_NAMES = {
@@ -74,9 +74,11 @@ class _Life(NamedTuple):
 
 def order(replay: Replay, order_id: int | When) -> OrderStory:
     """Tell one order's story. `order_id` may also be a row with that column, such as one of `day.orders`."""
-    given = order_id if pd.api.types.is_scalar(order_id) else field(order_id, "order_id")
+    given = order_id if pd.api.types.is_scalar(order_id) else row_field(order_id, "order_id")
     number = whole_number(int(given) if isinstance(given, str) and given.strip().isdigit() else given, "An order id")
-    near = 0 if isinstance(order_id, int) or field(order_id, "time") is None else moment_of(replay, order_id).position
+    near = (
+        0 if isinstance(order_id, int) or row_field(order_id, "time") is None else moment_of(replay, order_id).position
+    )
     life = _life(replay, number, near)
     events, first = replay.events, life.mentions[0]
     buys = events.buy_id[first] == number if events.kind[first] == Kind.TRADE else events.side[first] > 0

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from tickscope.analysis.arguments import size_units
-from tickscope.analysis.coverage import has_book, has_trades, limits_unknown, optional_sizes
+from tickscope.analysis.coverage import has_book, has_trades, limits_unknown
 from tickscope.analysis.orders.ghost import Ghost, Match, admission_at, admit, arrival_at, fill, sweep, total_size
 from tickscope.analysis.orders.ghost_queue import UNKNOWN, QueuePath, follow
 from tickscope.analysis.quotes import mid, mid_after
 from tickscope.analysis.steps import running_total, step_end
 from tickscope.analysis.text import amount_text, counted, price_text, time_text
-from tickscope.engine import Length, Moment, Replay, Start, When, duration_of, frame, optional
+from tickscope.engine import Length, Moment, Replay, Start, When, duration_of, frame, optional, optional_sizes
 from tickscope.model import Array, Phase
 
 
@@ -158,7 +158,7 @@ def _queue_table(
     columns = {
         "price": np.full(len(done), replay.instrument.to_currency(ghost.price)),
         "remaining": replay.instrument.to_size(size - done),
-        "ahead": optional_sizes(replay, ahead, ahead == UNKNOWN),
+        "ahead": optional_sizes(replay.instrument, ahead, ahead == UNKNOWN),
     }
     return frame(replay, time, position, columns)
 

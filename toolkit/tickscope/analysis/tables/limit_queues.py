@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from tickscope.analysis.arguments import positive_number
-from tickscope.analysis.coverage import has_book, limits_unknown, optional_sizes, with_notes
+from tickscope.analysis.coverage import has_book, limits_unknown, with_notes
 from tickscope.analysis.flow import Term, effects_on, terms
 from tickscope.analysis.steps import last_of_each, running_total, step_end
-from tickscope.engine import Replay, Start, optional
+from tickscope.engine import Replay, Start, optional, optional_sizes
 from tickscope.model import ASK, BID, MISSING, Array, Phase
 from tickscope.model.columns import count_up_to
 
@@ -81,7 +81,7 @@ def _spells(replay: Replay, side: int, price: int) -> pd.DataFrame:
     def left_by(term: Term) -> pd.api.extensions.ExtensionArray:
         total = running_total(-change * (terms(replay)[numbers] == term))
         left = total[count_up_to(after, stop)] - total[count_up_to(after, first)]
-        return optional_sizes(replay, left, unknown=not replay.has_orders)
+        return optional_sizes(replay.instrument, left, np.full(len(left), not replay.has_orders))
 
     columns = {
         "start": replay.instrument.timestamps(start),

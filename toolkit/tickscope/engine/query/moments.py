@@ -53,11 +53,11 @@ def moment_of(replay: Replay, when: When) -> Moment:
     if isinstance(when, Time):
         time = time_of(replay, when)
         return Moment(time, int(replay.position_at(time)))
-    stated = next((value for name in ("time", "start") if (value := _field(when, name)) is not None), None)
+    stated = next((value for name in ("time", "start") if (value := row_field(when, name)) is not None), None)
     if stated is None:
         raise TypeError(f'A moment is a time such as "10:31:05.120", a timestamp or a table row, not {when!r}.')
-    _refuse_other_day(replay.instrument, _field(when, "symbol"), _field(when, "date"))
-    time, position = time_of(replay, stated), _field(when, "position")
+    _refuse_other_day(replay.instrument, row_field(when, "symbol"), row_field(when, "date"))
+    time, position = time_of(replay, stated), row_field(when, "position")
     if isinstance(position, int | float | np.number) and _agrees(replay, int(position), time):
         return moment_at(replay, int(position), time)
     return Moment(time, int(replay.position_at(time)))
@@ -72,9 +72,12 @@ def moment_at(replay: Replay, position: int, near: int | None = None) -> Moment:
     return Moment(time, position)
 
 
-def _field(row: object, name: str) -> object:
+def row_field(row: object, name: str) -> object:
+    """A value from a row in any of pandas' forms, a dict or an object; None if it is absent or missing."""
+    if isinstance(row, pd.DataFrame) and len(row) == 1:
+        row = row.iloc[0]
     value = row.get(name) if isinstance(row, pd.Series | Mapping) else getattr(row, name, None)
-    return None if value is None or pd.isna(value) is True else value
+    return value if pd.api.types.is_scalar(value) and not pd.isna(value) else None
 
 
 def _agrees(replay: Replay, position: int, time: int) -> bool:
