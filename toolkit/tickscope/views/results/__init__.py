@@ -1,6 +1,6 @@
 """What `scan` and `convert` return: a DataFrame that remembers its days, and those that failed."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
@@ -44,7 +44,7 @@ class Results(pd.DataFrame):
 
     def __finalize__(self, other: object, method: str | None = None, **options: object) -> "Results":
         """Joining and merging keep every failure, and the source where all parts have the same."""
-        super().__finalize__(other, method, **options)
+        super().__finalize__(other, method, **options)  # type: ignore[misc]  # absent from pandas-stubs
         parts = [part for part in getattr(other, "input_objs", ()) if isinstance(part, Results)]
         runs = list({id(part._run): part._run for part in parts}.values())
         if len(runs) == 1:
@@ -60,7 +60,7 @@ class Results(pd.DataFrame):
         """The days that gave no result: `symbol`, `date`, `cause`, and a `traceback` where code raised."""
         return self._run.failed.copy()
 
-    def day(self, row: "pd.Series | Hashable") -> "Day":
+    def day(self, row: "pd.Series | NamedTuple | int | str") -> "Day":
         """Load the day of a row, or of the row with this label."""
         if self._run.load is None or not {"symbol", "date"} <= set(self.columns):
             raise ValueError("To open their days, rows need their symbol and date columns, and one source.")
@@ -96,5 +96,5 @@ class Results(pd.DataFrame):
         return "\n".join(filter(None, [super().__repr__(), "\n  ".join(self._failure_lines())]))
 
     def _repr_html_(self) -> str | None:
-        table = super()._repr_html_()
+        table = super()._repr_html_()  # type: ignore[misc]  # absent from pandas-stubs
         return table and str(render("results/table.html", table=table, failures=self._failure_lines()))

@@ -1,6 +1,6 @@
 """The table of results in a notebook. Python sorts, pages and words it; the browser draws one page."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
@@ -55,7 +55,7 @@ class ResultsBrowser(ipywidgets.VBox):
         super().__init__([self._widget])
         self._draw()
 
-    def sort(self, column: Hashable, descending: bool = False) -> None:
+    def sort(self, column: str, descending: bool = False) -> None:
         """Sort as a click on a heading does. Blanks go last."""
         values = self._table[column]
         if pd.api.types.infer_dtype(values).startswith("mixed"):
@@ -64,7 +64,7 @@ class ResultsBrowser(ipywidgets.VBox):
         self._sort_column, self._descending, self._page_start = self._columns.index(column), descending, 0
         self._draw()
 
-    def open_row(self, number: int, column: Hashable = None) -> None:
+    def open_row(self, number: int, column: str | None = None) -> None:
         """Open the player on a row, counted from 0 as the table is sorted, at the time in `column` if it holds one."""
         row = self._table.iloc[self._order[number]]
         same_day = self.row is not None and row[["symbol", "date"]].equals(self.row[["symbol", "date"]])
@@ -129,9 +129,9 @@ class ResultsBrowser(ipywidgets.VBox):
         return f"ResultsBrowser({len(self._order):,} rows)"
 
 
-def _moment(row: pd.Series, column: Hashable) -> dict[str, object] | None:
+def _moment(row: pd.Series, column: str | None) -> dict[str, object] | None:
     """The clicked time, else `time` or `start`, else the row's first time; to the event if a position tells."""
-    times = [name for name, value in row.items() if isinstance(value, pd.Timestamp) and name != "date"]
+    times = [name for name in row.index if isinstance(row[name], pd.Timestamp) and name != "date"]
     name = next((name for name in (column, *_MAIN_TIMES, *times) if name in times), None)
     if name is None:
         return {"time": row["time"]} if isinstance(row.get("time"), str) else None
@@ -143,11 +143,11 @@ def _is_amount(column: pd.Series) -> bool:
     return column.dtype.kind in "iufm"
 
 
-def _is_time(column: pd.Series, name: Hashable) -> bool:
+def _is_time(column: pd.Series, name: str) -> bool:
     return column.dtype.kind == "M" and name != "date"
 
 
-def _texts(column: pd.Series, name: Hashable) -> list[str]:
+def _texts(column: pd.Series, name: str) -> list[str]:
     """Floats share their decimals, so that a column lines up."""
     decimals = 2
     if column.dtype.kind == "f":
