@@ -169,7 +169,7 @@ class ManualExchange:
     def _levels(self, side: int) -> pd.DataFrame:
         rows = [(level.price, level.qty, len(level.queue)) for level in self._matcher.sides[side]]
         table = pd.DataFrame(rows, columns=["price", "qty", "orders"], dtype="int64")
-        return table.assign(price=self._instrument.to_currency(table["price"]))
+        return table.assign(price=self._instrument.to_currency(table["price"].to_numpy()))
 
     def _place(self, receipt: ReceiptWriter, order: Instruction, enter: Callable[[], int]) -> Receipt:
         """Carry out an order that has been admitted. `enter` hands it to the matcher."""

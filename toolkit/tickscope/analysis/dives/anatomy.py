@@ -1,8 +1,7 @@
 """The anatomy of a dive: where the bids went, who sold, what came first and what recovered."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,7 @@ from tickscope.engine import Length, Replay, When, duration_of, frame, moment_of
 from tickscope.model import Kind
 from tickscope.model.columns import count_below, count_up_to
 
-Dive: TypeAlias = int | When | Sequence[When]
+Dive: TypeAlias = int | When | list[When]
 """A row of `day.dives()`, its number there, or a (start, end) pair of moments."""
 
 
@@ -114,8 +113,8 @@ def _move(replay: Replay, dive: Dive) -> Move:
             raise ValueError(f"{problem} Pass a row of day.dives(drop=...) or two times.")
         return _move(replay, found.iloc[dive])
     if isinstance(dive, list | tuple) and len(dive) == 2 and not hasattr(dive, "_fields"):
-        start, end = moment_of(replay, dive[0]), moment_of(replay, dive[1])
-    elif (trough := end_of(replay, dive)) is not None:
+        start, end = (moment_of(replay, cast(When, each)) for each in dive)
+    elif not isinstance(dive, list) and (trough := end_of(replay, dive)) is not None:
         # A dive that starts with a sweep keeps the sweep's stamp, though its position lies just before it.
         start, end = moment_of(replay, dive), trough
         start = start._replace(time=stamp_of(replay, start))

@@ -56,7 +56,7 @@ def _depth(replay: Replay, move: Move, depth: pd.Series, words: Words) -> str:
         return ""
     price = price_text(replay, replay.instrument.to_currency(move.end_price))
     bids = f"{words.bid.title()}s" if replay.rebuilt else f"Shown {words.bid}s"
-    size = {name: size_text(replay, value) for name, value in depth.dropna().items()}
+    size = {str(name): size_text(replay, value) for name, value in depth.dropna().to_dict().items()}
     signed = {name: f"+{text}" if depth[name] > 0 else text for name, text in size.items()}
     text = f"{bids} at or {words.above} {price} went from {amount_text(replay, depth['starting'])} to {size['ending']}"
     terms = [f"{size[name]} were {name}" for name in ("executed", "cancelled", "added") if name in size]
@@ -70,32 +70,33 @@ def _depth(replay: Replay, move: Move, depth: pd.Series, words: Words) -> str:
 def _sweeps(replay: Replay, sweeps: pd.DataFrame, words: Words) -> str:
     if sweeps.empty:
         return ""
-    largest = next(sweeps.itertuples())
+    largest = sweeps.to_dict("records")[0]
     name = "inferred"
-    if pd.notna(largest.order_id):
-        name = f"{largest.order_id}, inferred" if largest.inferred else str(largest.order_id)
+    if pd.notna(largest["order_id"]):
+        name = f"{largest['order_id']}, inferred" if largest["inferred"] else str(largest["order_id"])
     text = (
-        f"The largest {words.sell} order ({name}) took {amount_text(replay, largest.qty)} from "
-        f"{counted(largest.levels, 'level')} at {time_text(largest.time)}"
+        f"The largest {words.sell} order ({name}) took {amount_text(replay, largest['qty'])} from "
+        f"{counted(largest['levels'], 'level')} at {time_text(largest['time'])}"
     )
     if len(sweeps) == 1:
-        return f"{text}, {largest.share:.0%} of the {words.sell}ing."
+        return f"{text}, {largest['share']:.0%} of the {words.sell}ing."
     return f"{text}; the largest {len(sweeps)} made {sweeps['share'].sum():.0%} of the {words.sell}ing."
 
 
 def _signs(signs: pd.DataFrame) -> str:
     seen, absent = signs[signs["seen"].fillna(False)], signs.index[~signs["seen"].fillna(True)]
-    stages = [
-        f"{_listed(list(group.index))}{' in the same interval' if len(group) > 1 else ''}, from {time_text(time)}"
-        for time, group in seen.groupby("time")
-    ]
+    stages = []
+    for _, group in seen.groupby("time"):
+        together = " in the same interval" if len(group) > 1 else ""
+        stages.append(f"{_listed(list(group.index))}{together}, from {time_text(group['time'].iloc[0])}")
     said = [f"{'First' if len(stages) > 1 else 'What stood out'}: {'; then '.join(stages)}."] if stages else []
     plain = [name.replace(" piled up", " piling up").replace(" were ", " being ") for name in absent]
     return " ".join(said + ([f"There was no burst of {_listed(plain, 'or')}."] if plain else []))
 
 
 def _recovery(replay: Replay, move: Move, recovery: pd.DataFrame, series: pd.DataFrame, words: Words) -> str:
-    price, followed = recovery.loc["price"], series["time"].iloc[-1]
+    rows = recovery.to_dict("index")
+    price, followed = rows["price"], series["time"].iloc[-1]
     if followed <= replay.instrument.timestamp(move.end.time):
         return f"Continuous trading, or the data, ends at the {words.trough}, so no recovery can be seen."
     height = price["before"] - price["at_trough"]
@@ -108,7 +109,7 @@ def _recovery(replay: Replay, move: Move, recovery: pd.DataFrame, series: pd.Dat
         now = price_text(replay, price["after"])
         said = [f"By {time_text(price['time'])} the price, at {now}, had regained none of the {words.fall}."]
     for measure, name, worse in (("spread", "The spread", "wider"), ("depth", f"{words.bid.title()} depth", "thinner")):
-        row = recovery.loc[measure]
+        row = rows[measure]
         if row["took"] == pd.Timedelta(0):
             said.append(f"{name} was no {worse} at the {words.trough} than before.")
         elif pd.notna(row["took"]):
