@@ -21,7 +21,7 @@ def tour(lab, browser):
 
 def test_the_tour_reads_before_it_is_run_and_plays_after(tour):
     page = tour.page
-    still = page.locator("[class^=ts-still]")
+    still = page.get_by_alt_text("Still picture")
     expect(still).to_be_visible()
     expect(page.locator(".jp-Notebook")).not_to_contain_text("Error displaying widget")
 

@@ -116,6 +116,7 @@ def every_kind():
         "undated": lambda: lesson(date=None),
         "damaged": damaged,
         "overnight": overnight,
+        "coins": coins,
         "level updates": level_updates,
         "clocks go back": clocks_go_back,
         "evening session": evening_session,

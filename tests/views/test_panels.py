@@ -225,6 +225,10 @@ def test_fractions_of_a_coin_are_written_and_drawn_as_such():
     assert day.plot.volume().data[0].y[-1] == 0.012
 
 
+def test_a_level_update_is_captioned_as_one():
+    assert body(days.level_updates(), "10:00:03")["caption"] == "The bid at 10.00 shrank by 300."
+
+
 def test_a_ghost_stands_in_line_until_it_is_cancelled():
     day = days.lesson()
     trace = OrderTrace.of(day.replay, day.what_if("buy", 10.01, 250, at="10:00:01.5", until="10:00:04"))

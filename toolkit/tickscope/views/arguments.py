@@ -1,8 +1,8 @@
 """From the ways in which users name a stretch of a day, or an order to follow, to exact ones."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Integral
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import pandas as pd
 
@@ -21,16 +21,18 @@ MOST_LEVELS = 50
 
 def range_of(replay: Replay, which: TimeRange, name: str) -> tuple[int, int]:
     """The times of a range, cut to the day. `name` is the parameter that gave it."""
-    if not isinstance(which, list) and type(which) is not tuple:  # a named tuple is a table's row
-        if isinstance(which, str) or (ends := end_of(replay, which)) is None:
-            raise ValueError(f'{name} is a start and an end, such as ("10:30", "10:35"), not {which!r}')
-        which = [which, ends]
-    if len(which) != 2:
-        raise ValueError(f"{name} is a start and an end, not {len(which)} values")
+    if isinstance(which, list) or type(which) is tuple:  # a named tuple is a table's row
+        ends = cast(Sequence[When | None], which)
+    elif not isinstance(which, str) and (row_end := end_of(replay, which)):
+        ends = [which, row_end]
+    else:
+        raise ValueError(f'{name} is a start and an end, such as ("10:30", "10:35"), not {which!r}')
+    if len(ends) != 2:
+        raise ValueError(f"{name} is a start and an end, not {len(ends)} values")
     clock = PlayClock.of(replay)
     first, last = whole_span(replay)
-    start = first if which[0] is None else max(moment_of(replay, which[0]).time, first)
-    end = last if which[1] is None else min(moment_of(replay, which[1]).time, last)
+    start = first if ends[0] is None else max(moment_of(replay, ends[0]).time, first)
+    end = last if ends[1] is None else min(moment_of(replay, ends[1]).time, last)
     if clock.played(start) >= clock.played(end):
         hours = " to ".join(map(replay.instrument.clock_text, (first, last)))
         raise ValueError(f"{name} must start before it ends, and cover some of this day's trading, from {hours}.")

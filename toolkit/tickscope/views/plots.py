@@ -141,8 +141,7 @@ class Plots:
         **style: Unpack[Style],
     ) -> go.Figure:
         replay, fmt = self._replay, Formatter(self._replay, **style)
-        has_both_ends = start is not None and end is None and end_of(replay, start)
-        span = range_of(replay, start if has_both_ends else (start, end), "The range")
+        span = range_of(replay, (start, end_of(replay, start) if end is None else end), "The range")
         notes = () if case is None else chapters(replay, case.notes)
         followed = self._traces(follow, ghost, int(replay.position_at(span[1])))
         scene = Scene(fmt, (panel.name,), notes=notes, followed=followed)

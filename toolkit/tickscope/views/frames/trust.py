@@ -95,6 +95,6 @@ def _all_marks(replay: Replay) -> pd.DataFrame:
         errors.assign(kind="finding", text=errors["message"]),
         falls.assign(time=falls["start"], end=falls["trough"], kind="dive", text=falls["drop"].map("−{:.2%}".format)),
     ]
-    types = {"time": np.int64, "end": np.int64, "position": np.int64, "kind": _KINDS, "text": str}
-    marks = pd.concat([part[list(types)].astype(types) for part in parts])
-    return marks.sort_values("time", kind="stable", ignore_index=True)
+    whole_numbers = dict.fromkeys(("time", "end", "position"), np.int64)
+    marks = pd.concat([part[[*whole_numbers, "kind", "text"]].astype(whole_numbers) for part in parts])
+    return marks.astype({"kind": _KINDS}).sort_values("time", kind="stable", ignore_index=True)
