@@ -57,6 +57,11 @@ def test_an_outage_is_found_without_snapshots(moutai, kinds):
     assert spans(without(ticks, kinds, "10:00", "10:01")) == [("outage", "10:00", "10:01")]
 
 
+@pytest.mark.parametrize(("kind", "cause"), [("trade", "shifted clock"), ("order", "unknown")])
+def test_a_stream_on_another_clock_is_no_outage_where_streams_merge_by_time(days, kind, cause):
+    assert [found for found, _, _ in spans(faults.shift(days["600032"], "5s", kind))] == [cause]
+
+
 def test_an_outage_does_not_hide_later_faults(moutai):
     broken = without(without(moutai, ORDERS, "10:00", "10:01"), TRADES, "11:00", "11:02")
     assert spans(faults.lose(broken, "trade", at="14:00")) == [

@@ -9,7 +9,7 @@ from tickscope.checks.diagnosis.incidents import Incident
 from tickscope.checks.diagnosis.side_totals import Shift, hidden_shifts
 from tickscope.checks.result import SIZE_SIGNS, Check, Severity, Sign, Symptom, Value, level_text, plural
 from tickscope.engine import Replay, moment_at
-from tickscope.model import BID, MISSING, SECOND
+from tickscope.model import BID, MISSING, SECOND, Ordering
 
 _OF_SNAPSHOTS = (Check.SELL_PRESSURE, Check.CUM_VOLUME, Check.BOOK, Check.LAST_PRICE, Check.AUCTION, Check.QUEUE)
 _SPEAKERS = (*_OF_SNAPSHOTS, Check.INTEGRITY, Check.SEQUENCE, Check.PRIORITY)
@@ -57,8 +57,12 @@ def find_faults(replay: Replay, symptoms: list[Symptom]) -> list[Finding]:
     alone = [symptom for symptom in symptoms if _stands_alone(symptom)]
     faults, shifts = group_faults(replay, [each for each in symptoms if not _stands_alone(each)], hidden_shifts(replay))
     if replay.alignment.lag.seconds:
-        # The lag is a finding already, and the stamps that it turns backwards are part of it.
-        faults = [fault for fault in faults if fault.diagnosis.cause is not Fault.SHIFTED_CLOCK]
+        # The lag is a finding already, and the stamps that it turns backwards are part of it. Where the streams are
+        # merged by their stamps, it also puts rows out of order all day, and nothing else can be told from that.
+        by_stamp = (
+            replay.feed.ordering in (Ordering.TIME, Ordering.PER_STREAM) and replay.alignment.mismatched.mean() > 1 / 20
+        )
+        faults = [fault for fault in faults if not by_stamp and fault.diagnosis.cause is not Fault.SHIFTED_CLOCK]
     findings = [_finding(replay, fault.incident, fault.diagnosis) for fault in faults]
     outages = [fault.diagnosis.span for fault in faults if fault.diagnosis.span]
     for symptom in alone:

@@ -1,5 +1,6 @@
 """Decide which faults a day has: run the detectors, and join all that one fault explains."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -93,10 +94,12 @@ def _take_outages(
         assert outage.span
         start, end = outage.span
         first, stop, settled = (replay.timeline.position_at(np.array([start - 1, end, end + _SETTLING])) + 1).tolist()
-        # Rows that are stamped late leave a silence too, and a wrong price unit throws the snapshots out of place.
-        around = (each for each in incidents if any(first <= s.position < settled for s in each.symptoms))
-        causes = (diagnose(Evidence(replay, each, adds)).cause for each in around)
-        if not any(cause in (Fault.SHIFTED_CLOCK, Fault.PRICE_UNIT) for cause in causes):
+        # A shifted clock or a wrong unit can make a silence look like an outage. Most of its symptoms then say so.
+        votes: Counter[bool] = Counter()
+        for incident in incidents:
+            if count := sum(first <= symptom.position < settled for symptom in incident.symptoms):
+                votes[diagnose(Evidence(replay, incident, adds)).cause.systematic] += count
+        if votes[False] >= votes[True]:
             inside, rest = rest.split(replay, range(first, stop))
             faults.append(Diagnosed(inside, outage))
     return faults, rest
@@ -108,7 +111,7 @@ def _whole_day_fault(replay: Replay, incidents: list[Incident], adds: Adds) -> D
         return None
     largest = diagnose(Evidence(replay, max(incidents, key=lambda each: len(each.symptoms)), adds))
     of_layout = largest.cause in (Fault.PRICE_UNIT, Fault.SIZE_UNIT, Fault.CANCEL_REMAINDER)
-    return largest if of_layout else patterns.swapped_sides(replay) or drift
+    return largest if of_layout else patterns.swapped_sides(replay) or drift or patterns.undone_repairs(replay)
 
 
 def _take_in_turn(replay: Replay, faults: list[Diagnosed], incidents: list[Incident], adds: Adds) -> list[Diagnosed]:

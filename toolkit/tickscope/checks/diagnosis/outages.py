@@ -80,8 +80,8 @@ def _silences(replay: Replay, kind: Kind, everything: Incident, adds: Adds) -> I
     for i in np.flatnonzero(found).tolist():
         start, end = int(edges[i]), int(edges[i + 1])
         # An outage starts from a book that was right. Otherwise some earlier fault explains the evidence as well.
-        earlier = replay.alignment.mismatched[compared[: np.searchsorted(replay.snapshots.time[compared], start)][-5:]]
-        if earlier.sum() <= len(earlier) / 2:
+        earlier = replay.alignment.mismatched[compared[: np.searchsorted(replay.snapshots.time[compared], start)][-20:]]
+        if earlier.sum() <= max(len(earlier) / 4, 1):
             seen = np.clip(stamps[silence == i], start, end).tolist()
             yield _Silence(start, end, _STREAMS[kind], int(rows[i - 1]) if i else MISSING, i == len(rows), seen)
 

@@ -77,6 +77,22 @@ def growing_difference(replay: Replay) -> Diagnosis | None:
     return Diagnosis(Fault.GROWING_DIFFERENCE, f"{lead} That points to a wrong layout or rule, not to lost rows.")
 
 
+def undone_repairs(replay: Replay) -> Diagnosis | None:
+    """Most snapshots fail, but no trade is lost and what one repair adds a later one takes away."""
+    alignment = replay.alignment
+    change = alignment.differences["expected"] - alignment.differences["actual"]
+    uncounted = alignment.placements["volume_offset"][alignment.compared]
+    if not alignment.repairs or alignment.mismatched.sum() < _LEAST or uncounted[-1] != uncounted[0]:
+        return None
+    if abs(change.sum()) >= np.abs(change).sum() / 4:
+        return None
+    sentence = (
+        f"{alignment.mismatched.sum():,} snapshots fail, yet the repairs undo one another, so the rows seem to be "
+        "there. Check that the orders are stamped on the same clock as the trades."
+    )
+    return Diagnosis(Fault.UNKNOWN, sentence)
+
+
 def in_auctions(replay: Replay, incident: Incident) -> Array:
     """Which of an incident's impossible events fall in or just after a call."""
     positions = np.array([symptom.position for symptom in incident.of(Check.INTEGRITY)], np.int64)
