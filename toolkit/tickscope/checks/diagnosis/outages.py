@@ -53,7 +53,9 @@ def _diagnosis(replay: Replay, silences: list[_Silence]) -> Diagnosis:
     start, end = min(bounds), max(bounds)
     streams = [name for name in _STREAMS.values() if any(each.stream == name for each in silences)] or ["rows"]
     clock = replay.instrument.clock_text
-    if all(each.final for each in silences) and last_to_stop.before != MISSING:
+    # Cancels stop before the close on every day, so they decide only where they alone are missing.
+    deciding = [each for each in silences if each.stream != _STREAMS[Kind.CANCEL]] or silences
+    if any(each.final for each in deciding) and last_to_stop.before != MISSING:
         cause = Fault.ENDS_EARLY
         sentence = f"The {' and '.join(streams)} end at {clock(start)}, and the rest of the data goes on."
     else:
