@@ -163,3 +163,9 @@ def test_real_ledgers_balance_with_nothing_unexplained(real_data):
     assert len(ledgers) > 1
     assert (balance(ledgers) == 0).all()
     assert (ledgers[["repaired", "unexplained"]] == 0).all(axis=None)
+
+
+def test_a_dive_that_ends_as_a_buyer_sweeps_upwards_keeps_its_trough():
+    rebound = [made.trade("10:01:00", made.BUY, price, 100) for price in (9.80, 9.90, 10.00)]
+    day = made.day([made.trade("10:00:00", made.SELL, 10.00, 100), *rebound])
+    assert day.anatomy(0).trough_price == day.dives()["trough_price"][0] == 9.80

@@ -123,19 +123,23 @@ def _move(replay: Replay, dive: Dive) -> Move:
     start, end = (moment._replace(position=int(step_end(replay, moment.position))) for moment in (start, end))
     if end < start:
         raise ValueError("This span ends before it starts.")
-    tape = replay.tape
-    first, stop = tape.count_at(start.position), tape.count_at(end.position)
-    if first == stop:
+    if replay.tape.count_at(start.position) == replay.tape.count_at(end.position):
         raise ValueError("Nothing traded in this span, so it holds no dive.")
-    start_price, end_price = int(tape.price[max(first - 1, 0)]), int(tape.price[stop - 1])
-    # Such a dive starts at the sweep's first price. A row's own price counts if it did trade here under that stamp.
-    under_stamp = tape.price[count_below(tape.time, start.time) : count_up_to(tape.time, start.time)]
-    if (
-        isinstance(stated := row_field(dive, "start_price"), float)
-        and replay.instrument.to_units(stated) in under_stamp
-    ):
-        start_price = replay.instrument.to_units(stated)
+    start_price = _price_at(replay, start, row_field(dive, "start_price"))
+    end_price = _price_at(replay, end, row_field(dive, "trough_price"))
     return Move(-1 if end_price > start_price else 1, start, end, start_price, end_price)
+
+
+def _price_at(replay: Replay, moment: Moment, stated: object) -> int:
+    """The last price at a moment, or the one that a row states if it did trade here under that stamp.
+
+    A dive may start or end inside a sweep, whose last price is then not the dive's.
+    """
+    tape = replay.tape
+    under_stamp = tape.price[count_below(tape.time, moment.time) : count_up_to(tape.time, moment.time)]
+    if isinstance(stated, float) and replay.instrument.to_units(stated) in under_stamp:
+        return replay.instrument.to_units(stated)
+    return int(tape.price[max(tape.count_at(moment.position) - 1, 0)])
 
 
 def _sweeps(replay: Replay, move: Move, top: int) -> pd.DataFrame:
