@@ -16,7 +16,7 @@ from tickscope.analysis.dives.samples import Move, sample_around, series_table, 
 from tickscope.analysis.steps import stamp_of, step_end
 from tickscope.analysis.sweeps import find_sweeps
 from tickscope.analysis.text import counted
-from tickscope.engine import Length, Replay, When, duration_of, frame, moment_of, optional, row_field
+from tickscope.engine import Length, Moment, Replay, When, duration_of, frame, moment_of, optional, row_field
 from tickscope.model import Kind
 from tickscope.model.columns import count_below, count_up_to
 
