@@ -14,9 +14,10 @@ dependencies:
   - ipywidgets >=8.1
   - jinja2 >=3.1
   - jupyterlab >=4.2
+  - lazy-loader >=0.4
   - markdown-it-py >=3
   - nbval
-  - numba >=0.61
+  - numba >=0.61,<0.69
   - numpy >=2
   - pandas >=3
   - plotly >=6

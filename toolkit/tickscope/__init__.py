@@ -5,32 +5,8 @@ day.check()
 day.player()
 """
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-_HOMES = {
-    "DataError": "model",
-    "Day": "day",
-    "Exchange": "simulation",
-    "Layout": "readers",
-    "Venue": "markets",
-    "convert": "scanning",
-    "load": "loading",
-    "sample": "samples",
-    "scan": "scanning",
-    "simulate": "simulation",
-}
-__all__ = [*_HOMES, "faults"]
-
-
-def __getattr__(name: str) -> Any:
-    """Import each public name on first use, so that a command or a worker loads only what it needs."""
-    if name == "faults":
-        return import_module("tickscope.faults")
-    if name not in _HOMES:
-        raise AttributeError(f"module 'tickscope' has no attribute {name!r}")
-    return getattr(import_module(f"tickscope.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+# The public names are listed in __init__.pyi, where editors see them. Each is imported on first use, so that a command
+# or a worker loads only what it needs.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,51 +1,47 @@
-"""The facade: one day of one instrument. It delegates and computes nothing."""
+"""The facade: one day of one instrument. It delegates and computes nothing.
+
+Methods import what they need when they are called, so that a script that draws nothing does not pay for Plotly or
+widgets.
+"""
+
+from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Callable
-from importlib import import_module
-from os import PathLike
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from types import MethodType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
-from tickscope.engine import Book, Cursor, OnFault, Replay, When, moment_of, orders_table, per_day, rebuild, tables
+from tickscope.engine import (
+    Book,
+    Cursor,
+    Length,
+    OnFault,
+    Replay,
+    When,
+    moment_of,
+    orders_table,
+    per_day,
+    rebuild,
+    tables,
+)
+from tickscope.files import AnyPath
 from tickscope.model import Feed
 
 if TYPE_CHECKING:
+    from tickscope.analysis.dives.anatomy import Dive
+    from tickscope.checks.baseline import Verification
+    from tickscope.views.arguments import Followable, TimeRange
+    from tickscope.views.case import Case
+    from tickscope.views.player import Player
     from tickscope.views.plots import Plots
-
-
-class _Method:
-    """A function of a replay as a method of its day, with that function's own signature and docstring.
-
-    It is imported on first use, so that a script that draws nothing does not pay for Plotly or widgets.
-    """
-
-    def __init__(self, module: str, name: str) -> None:
-        self._module, self._name = module, name
-
-    def __get__(self, day: "Day | None", owner: type) -> Callable[..., Any]:
-        function = getattr(import_module(f"tickscope.{self._module}"), self._name)
-        return function if day is None else MethodType(function, day.replay)
+    from tickscope.views.report import ReportView
+    from tickscope.views.research import Anatomy, OrderStory, WhatIf
 
 
 class Day:
     """One instrument's day, rebuilt. It never changes; each cursor and player has its own position in it."""
-
-    check = _Method("views.report", "check")
-    baseline = _Method("checks.baseline", "save")
-    verify = _Method("checks.baseline", "verify")
-    player = _Method("views.player", "Player")
-    metrics = _Method("analysis", "metrics")
-    limit_queues = _Method("analysis", "limit_queues")
-    dives = _Method("analysis", "find_dives")
-    anatomy = _Method("views.research", "anatomy")
-    order = _Method("views.research", "order")
-    what_if = _Method("views.research", "what_if")
-    case = _Method("views.case", "open_case")
-    _repr_html_ = _Method("views.card", "card_html")
 
     def __init__(self, feed: Feed, on_fault: OnFault = "repair") -> None:
         self.replay: Replay = rebuild(feed, on_fault)
@@ -98,7 +94,7 @@ class Day:
         """
         return Book(self.replay, moment_of(self.replay, t))
 
-    def depth(self, levels: int = 10, every: str | dt.timedelta | None = "3s") -> pd.DataFrame:
+    def depth(self, levels: int = 10, every: Length | None = "3s") -> pd.DataFrame:
         """The best `levels` of both sides, on a grid of times that skips breaks.
 
         `every=None` gives a row after each step, and `every="event"` one after each event, which joins with `trades`
@@ -110,11 +106,11 @@ class Day:
         """A position at the day's start that can `step`, go `back`, `seek`, `run_to` and `play`."""
         return Cursor(self.replay)
 
-    def rebuild(self, on_fault: OnFault) -> "Day":
+    def rebuild(self, on_fault: OnFault) -> Day:
         """The same data rebuilt with another choice of what happens on a fault: "repair", "mark" or "raise"."""
         return Day(self.replay.feed, on_fault)
 
-    def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> Path:
+    def save(self, folder: AnyPath, *, overwrite: bool = False) -> Path:
         """Write `events.csv` and `snapshots.csv` in the native layout, from which `load` gives the same day again.
 
         Different files of those names are replaced only with `overwrite=True`. A folder that holds other market data
@@ -124,8 +120,235 @@ class Day:
 
         return save_native(self.replay.feed, folder, overwrite=overwrite)
 
+    def check(self, tolerance: float = 0) -> ReportView:
+        """Check the rebuild against every snapshot, and the events against each other.
+
+        The report has `ok`, `health`, `summary`, `findings`, `by_snapshot`, `timeline` and `explain(finding)`. A
+        level's size may be off by `tolerance` shares, such as one lot, without failing `book`.
+        """
+        from tickscope.views.report import ReportView
+
+        return ReportView(self.replay, tolerance)
+
+    def baseline(self, path: AnyPath | None = None, *, overwrite: bool = False) -> Path:
+        """Save a small file that records the input, the rules, the check and the replay's digest, for `verify`.
+
+        Returns its path, by default SYMBOL_DATE.baseline.json. A different baseline is kept unless `overwrite` is set.
+        """
+        from tickscope.checks import baseline
+
+        return baseline.save(self.replay, path, overwrite=overwrite)
+
+    def verify(self, path: AnyPath | None = None) -> Verification:
+        """Compare the day with a saved `baseline`. The result has `ok`, `changed` and a `table` of both values."""
+        from tickscope.checks import baseline
+
+        return baseline.verify(self.replay, path)
+
+    def metrics(
+        self,
+        every: Length | None = "1s",
+        *,
+        levels: int = 5,
+        sizes: Sequence[float] = (40000, 200000, 1000000),
+        horizon: Length = "5min",
+        limits: tuple[float, float] | None = None,
+    ) -> pd.DataFrame:
+        """Spread, depth, imbalance, order flow and trading costs: a row for each `every`, or after each step with None.
+
+        A row shows the book at its `time` and sums what happened since the row before, in continuous trading only. A
+        value that the moment or the data cannot give is missing, and `.attrs["notes"]` says what the data lacks.
+
+        Depth and imbalance cover `levels` a side. `sizes` are the values, in currency, from which an aggressor counts
+        as medium, large and extra large. `realised_spread` alone looks ahead, by `horizon`. `limits` are the lowest and
+        highest price allowed, for data that does not give them.
+        """
+        from tickscope import analysis
+
+        return analysis.metrics(self.replay, every, levels=levels, sizes=sizes, horizon=horizon, limits=limits)
+
+    def limit_queues(self, limits: tuple[float, float] | None = None) -> pd.DataFrame:
+        """Each spell in which bids queued at limit-up, or offers at limit-down, outside a call auction.
+
+        Columns: `start`, `end` (missing if it held to the end of the data), `limit` ("up" or "down"), `price`, `broke`,
+        `duration`, `peak_qty`, and the shares `executed` and `cancelled` from the queue. `limits` are the lowest and
+        highest price allowed, for data that does not give them.
+        """
+        from tickscope import analysis
+
+        return analysis.limit_queues(self.replay, limits)
+
+    def dives(
+        self,
+        drop: float | None = None,
+        within: Length | None = None,
+        *,
+        ticks: int | None = None,
+        unbroken: bool | None = None,
+        preset: Literal["default", "nanex"] = "default",
+        direction: Literal["down", "up"] = "down",
+        horizon: Length = "5min",
+    ) -> pd.DataFrame:
+        """Every fall in trade price of at least `drop` (0.015) within `within` ("5min") that holds no rise of `drop`.
+
+        Only continuous trading counts. Dives do not overlap: the deepest is taken, and then the deepest on each side of
+        it. `ticks` asks for that many down-ticks, and `unbroken` for no up-tick among them. `preset="nanex"` is ten
+        unbroken down-ticks within 1.5 s and over 0.8%; other arguments override a preset. `direction="up"` finds
+        spikes, whose `trough` is their top.
+
+        Columns: `start`, `trough`, `drop` (a positive fraction), `duration`, `start_price`, `trough_price`, `volume`,
+        `recovery` (the share of the fall regained `horizon` after the trough) and `recovered` (when the price was next
+        back at its start). Pass a row to `day.anatomy`, `day.book`, `player.seek` or `case.note`.
+        """
+        from tickscope import analysis
+
+        return analysis.find_dives(
+            self.replay,
+            drop,
+            within,
+            ticks=ticks,
+            unbroken=unbroken,
+            preset=preset,
+            direction=direction,
+            horizon=horizon,
+        )
+
+    def anatomy(
+        self,
+        dive: Dive = 0,
+        *,
+        top: int = 10,
+        every: Length | None = None,
+        lead: Length = "1min",
+        horizon: Length = "5min",
+        levels: int = 5,
+        surge: float = 2,
+        share: float = 0.1,
+    ) -> Anatomy:
+        """Take a dive apart: a row of `day.dives()`, its number there, or any (start, end) pair of moments.
+
+        `top` sweeps are listed. Signs are sought from `lead` before the dive in steps of `every` (a second, or the time
+        between snapshots where there are no orders), and count at `surge` times their usual size; a burst of selling or
+        cancels must also be that `share` of both together. Recovery is followed for `horizon`. Depth, outside the
+        ledger, is that of the best `levels`.
+        """
+        from tickscope import analysis
+        from tickscope.views.research import Anatomy
+
+        return Anatomy(
+            **vars(
+                analysis.anatomy(
+                    self.replay,
+                    dive,
+                    top=top,
+                    every=every,
+                    lead=lead,
+                    horizon=horizon,
+                    levels=levels,
+                    surge=surge,
+                    share=share,
+                )
+            ),
+            _replay=self.replay,
+        )
+
+    def order(self, order_id: int | When) -> OrderStory:
+        """Tell one order's story. `order_id` may also be a row with that column, such as one of `day.orders`."""
+        from tickscope import analysis
+        from tickscope.views.research import OrderStory
+
+        return OrderStory(**vars(analysis.order(self.replay, order_id)), _replay=self.replay)
+
+    def what_if(
+        self,
+        side: Literal["buy", "sell"],
+        price: float | None,
+        qty: float,
+        at: When,
+        *,
+        until: When | None = None,
+        horizons: Sequence[Length] = ("1s", "10s", "1min", "5min"),
+    ) -> WhatIf:
+        """Place a ghost order just after the moment `at`, and cancel it at `until`. A `price` of None is a market
+        order.
+
+        The market does not react to it, but it gets only what a real order in its place could get. An order or a cancel
+        that the exchange would refuse raises ValueError. What crosses the book sweeps it. The rest joins the back of
+        its queue, and fills at its own limit (in an auction, at the auction's price) from each trade against a same-
+        side order of lower priority, and from each opposite order that comes to rest at or through its price.
+        `horizons` are those of the markout.
+        """
+        from tickscope import analysis
+        from tickscope.views.research import WhatIf
+
+        return WhatIf(
+            **vars(analysis.what_if(self.replay, side, price, qty, at, until=until, horizons=horizons)),
+            _replay=self.replay,
+        )
+
+    def case(self, path: AnyPath, title: str | None = None, create: bool = True) -> Case:
+        """Open the case study in a YAML file, or start one there unless `create` is False. `title` sets its heading.
+
+        A damaged or newer file raises `DataError` and is left untouched. On other data than it was written on, it
+        warns.
+        """
+        from tickscope.views.case import Case
+
+        return Case(self.replay, path, title, create)
+
+    def player(
+        self,
+        at: When | None = None,
+        *,
+        panels: str | Iterable[str] | None = None,
+        speed: float = 1.0,
+        playing: bool = False,
+        levels: int = 10,
+        language: str = "en",
+        units: str = "shares",
+        palette: str = "auto",
+        theme: str = "auto",
+        teaching: bool = False,
+        overlay: bool = False,
+        window: TimeRange | None = None,
+        loop: TimeRange | None = None,
+        follow: Followable | None = None,
+        ghost: WhatIf | None = None,
+        case: Case | None = None,
+    ) -> Player:
+        """Play the day in a notebook, with play, speed and seek.
+
+        `at` is where it opens: by default, the start of continuous trading. `panels` names any of "heatmap", "tape",
+        "volume", "depth", "ladder", "queue" and "trades", or is "all". `language` is "en" or "zh"; `units` "shares" or
+        "lots"; `palette` "auto", "red-up", "green-up" or "colorblind"; `theme` "auto" (the notebook's), "light" or
+        "dark". `teaching` hides the future. `overlay` lays the latest snapshot over the depth. `window` zooms to a
+        start and an end, and `loop` repeats them. `follow` is an order id, `ghost` a result of `day.what_if`, and
+        `case` a `day.case` whose notes are shown and edited. All but `at` and `case` are traits, and can be set later.
+        """
+        from tickscope.views.player import Player
+
+        return Player(
+            self.replay,
+            at,
+            panels=panels,
+            speed=speed,
+            playing=playing,
+            levels=levels,
+            language=language,
+            units=units,
+            palette=palette,
+            theme=theme,
+            teaching=teaching,
+            overlay=overlay,
+            window=window,
+            loop=loop,
+            follow=follow,
+            ghost=ghost,
+            case=case,
+        )
+
     @property
-    def plot(self) -> "Plots":
+    def plot(self) -> Plots:
         """The player's panels as plain Plotly figures: `day.plot.depth(t)`, `.tape()`, `.heatmap()` and more."""
         from tickscope.views.plots import Plots
 
@@ -135,3 +358,8 @@ class Day:
         from tickscope.views.card import card_text
 
         return card_text(self.replay)
+
+    def _repr_html_(self) -> str:
+        from tickscope.views.card import card_html
+
+        return card_html(self.replay)

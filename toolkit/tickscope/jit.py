@@ -111,36 +111,6 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 
 @_instruction
-def usually(_: Any, condition: Any) -> Any:
-    """The condition, with a hint to lay the code out for its being true."""
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
-        expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
-        return builder.call(expect, [args[0], cgutils.true_bit])
-
-    return types.boolean(types.boolean), build
-
-
-@_instruction
-def local_record(_: Any, like: Any) -> Any:
-    """A blank record that lasts until the caller returns. No array can overlap it, so it can live in registers."""
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return cgutils.alloca_once(builder, context.get_data_type(like))
-
-    return like(like), build
-
-
-@_instruction
-def copy_record(_: Any, target: Any, source: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        cgutils.raw_memcpy(builder, args[0], args[1], cgutils.intp_t(1), source.size)
-
-    return types.void(source, source), build
-
-
-@_instruction
 def copy_items(_: Any, array: Any, to: Any, start: Any, count: Any) -> Any:
     """`array[to : to + count] = array[start : start + count]` for stretches that do not overlap, without allocating."""
 

@@ -40,7 +40,7 @@ class Case:
             self.title = title
         if self.mismatch:
             advice = "Its notes may point at other events. If this data is right, call case.adopt_data()."
-            warnings.warn(f"{self.path.name}: {self.mismatch} {advice}", DifferentDataWarning, stacklevel=4)
+            warnings.warn(f"{self.path.name}: {self.mismatch} {advice}", DifferentDataWarning, stacklevel=3)
 
     @property
     def title(self) -> str:

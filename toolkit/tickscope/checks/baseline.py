@@ -96,11 +96,8 @@ def _path(replay: Replay, path: str | PathLike[str] | None) -> Path:
     return Path(f"{name}.baseline.json" if path is None else path).expanduser()
 
 
-def save(replay: Replay, path: str | PathLike[str] | None = None, *, overwrite: bool = False) -> Path:
-    """Save a small file that records the input, the rules, the check and the replay's digest, for `verify`.
-
-    Returns its path, by default SYMBOL_DATE.baseline.json. A different baseline is kept unless `overwrite` is set.
-    """
+def save(replay: Replay, path: str | PathLike[str] | None, *, overwrite: bool) -> Path:
+    """Write a replay's baseline; see `Day.baseline`."""
     target = _path(replay, path)
     content = {"format": FORMAT, "version": VERSION, **describe(replay)}
     if target.exists() and not overwrite and not verify(replay, target).ok:
@@ -109,8 +106,8 @@ def save(replay: Replay, path: str | PathLike[str] | None = None, *, overwrite: 
     return target
 
 
-def verify(replay: Replay, path: str | PathLike[str] | None = None) -> Verification:
-    """Compare the day with a saved `baseline`. The result has `ok`, `changed` and a `table` of both values."""
+def verify(replay: Replay, path: str | PathLike[str] | None) -> Verification:
+    """Compare a replay with a baseline; see `Day.verify`."""
     saved = _read(_path(replay, path))
     now = describe(replay)
     rows = {part: (saved.get(part), value, _changed(part, saved, now)) for part, value in now.items()}

@@ -75,11 +75,3 @@ class Case(cases.Case):
     def _repr_html_(self) -> str:
         notes, css = self.notes, assets.stylesheet("markdown.css")
         return render("research/case.html", case=self, notes=notes, count=counted(len(notes), "note"), markdown_css=css)
-
-
-def open_case(replay: Replay, path: AnyPath, title: str | None = None, create: bool = True) -> Case:
-    """Open the case study in a YAML file, or start one there unless `create` is False. `title` sets its heading.
-
-    A damaged or newer file raises `DataError` and is left untouched. On other data than it was written on, it warns.
-    """
-    return Case(replay, path, title, create)

@@ -10,7 +10,7 @@ from tickscope.checks import Report
 from tickscope.checks.diagnosis import Explanation
 from tickscope.checks.report import FindingRow
 from tickscope.checks.result import Severity
-from tickscope.engine import PlayClock, Replay
+from tickscope.engine import PlayClock
 from tickscope.model import SECOND, Array
 from tickscope.views import theme
 from tickscope.views.pages import render
@@ -117,15 +117,6 @@ class ReportView(Report):
         from tickscope.views.player.findings import display_report
 
         display_report(self, self._repr_html_())
-
-
-def check(replay: Replay, tolerance: float = 0) -> ReportView:
-    """Check the rebuild against every snapshot, and the events against each other.
-
-    The report has `ok`, `health`, `summary`, `findings`, `by_snapshot`, `timeline` and `explain(finding)`. A level's
-    size may be off by `tolerance` shares, such as one lot, without failing `book`.
-    """
-    return ReportView(replay, tolerance)
 
 
 def health_html(report: Report) -> str:

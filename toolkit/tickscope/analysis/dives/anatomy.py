@@ -69,13 +69,7 @@ def anatomy(
     surge: float = 2,
     share: float = 0.1,
 ) -> Anatomy:
-    """Take a dive apart: a row of `day.dives()`, its number there, or any (start, end) pair of moments.
-
-    `top` sweeps are listed. Signs are sought from `lead` before the dive in steps of `every` (a second, or the time
-    between snapshots where there are no orders), and count at `surge` times their usual size; a burst of selling or
-    cancels must also be that `share` of both together. Recovery is followed for `horizon`. Depth, outside the ledger,
-    is that of the best `levels`.
-    """
+    """Take a dive apart; `Day.anatomy` describes the arguments."""
     move, levels = _move(replay, dive), whole_number(levels, "levels")
     before, after = duration_of(lead, "lead"), duration_of(horizon, "horizon")
     spacing = usual_spacing(replay) if every is None else duration_of(every, "every")

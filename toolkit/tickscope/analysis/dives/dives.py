@@ -49,17 +49,7 @@ def find_dives(
     direction: Literal["down", "up"] = "down",
     horizon: Length = "5min",
 ) -> pd.DataFrame:
-    """Every fall in trade price of at least `drop` (0.015) within `within` ("5min") that holds no rise of `drop`.
-
-    Only continuous trading counts. Dives do not overlap: the deepest is taken, and then the deepest on each side of it.
-    `ticks` asks for that many down-ticks, and `unbroken` for no up-tick among them. `preset="nanex"` is ten unbroken
-    down-ticks within 1.5 s and over 0.8%; other arguments override a preset. `direction="up"` finds spikes, whose
-    `trough` is their top.
-
-    Columns: `start`, `trough`, `drop` (a positive fraction), `duration`, `start_price`, `trough_price`, `volume`,
-    `recovery` (the share of the fall regained `horizon` after the trough) and `recovered` (when the price was next
-    back at its start). Pass a row to `day.anatomy`, `day.book`, `player.seek` or `case.note`.
-    """
+    """The table of `Day.dives`, which describes the arguments."""
     if preset not in PRESETS:
         raise ValueError(f'preset must be "default" or "nanex", not {preset!r}.')
     if direction not in DIRECTIONS:

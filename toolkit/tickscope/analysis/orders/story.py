@@ -73,7 +73,7 @@ class _Life(NamedTuple):
 
 
 def order(replay: Replay, order_id: int | When) -> OrderStory:
-    """Tell one order's story. `order_id` may also be a row with that column, such as one of `day.orders`."""
+    """One order's story, by its id or by a row with an `order_id`."""
     given = order_id if pd.api.types.is_scalar(order_id) else row_field(order_id, "order_id")
     number = whole_number(int(given) if isinstance(given, str) and given.strip().isdigit() else given, "An order id")
     near = (

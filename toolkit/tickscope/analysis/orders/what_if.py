@@ -65,17 +65,10 @@ def what_if(
     qty: float,
     at: When,
     *,
-    until: When | None = None,
-    horizons: Sequence[Length] = ("1s", "10s", "1min", "5min"),
+    until: When | None,
+    horizons: Sequence[Length],
 ) -> WhatIf:
-    """Place a ghost order just after the moment `at`, and cancel it at `until`. A `price` of None is a market order.
-
-    The market does not react to it, but it gets only what a real order in its place could get. An order or a cancel
-    that the exchange would refuse raises ValueError. What crosses the book sweeps it. The rest joins the back of its
-    queue, and fills at its own limit (in an auction, at the auction's price) from each trade against a same-side order
-    of lower priority, and from each opposite order that comes to rest at or through its price. `horizons` are those of
-    the markout.
-    """
+    """Place a ghost order; `Day.what_if` gives its rules."""
     if not isinstance(side, str) or side.lower() not in ("buy", "sell"):
         raise ValueError(f'side must be "buy" or "sell", not {side!r}.')
     instrument, sign, size = replay.instrument, 1 if side.lower() == "buy" else -1, size_units(replay, qty, "qty")

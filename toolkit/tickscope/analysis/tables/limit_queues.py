@@ -42,13 +42,8 @@ def limit_notes(replay: Replay, limits: tuple[float, float] | None) -> list[str]
     ]
 
 
-def limit_queues(replay: Replay, limits: tuple[float, float] | None = None) -> pd.DataFrame:
-    """Each spell in which bids queued at limit-up, or offers at limit-down, outside a call auction.
-
-    Columns: `start`, `end` (missing if it held to the end of the data), `limit` ("up" or "down"), `price`, `broke`,
-    `duration`, `peak_qty`, and the shares `executed` and `cancelled` from the queue. `limits` are the lowest and
-    highest price allowed, for data that does not give them.
-    """
+def limit_queues(replay: Replay, limits: tuple[float, float] | None) -> pd.DataFrame:
+    """The table of `Day.limit_queues`."""
     low, high = limits_of(replay, limits)
     if not has_book(replay):
         raise ValueError("This data has no book, so it cannot show a queue at a price limit.")

@@ -22,22 +22,14 @@ _SIZE_CLASSES = ("small", "medium", "large", "xlarge")
 
 def metrics(
     replay: Replay,
-    every: Length | None = "1s",
+    every: Length | None,
     *,
-    levels: int = 5,
-    sizes: Sequence[float] = (40_000, 200_000, 1_000_000),
-    horizon: Length = "5min",
-    limits: tuple[float, float] | None = None,
+    levels: int,
+    sizes: Sequence[float],
+    horizon: Length,
+    limits: tuple[float, float] | None,
 ) -> pd.DataFrame:
-    """Spread, depth, imbalance, order flow and trading costs: a row for each `every`, or after each step with None.
-
-    A row shows the book at its `time` and sums what happened since the row before, in continuous trading only. A
-    value that the moment or the data cannot give is missing, and `.attrs["notes"]` says what the data lacks.
-
-    Depth and imbalance cover `levels` a side. `sizes` are the values, in currency, from which an aggressor counts as
-    medium, large and extra large. `realised_spread` alone looks ahead, by `horizon`. `limits` are the lowest and
-    highest price allowed, for data that does not give them.
-    """
+    """The table of `Day.metrics`, which describes the arguments."""
     bounds = [positive_number(size, "Each of sizes") for size in np.atleast_1d(sizes).tolist()]
     if len(bounds) != len(_SIZE_CLASSES) - 1 or any(low >= high for low, high in pairwise(bounds)):
         raise ValueError(f"sizes must be three rising amounts of currency, not {sizes!r}.")

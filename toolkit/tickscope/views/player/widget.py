@@ -24,12 +24,7 @@ _SCENARIO_STEPS = 500
 class Player(PlayerState):
     """Plays a day in a notebook. It is an ordinary ipywidget: `time`, `speed` and `playing` link to other widgets.
 
-    `at` is where it opens: by default, the start of continuous trading. `panels` names any of "heatmap", "tape",
-    "volume", "depth", "ladder", "queue" and "trades", or is "all". `language` is "en" or "zh"; `units` "shares" or
-    "lots"; `palette` "auto", "red-up", "green-up" or "colorblind"; `theme` "auto" (the notebook's), "light" or "dark".
-    `teaching` hides the future. `overlay` lays the latest snapshot over the depth. `window` zooms to a start and an
-    end, and `loop` repeats them. `follow` is an order id, `ghost` a result of `day.what_if`, and `case` a `day.case`
-    whose notes are shown and edited. All but `at` and `case` are traits, and can be set later.
+    `Day.player` describes the options.
     """
 
     _esm = assets.script("widget.js")

@@ -1,9 +1,7 @@
 """Anatomies, order stories and ghost orders that show themselves in a notebook, and draw their figures."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING
 
 from tickscope import analysis
 from tickscope.engine import Replay
@@ -11,9 +9,6 @@ from tickscope.views.research import summaries
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
-
-_Options = ParamSpec("_Options")
-_View = TypeVar("_View")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,20 +61,3 @@ class WhatIf(analysis.WhatIf):
 
     def _repr_html_(self) -> str:
         return summaries.what_if_html(self._replay, self)
-
-
-def _displayed(
-    compute: Callable[Concatenate[Replay, _Options], object], view: Callable[..., _View]
-) -> Callable[Concatenate[Replay, _Options], _View]:
-    """An analysis, with its own signature and docstring, whose result can display itself."""
-
-    @wraps(compute)
-    def analyse(replay: Replay, /, *args: _Options.args, **options: _Options.kwargs) -> _View:
-        return view(**vars(compute(replay, *args, **options)), _replay=replay)
-
-    return analyse
-
-
-anatomy = _displayed(analysis.anatomy, Anatomy)
-order = _displayed(analysis.order, OrderStory)
-what_if = _displayed(analysis.what_if, WhatIf)

@@ -1,0 +1,11 @@
+from . import faults as faults
+from .day import Day as Day
+from .loading import load as load
+from .markets import Venue as Venue
+from .model import DataError as DataError
+from .readers import Layout as Layout
+from .samples import sample as sample
+from .scanning import convert as convert
+from .scanning import scan as scan
+from .simulation import Exchange as Exchange
+from .simulation import simulate as simulate
