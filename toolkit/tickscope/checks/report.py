@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from functools import cached_property
-from numbers import Real
 from typing import TypeAlias
 
 import numpy as np
@@ -50,7 +49,7 @@ class Report:
     """What the checks found: `ok`, `health`, `summary`, `findings`, `by_snapshot`, `timeline` and `explain`."""
 
     def __init__(self, replay: Replay, tolerance: float = 0) -> None:
-        if not isinstance(tolerance, Real) or not 0 <= tolerance < np.inf:
+        if not isinstance(tolerance, int | float | np.number) or not 0 <= tolerance < np.inf:
             raise ValueError(f"tolerance is a number of {replay.instrument.unit}, 0 or more, not {tolerance!r}")
         self.replay, self.tolerance = replay, tolerance
         self._results, self._findings = _run(replay, replay.instrument.size_units(tolerance))
