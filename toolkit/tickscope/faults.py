@@ -26,13 +26,13 @@ Rows = Literal["add", "cancel", "trade", "order"] | None
 _KINDS = {"add": [Kind.ADD], "cancel": [Kind.CANCEL], "trade": [Kind.TRADE], "order": [Kind.ADD, Kind.CANCEL]}
 
 
-def lose(day: Day, kind: Rows = None, *, at: When = None, share: float | None = None, seed: int = 0) -> Day:
+def lose(day: Day, kind: Rows = None, *, at: When | None = None, share: float | None = None, seed: int = 0) -> Day:
     """Drop rows, as a vendor's file does. See this module's description for how they are chosen."""
     events, rows = day.replay.events, _chosen(day, kind, at, share, seed)
     return _broken(day, events.take(~np.isin(np.arange(events.size), rows)), f"lost {_described(day, rows)}")
 
 
-def repeat(day: Day, kind: Rows = None, *, at: When = None, share: float | None = None, seed: int = 0) -> Day:
+def repeat(day: Day, kind: Rows = None, *, at: When | None = None, share: float | None = None, seed: int = 0) -> Day:
     """Send rows twice. See this module's description for how they are chosen."""
     events, rows = day.replay.events, _chosen(day, kind, at, share, seed)
     doubled = events.take(np.sort(np.append(np.arange(events.size), rows)))
@@ -43,7 +43,7 @@ def reorder(
     day: Day,
     kind: Rows = None,
     *,
-    at: When = None,
+    at: When | None = None,
     share: float | None = None,
     seed: int = 0,
     by: int = 10,
@@ -60,7 +60,9 @@ def reorder(
     return _broken(day, late, f"delayed {_described(day, rows)} by {by} rows")
 
 
-def shift(day: Day, by: str | dt.timedelta, kind: Rows = None, *, start: When = None, end: When = None) -> Day:
+def shift(
+    day: Day, by: str | dt.timedelta, kind: Rows = None, *, start: When | None = None, end: When | None = None
+) -> Day:
     """Move the stamps of events by a length of time such as "2s" or "-500ms": all day, or from `start` to `end`."""
     events, rows = day.replay.events, _between(day, kind, start, end)
     moved = events.replace(time=events.time + rows * pd.Timedelta(by).value)
@@ -68,7 +70,13 @@ def shift(day: Day, by: str | dt.timedelta, kind: Rows = None, *, start: When = 
 
 
 def rescale(
-    day: Day, field: Literal["price", "qty"], factor: float, kind: Rows = None, *, start: When = None, end: When = None
+    day: Day,
+    field: Literal["price", "qty"],
+    factor: float,
+    kind: Rows = None,
+    *,
+    start: When | None = None,
+    end: When | None = None,
 ) -> Day:
     """Multiply the events' prices or sizes, as a wrong unit does: all day, or from `start` to `end`."""
     if field not in ("price", "qty"):
@@ -85,7 +93,7 @@ def _of_kind(events: Events, kind: Rows) -> Array:
     return np.isin(events.kind, _KINDS[kind]) if kind else ~events.of(Kind.STATUS)
 
 
-def _chosen(day: Day, kind: Rows, at: When, share: float | None, seed: int) -> Array:
+def _chosen(day: Day, kind: Rows, at: When | None, share: float | None, seed: int) -> Array:
     replay = day.replay
     rows = np.flatnonzero(_of_kind(replay.events, kind))
     if at is not None:
@@ -102,7 +110,7 @@ def _chosen(day: Day, kind: Rows, at: When, share: float | None, seed: int) -> A
     return np.sort(np.random.default_rng(seed).choice(rows, max(round((share or 0) * len(rows)), 1), replace=False))
 
 
-def _between(day: Day, kind: Rows, start: When, end: When) -> Array:
+def _between(day: Day, kind: Rows, start: When | None, end: When | None) -> Array:
     replay = day.replay
     rows = _of_kind(replay.events, kind)
     if start is not None:

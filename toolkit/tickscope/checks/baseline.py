@@ -5,14 +5,13 @@ import re
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from tickscope.checks.report import METHOD_VERSION, Report
 from tickscope.engine import RULE_VERSION, Replay
 from tickscope.files import write_atomically
-from tickscope.model import MISSING, DataError
+from tickscope.model import MISSING, Array, DataError
 
 FORMAT, VERSION = "tickscope baseline", 1
 _LARGEST = 10_000_000
@@ -51,12 +50,12 @@ class Verification:
         return "\n".join(lines)
 
 
-def _brief(value: Any) -> str:
+def _brief(value: object) -> str:
     text = "absent" if value is None else str(value) or "present"
     return re.sub(r"([0-9a-f]{12})[0-9a-f]{4,}", r"\1…", text)
 
 
-def describe(replay: Replay) -> dict[str, Any]:
+def describe(replay: Replay) -> dict[str, object]:
     """The parts of a baseline. They hold no market data and no folder names."""
     feed, events, instrument = replay.feed, replay.events, replay.instrument
     report = Report(replay)
@@ -64,19 +63,15 @@ def describe(replay: Replay) -> dict[str, Any]:
     for name, checksum in sorted(feed.sources):
         inputs[name] = f"{inputs.get(name, '')} {checksum}".strip()
 
-    def stamps(times: Any) -> list[str]:
+    def stamps(times: Array) -> list[str]:
         return [instrument.timestamp(time).isoformat() for time in times]
 
+    base = None if replay.alignment.base == MISSING else stamps(replay.snapshots.time[[replay.alignment.base]])[0]
     ends = [0, -1] if events.size else []
     return {
         "instrument": {"symbol": instrument.symbol, "venue": instrument.venue, "date": str(instrument.date or "")},
         "inputs": inputs,
-        "base": {
-            "start": replay.alignment.start.value,
-            "snapshot": None
-            if replay.alignment.base == MISSING
-            else stamps([replay.snapshots.time[replay.alignment.base]])[0],
-        },
+        "base": {"start": replay.alignment.start.value, "snapshot": base},
         "events": {
             "count": events.size,
             "snapshots": replay.snapshots.size,
@@ -115,16 +110,16 @@ def verify(replay: Replay, path: str | PathLike[str] | None) -> Verification:
     return Verification(table)
 
 
-def _changed(part: str, saved: dict[str, Any], now: dict[str, Any]) -> bool:
+def _changed(part: str, saved: dict[str, object], now: dict[str, object]) -> bool:
     then, value = saved.get(part), now[part]
-    if part in _HARMLESS and isinstance(then, dict):
+    if part in _HARMLESS and isinstance(then, dict) and isinstance(value, dict):
         key, outcome = _HARMLESS[part]
         if saved.get(outcome) == now[outcome]:
             then = then | {key: value[key]}
     return bool(then != value)
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read(path: Path) -> dict[str, object]:
     try:
         content = json.loads(path.read_text(encoding="utf-8-sig")) if path.stat().st_size <= _LARGEST else None
     except (ValueError, RecursionError):

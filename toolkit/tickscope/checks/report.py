@@ -130,14 +130,11 @@ class Report:
     def explain(self, finding: FindingRow = 0) -> Explanation:
         """Both books side by side, and the events around the row to blame, for a row of `findings` or its number."""
         if isinstance(finding, int | np.integer):
-            if finding not in self.findings.index:
+            if not 0 <= finding < len(self.findings):
                 raise ValueError(f"There is no finding {finding}: this report has {len(self.findings)}.")
-            finding = self.findings.loc[finding]
-        elif isinstance(finding, pd.DataFrame):
-            finding = finding.iloc[0]
-        elif isinstance(finding, tuple):
-            finding = pd.DataFrame([finding]).iloc[0]
-        return explain(self.replay, finding)
+            return explain(self.replay, self.findings.iloc[int(finding)])
+        rows = finding if isinstance(finding, pd.DataFrame) else pd.DataFrame([finding])
+        return explain(self.replay, rows.iloc[0])
 
     def raise_first_error(self) -> None:
         """Raise a `DataError` for the first finding that is an error, if there is one."""

@@ -67,7 +67,7 @@ def episodes(
     columns = {
         "end": times[last],
         "sold": replay.instrument.to_size(sold_by[last] - sold_by[first] + sold[first]),
-        "label": pd.Categorical.from_codes(label, LABELS),
+        "label": pd.Categorical.from_codes(label, pd.Index(LABELS)),
         "surge_time": times[np.minimum(surge, len(rows) - 1)].where(label != 3),
         "snapshot": rows[first],
     }

@@ -30,7 +30,8 @@ def latency(replay: Replay) -> pd.DataFrame:
     events = replay.events
     given = events.received != 0
     seconds = pd.Series((events.received[given] - events.time[given]) / SECOND)
-    by_phase = seconds.groupby(labels(replay.market.phases.at(events.time[given]), Phase), observed=True)
+    phase = pd.Series(labels(replay.market.phases.at(events.time[given]), Phase))
+    by_phase = seconds.groupby(phase, observed=True)
     columns = {
         "events": by_phase.size(),
         "median": by_phase.median(),

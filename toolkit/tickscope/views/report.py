@@ -1,6 +1,7 @@
 """A report and its explanations as a notebook shows them: plain HTML and SVG, which need no kernel."""
 
 from base64 import b64encode
+from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -57,7 +58,7 @@ class ExplanationView(Explanation):
                 return f"{value:.{self.replay.market.decimals}f}"
             return f"{value:,}" if name.endswith(("qty", "difference")) else str(value)
 
-        return [{name: text(name, value) for name, value in row.items()} for row in _records(table)]
+        return [{str(name): text(str(name), value) for name, value in row.items()} for row in _records(table)]
 
 
 class ReportView(Report):
@@ -124,7 +125,7 @@ def health_html(report: Report) -> str:
     return str(render("checks/health.html", report=report, bad=_BAD))
 
 
-def _records(table: pd.DataFrame) -> list[dict[str, object]]:
+def _records(table: pd.DataFrame) -> list[dict[Hashable, object]]:
     """A table's rows, with None for what is missing."""
     return table.astype(object).where(table.notna(), None).to_dict("records")
 

@@ -10,7 +10,7 @@ from tickscope.model import ASK, BID, MISSING, Shape
 
 _AROUND = 10
 """How many events are shown on each side of the row to blame, and how many levels where no snapshot sets the depth."""
-_SIZES = ("snapshot_qty", "rebuilt_qty", "difference")
+_SIZES = ["snapshot_qty", "rebuilt_qty", "difference"]
 
 
 @dataclass(frozen=True)
@@ -81,9 +81,11 @@ def _side_by_side(replay: Replay, k: int, position: int) -> pd.DataFrame:
         full = len(theirs) == snapshots.depth > 0
         both = both.loc[: price[-1]] if full else both.iloc[: max(len(theirs), _AROUND)]
         both = both.fillna({"rebuilt_qty": 0} | ({"snapshot_qty": 0} if k != MISSING else {})).astype("Int64")
-        both.insert(0, "price", replay.instrument.to_currency(both.index))
+        both.insert(0, "price", replay.instrument.to_currency(both.index.to_numpy()))
         both.insert(0, "side", name)
         sides.append(both.sort_index(ascending=False))
     books = pd.concat(sides, ignore_index=True)
     books["difference"] = books["snapshot_qty"] - books["rebuilt_qty"]
-    return books.assign(**{name: replay.instrument.to_size(books[name]) for name in _SIZES})
+    if replay.instrument.size_scale != 1:
+        books[_SIZES] = books[_SIZES] / replay.instrument.size_scale
+    return books
