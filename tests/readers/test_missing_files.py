@@ -25,6 +25,9 @@ HARMS = {
     "web page": lambda data: b"<!DOCTYPE html>\n<html><body>Sorry, try again, later</body></html>\n",
     "json": lambda data: b'{"code": 403, "error": "expired", "id": 7}\n',
     "message": lambda data: b"403 Forbidden\n",
+    "message with a comma": lambda data: b"Error,code\nAccessDenied,403\n",
+    "sentences": lambda data: b"Sorry, your session has ended, for now.\nLog in again.\n",
+    "message in Chinese": lambda data: "登录已过期\n请联系管理员\n".encode(),
     "gzip": gzip.compress,
 }
 
@@ -65,6 +68,7 @@ def test_other_files_are_passed_over(folder, clean):
     (folder / "trades.xlsx").write_bytes(b"PK\x03\x04")
     write(folder, "index.html", "<html></html>")
     write(folder, "watchlist.csv", "code", "609999")
+    write(folder, "tickers.csv", "code,name", "609999,Demo")
     write(folder, "pnl.csv", "day,profit,fees")
     (folder / "notes.csv").touch()
     (folder / "simulated_mdl_6_33_0.csv").write_text((folder / "simulated_mdl_6_33_0.csv").read_text().split("\n")[0])

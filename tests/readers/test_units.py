@@ -185,8 +185,8 @@ def test_fractional_sizes_are_exact_or_refused(tmp_path):
     file = write(tmp_path, "x.csv", "t,px,lots", "09:30:00,10,1.005", "09:30:01,10,0.07")
     with pytest.raises(DataError, match=r'line 2: lots is "1.005".*size_scale'):
         read_feed(file, layout=Layout("ours", LOTS, kind="trade", qty_scale=100))
-    feed = read_feed(file, layout=Layout("ours", LOTS, kind="trade", qty_scale=100, size_scale=10))
-    assert feed.instrument.to_size(feed.events.qty).tolist() == [100.5, 7]
+    day = tickscope.load(file, layout=Layout("ours", LOTS, kind="trade", qty_scale=100, size_scale=10))
+    assert day.trades["qty"].tolist() == [100.5, 7]
 
 
 def test_a_queue_keeps_a_size_beyond_32_bits(tmp_path):
@@ -217,6 +217,6 @@ def test_a_saved_day_keeps_its_units_and_level_updates(tmp_path):
     header = "symbol,market,size_scale,ex_time,type,price,volume,side"
     day = tickscope.load(write(tmp_path, "x.csv", header, *(f"BTC,XX,100000000,{row}" for row in rows)))
     feed = day.replay.feed
-    assert feed.instrument.to_size(feed.events.qty).tolist() == [0.00000025, 1.5, 0, 0.25]
+    assert (made.levels(day.book("09:31").bids), len(day.book("09:31").asks)) == ([(100.5, 0.00000025)], 0)
     feed = replace(feed, instrument=replace(feed.instrument, unit=Unit.COINS, multiplier=0.5))
     assert differences(read_feed(save_native(feed, tmp_path / "saved")), feed) == []

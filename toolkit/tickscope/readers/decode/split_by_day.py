@@ -144,7 +144,7 @@ class Splitter:
             if venue:
                 origin.facts[day].venues.add(venue)
         if self.decodes:
-            which = np.array(day_of_pair, np.int32).take(pair)
+            which = np.array(day_of_pair, np.int32)[pair]
             _note_facts(cells, origin, list(days), which)
             yield from _decoded(cells, times.time[kept], times.received[kept], file_number, tuple(days), which)
 

@@ -18,8 +18,8 @@ from tickscope.readers.decode.cells import Cells
 from tickscope.readers.decode.numbers import SPREADSHEET, cast_if_clean, lacks_digits, matching, without_padding
 from tickscope.readers.vocabulary import TIME_UNITS
 
-_CLOCK = (
-    r"^(?:0 days |(?P<date>.*?\d(?:日|,?[ T_-])) *)??(?P<before>上午|下午)? ?"
+_CLOCK = (  # in upper case
+    r"^(?:0 DAYS |(?P<date>.*?\d(?:日|,?[ T_-])) *)??(?P<before>上午|下午)? ?"
     r"(?P<hour>\d\d?):(?P<minute>\d\d?)(?::(?P<second>\d\d?))?(?:[.,: ](?P<decimals>\d+))? ?(?P<after>[AP]M)?"
     r" ?(?P<offset>Z|UTC|[-+]\d\d:?(?:\d\d)?)?$"
 )

@@ -39,7 +39,7 @@ def row_times(
     cells: Cells,
     venues: list[Venue],
     venue_index: Array,
-    symbols: pd.Categorical,
+    symbols: "pd.Categorical[str]",
     named: dt.date | None,
     wanted: dt.date | None,
 ) -> RowTimes:
@@ -94,7 +94,7 @@ def _arrivals(cells: Cells, likely: dt.date | None) -> Stamps | None:
         return None
 
 
-def _calendar_days(cells: Cells, venue: Venue, symbols: pd.Categorical, clock: Array, date: Array) -> Array:
+def _calendar_days(cells: Cells, venue: Venue, symbols: "pd.Categorical[str]", clock: Array, date: Array) -> Array:
     """The calendar day of each time of day, on a venue whose trading day opens the evening before.
 
     Files give either date. An evening row that follows its symbol's daytime rows of that date is on that calendar

@@ -11,11 +11,15 @@ from tickscope.readers.detect.detect_layout import LayoutMatch, bare, level_name
 from tickscope.readers.detect.header import Header, is_row_of_numbers
 from tickscope.readers.vocabulary import FIELDS, LEVEL_FIELDS, SAVED_FACTS
 
-_STREAM = "(order|trade|trans|tick|snap|entrust|queue|market|event|message|mdl_|mb[op]|委托|成交|行情|快照)"
+_STREAM = (
+    "(order|trade(?!.?(da|cal))|trans|tick(?!er)|snap|entrust|queue|market.?data|event|message|mdl_|mb[op]"
+    "|委托|成交|行情|快照)"
+)
 """How vendors and people name the files of a feed."""
 _TABLE_ENDING = r"\.([ct]sv|parquet|parq|pq)(\.part|\.crdownload)?$"
 _DATA_NAME = re.compile(rf"(?!.*(readme|notes|说明))(.*{_TABLE_ENDING}|.*{_STREAM}[^.]*(\.txt|\.dat)?$)", re.I)
 _DATA_IN_OTHER_FORMAT = re.compile(rf"{_STREAM}.*\.(rar|xlsx?|pkl|pickle|feather|h5)$", re.I)
+_CODE = re.compile(rb'[-\w."/]+')
 _CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x19]")
 _BINARY_FORMATS = {
     b"PK\x03\x04": "a workbook, or a zip archive whose name does not end in .zip. Save it as CSV, or rename it",
@@ -72,11 +76,16 @@ def why_no_table(head: bytes, name: str, header: Header | None) -> DataError | N
     if text.startswith((b"<", b"{", b"[{")):
         return failure("it holds a web page or a server's message, not a table. Fetch it again.", name)
     if header is None:
-        is_list = len(lines) > 1 and not any(b" " in line.strip() for line in lines)
-        return (Unrecognised if is_list else failure)("it holds no table with a header.", name)
-    if len(lines) == 1 and (len(header.found.header) < 3 or not head.endswith((b"\n", b"\r"))):
+        is_list_of_codes = len(lines) > 1 and _CODE.fullmatch(lines[1].strip())
+        return (Unrecognised if is_list_of_codes else failure)("it holds no table with a header.", name)
+    # A message with a comma in it can pass for a header, but not for a wide one with rows to match.
+    width, row = len(header.found.header), head.splitlines()[header.lines_above_rows :][:1]
+    has_short_row = any(line.strip() and line.count(header.separator.encode()) + 1 < width for line in row)
+    if re.search(_STREAM, name, re.I) and (width < 3 or (has_short_row and not is_utf16)):
+        return failure("it holds a message or a note, not a table of market data. Fetch it again.", name)
+    if len(lines) == 1 and (width < 3 or not head.endswith((b"\n", b"\r"))):
         return failure("it ends within its first line. It may have been cut short; fetch it again.", name)
-    if len(header.found.header) > 5 and is_row_of_numbers(header.found.header):
+    if width > 5 and is_row_of_numbers(header.found.header):
         return failure("its rows have no header above them. Fetch it again, or move it away.", name)
     return None
 
