@@ -1,5 +1,6 @@
 from . import faults as faults
 from .day import Day as Day
+from .language import configure as configure
 from .loading import load as load
 from .markets import Venue as Venue
 from .model import DataError as DataError

@@ -1,0 +1,118 @@
+"""The language and the size units in which tickscope writes for people, and messages that come in each language."""
+
+import os
+import string
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+LANGUAGES = ("en", "zh")
+UNITS = ("shares", "lots")
+
+
+class Settings(NamedTuple):
+    language: str
+    units: str
+
+
+_CHOICES = {"language": LANGUAGES, "units": UNITS}
+_configured: dict[str, str] = {}
+_in_block: ContextVar[Settings | None] = ContextVar("tickscope_settings", default=None)
+
+
+def configure(language: str | None = None, units: str | None = None) -> None:
+    """Choose how everything is written from now on: cards, reports, players, plots, exports and errors.
+
+    `language` is "en" or "zh". `units` is "shares" or "lots" (手), for the sizes in sentences and views. What is left
+    out stays as it is; until it is set, it comes from TICKSCOPE_LANGUAGE or TICKSCOPE_UNITS in the environment.
+    Column names, causes, the sizes in tables and whatever is saved are the same under every setting.
+    """
+    _configured.update(_chosen(language=language, units=units))
+
+
+def settings(language: str | None = None, units: str | None = None) -> Settings:
+    """The settings in force, with any that are given here in their place."""
+    current = _in_block.get() or Settings(_default("language"), _default("units"))
+    return current._replace(**_chosen(language=language, units=units)) if language or units else current
+
+
+@contextmanager
+def using(language: str | None = None, units: str | None = None) -> Iterator[None]:
+    """Write with other settings inside a block, as one player or export does. Other threads are not affected."""
+    token = _in_block.set(settings(language, units))
+    try:
+        yield
+    finally:
+        _in_block.reset(token)
+
+
+def _default(name: str) -> str:
+    variable = f"TICKSCOPE_{name.upper()}"
+    return _configured.get(name) or _one_of(variable, os.environ.get(variable) or _CHOICES[name][0], _CHOICES[name])
+
+
+def _chosen(**given: str | None) -> dict[str, str]:
+    return {name: _one_of(name, value, _CHOICES[name]) for name, value in given.items() if value is not None}
+
+
+def _one_of(name: str, value: str, choices: tuple[str, ...]) -> str:
+    if value not in choices:
+        # In English only, since it is the language itself that may be wrong.
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+    return value
+
+
+class _Template(string.Formatter):
+    """`str.format`, with one more kind of format: `{count:order|orders}` is the word that suits the number."""
+
+    def format_field(self, value: object, format_spec: str) -> str:
+        if "|" in format_spec:
+            singular, plural = format_spec.split("|")
+            return singular if value == 1 else plural
+        return format(value, format_spec)
+
+
+@dataclass(frozen=True)
+class Message:
+    """One text in English and in Chinese, as `str.format` templates with the same named fields.
+
+        _LOST = Message("{count:,} {count:row is|rows are} missing.", "缺少 {count:,} 行。")
+        _LOST(count=3)
+
+    A field may itself be a message. To keep a text in a result that outlives the call, keep `with_fields(...)`:
+    `str` of that is in the language of the moment at which it is shown.
+    """
+
+    english: str
+    chinese: str
+    fields: Mapping[str, object] = field(default_factory=dict, hash=False)
+
+    def __call__(self, /, **fields: object) -> str:
+        template = self.chinese if settings().language == "zh" else self.english
+        return _Template().vformat(template, (), {**self.fields, **fields})
+
+    def __str__(self) -> str:
+        return self()
+
+    def in_language(self, language: str, /, **fields: object) -> str:
+        with using(language):
+            return self(**fields)
+
+    def with_fields(self, /, **fields: object) -> "Message":
+        return replace(self, fields={**self.fields, **fields})
+
+
+COMMA = Message(", ", "、")
+"""Between the items of a list."""
+SEMICOLON = Message("; ", "；")
+SPACE = Message(" ", "")
+"""Between sentences."""
+
+
+def joined(parts: Iterable[object], separator: Message = SPACE) -> Message:
+    """Several texts as one message: sentences, unless another separator is given."""
+    fields = {f"part{index}": part for index, part in enumerate(parts)}
+    blanks = [f"{{{name}}}" for name in fields]
+    return Message(separator.english.join(blanks), separator.chinese.join(blanks), fields)
