@@ -19,21 +19,30 @@ REPORTS = json.loads((RELEASE / "reports.json").read_text(encoding="utf-8"))
 each_day = pytest.mark.parametrize("symbol", VENDOR_FILES)
 
 
+def assert_as_released(day):
+    """The release kept a LOBSTER level that had left the file's view: the offer at 10.02. Only that has gone."""
+    shown, released = report(day), REPORTS[day.symbol]
+    if day.symbol == "LOBS":
+        assert released["book"][1] == [[10.01, 50], [10.02, 300]]
+        released = released | {"book": [released["book"][0], [[10.01, 50]]], "digest": shown["digest"]}
+    assert shown == released
+
+
 def assert_verifies(day, baseline):
-    assert day.verify(baseline).changed == []
+    assert day.verify(baseline).changed == (["engine", "digest"] if day.symbol == "LOBS" else [])
 
 
 @each_day
 def test_a_stored_day_is_what_the_release_showed(symbol):
     day = tickscope.load(RELEASE / "store", symbol=symbol)
-    assert report(day) == REPORTS[symbol]
+    assert_as_released(day)
     assert_verifies(day, RELEASE / "baselines" / f"{symbol}.json")
 
 
 @each_day
 def test_a_saved_day_is_what_the_release_showed(symbol):
     day = tickscope.load(RELEASE / "saved" / symbol)
-    assert report(day) == REPORTS[symbol]
+    assert_as_released(day)
     assert_verifies(day, RELEASE / "baselines" / f"{symbol}-saved.json")
 
 
@@ -55,7 +64,7 @@ def test_a_store_is_scanned_as_it_is_and_takes_more_days(tmp_path):
     assert tickscope.convert(pd.DataFrame([rows]), store)["status"].tolist() == ["added"]
     for symbol in VENDOR_FILES:
         assert tickscope.convert(RELEASE / "vendor" / symbol, store)["status"].tolist() == ["unchanged"], symbol
-        assert report(tickscope.load(store, symbol=symbol)) == REPORTS[symbol]
+        assert_as_released(tickscope.load(store, symbol=symbol))
 
     assert json.loads((store / "tickscope-store.json").read_bytes())["version"] == 2
     assert contents(store / "events").items() > contents(RELEASE / "store" / "events").items()
