@@ -167,6 +167,22 @@ class Day:
 
         return analysis.metrics(self.replay, every, levels=levels, sizes=sizes, horizon=horizon, limits=limits)
 
+    def bars(
+        self, every: Length | None = None, *, volume: float | None = None, opening_bar: bool = False
+    ) -> pd.DataFrame:
+        """Candlesticks (K线): one for each `every` of trading time ("1min"), or for each `volume` traded.
+
+        Columns: `time` (the bar's end), `open`, `high`, `low`, `close`, `volume`, `turnover`, `vwap`, and the
+        `buy_volume` and `sell_volume` that buyers and sellers started, which leave out auctions.
+
+        An A-share day has 240 bars of a minute, as in quote software, with the auctions inside the first and the last.
+        `opening_bar` gives the opening auction a bar of its own. A bar without a trade lies flat at the last price.
+        Bars by volume hold exactly that much, but for the last: a trade that overfills one is split.
+        """
+        from tickscope import analysis
+
+        return analysis.bars(self.replay, every, volume, opening_bar)
+
     def limit_queues(self, limits: tuple[float, float] | None = None) -> pd.DataFrame:
         """Each spell in which bids queued at limit-up, or offers at limit-down, outside a call auction.
 

@@ -10,6 +10,7 @@ from tickscope.analysis.dives.dives import find_dives
 from tickscope.analysis.orders.story import OrderStory, order
 from tickscope.analysis.orders.what_if import WhatIf, what_if
 from tickscope.analysis.steps import starts_stamp, step_end
+from tickscope.analysis.tables.bars import bars
 from tickscope.analysis.tables.limit_queues import limit_queues
 from tickscope.analysis.tables.metrics import metrics
 from tickscope.analysis.text import counted, length_text, price_text, time_text
@@ -19,6 +20,7 @@ __all__ = [
     "OrderStory",
     "WhatIf",
     "anatomy",
+    "bars",
     "counted",
     "end_of",
     "find_dives",

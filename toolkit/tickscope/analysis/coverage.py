@@ -15,6 +15,11 @@ def has_trades(replay: Replay) -> bool:
     return len(replay.tape.event) > 0 and bool(replay.tape.event[-1] != MISSING)
 
 
+def has_volume(replay: Replay) -> bool:
+    """Whether the data would show how much traded."""
+    return has_trades(replay) or replay.has_orders or bool((replay.snapshots.volume != MISSING).any())
+
+
 def has_aggressors(replay: Replay) -> bool:
     """Whether the data would say who started a trade. A day of orders in which nothing traded does."""
     return bool(replay.tape.side.any()) or (replay.has_orders and not has_trades(replay))
