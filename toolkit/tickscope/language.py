@@ -1,7 +1,9 @@
 """The language and the size units in which tickscope writes for people, and messages that come in each language."""
 
 import os
+import re
 import string
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -104,6 +106,55 @@ class Message:
         return replace(self, fields={**self.fields, **fields})
 
 
+Text = Message | str
+"""One of our messages, or text that is the same in every language, such as a user's."""
+
+
+class Terms(dict[str, str]):
+    """The Chinese for codes that programs rely on, such as causes. In English a code is shown as it is."""
+
+    def __call__(self, code: object) -> Text:
+        return Message(str(code), self[str(code)]) if str(code) in self else str(code)
+
+
+class StoredMessage(Message):
+    """A message that is saved, or that programs compare. It is written in English, and `translated` when shown."""
+
+    def __init__(self, english: str, chinese: str) -> None:
+        super().__init__(english, chinese)
+        _STORED.append(self)
+
+    def __call__(self, /, **fields: object) -> str:
+        return Message(self.english, self.chinese).in_language("en", **fields)
+
+
+_STORED: list[StoredMessage] = []
+
+
+def translated(english: str) -> Text:
+    """The message that a `StoredMessage` wrote, even in another process. Any other text comes back as it is."""
+    # Where several fit, the one with the most words of its own is the one that was used.
+    for message in sorted(_STORED, key=lambda each: -len(re.sub(r"{.*?}", "", each.english))):
+        if found := re.fullmatch(_pattern(message.english), english, re.DOTALL):
+            fields = {name: translated(text) if text != english else text for name, text in found.groupdict().items()}
+            # The numbers have been formatted already.
+            chinese = re.sub(r"{(\w+)[:!].*?}", r"{\1}", message.chinese)
+            return Message(english.replace("{", "{{").replace("}", "}}"), chinese, fields)
+    return english
+
+
+def _pattern(template: str) -> str:
+    """A regular expression for all that a template can write, with a group for each field."""
+    pattern = ""
+    for literal, name, spec, _ in _Template().parse(template):
+        pattern += re.escape(literal)
+        if spec and "|" in spec:
+            pattern += f"(?:{'|'.join(map(re.escape, spec.split('|')))})"
+        elif name:
+            pattern += ".*?" if f"(?P<{name}>" in pattern else f"(?P<{name}>.*?)"
+    return pattern
+
+
 COMMA = Message(", ", "、")
 """Between the items of a list."""
 SEMICOLON = Message("; ", "；")
@@ -116,3 +167,9 @@ def joined(parts: Iterable[object], separator: Message = SPACE) -> Message:
     fields = {f"part{index}": part for index, part in enumerate(parts)}
     blanks = [f"{{{name}}}" for name in fields]
     return Message(separator.english.join(blanks), separator.chinese.join(blanks), fields)
+
+
+def padded(text: object, width: int) -> str:
+    """Text filled with spaces to a width in a terminal, where a Chinese character takes two columns."""
+    written = str(text)
+    return written.ljust(width - sum(unicodedata.east_asian_width(each) in "WF" for each in written))

@@ -3,6 +3,8 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from tickscope.language import Message
+
 _TEMPLATES = Environment(
     loader=PackageLoader("tickscope.views", "pages"),
     autoescape=True,
@@ -11,6 +13,8 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+# A template's own words: {{ say("{count} more", "另有 {count} 条", count=3) }}
+_TEMPLATES.globals["say"] = lambda english, chinese, **fields: Message(english, chinese)(**fields)
 
 
 def render(template: str, /, **fields: object) -> Markup:

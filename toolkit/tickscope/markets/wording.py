@@ -1,0 +1,67 @@
+"""Sizes, phases and sides as they are written for people, in the language and the units of the moment."""
+
+from dataclasses import dataclass
+
+from tickscope.language import Message, Terms, settings
+from tickscope.markets import rules_for
+from tickscope.model import Instrument
+
+PHASES = Terms(
+    unknown="未知阶段",
+    pre_open="开盘前",
+    opening_auction="开盘集合竞价",
+    pause="等待开盘",
+    continuous="连续竞价",
+    lunch="午间休市",
+    closing_auction="收盘集合竞价",
+    closed="已收盘",
+    halt="停牌",
+    intraday_auction="盘中集合竞价",
+)
+SIDES = Terms(buy="买入", sell="卖出")
+QUOTES = Terms(bid="买", ask="卖")
+UNIT_NAMES = Terms(shares="股", contracts="张", coins="个", lots="手")
+
+_LEVEL = Message("{quote} {rank}", "{quote}{rank}")
+_RANKS = Terms({str(rank): numeral for rank, numeral in enumerate("一二三四五六七八九十", 1)})
+
+
+def level_name(quote: str, rank: int) -> Message:
+    """Such as "bid 1" or "买一"."""
+    return _LEVEL.with_fields(quote=QUOTES(quote), rank=_RANKS(rank))
+
+
+def shown_lot(instrument: Instrument) -> int:
+    """Shares in a lot if sizes are shown in lots, or else 1. STAR's least order is 200, but its 手 is still 100."""
+    return min(rules_for(instrument).lot, 100) if settings().units == "lots" else 1
+
+
+def unit_name(instrument: Instrument) -> str:
+    """What the sizes that are shown count, such as "shares" or "手"."""
+    return str(UNIT_NAMES("lots" if shown_lot(instrument) > 1 else instrument.unit))
+
+
+@dataclass(frozen=True)
+class Size:
+    """A size in the model's units, as a field of a message.
+
+    `{size}` has its unit, except for shares in English, where the number says enough. `{size:unit}` always has it, and
+    `{size:number}`, for a table whose heading gives the unit, never.
+    """
+
+    instrument: Instrument
+    qty: int
+
+    def __format__(self, spec: str) -> str:
+        lot = shown_lot(self.instrument)
+        if lot == 1:
+            number = self.instrument.size_text(self.qty)
+        else:
+            number = f"{self.instrument.to_size(self.qty) / lot:,.2f}".rstrip("0").rstrip(".")
+        if spec == "number" or (spec != "unit" and lot == 1 and settings().language == "en"):
+            return number
+        unit = unit_name(self.instrument)
+        return f"{number} {unit.removesuffix('s') if number == '1' else unit}"
+
+    def __str__(self) -> str:
+        return format(self)
