@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import tickscope
+from tests import made
 from tickscope import faults
 from tickscope.batch.builtin_scans import health
 from tickscope.cli import main
@@ -60,6 +61,21 @@ def test_an_outage_is_found_without_snapshots(moutai, kinds):
 @pytest.mark.parametrize(("kind", "cause"), [("trade", "shifted clock"), ("order", "unknown")])
 def test_a_stream_on_another_clock_is_no_outage_where_streams_merge_by_time(days, kind, cause):
     assert [found for found, _, _ in spans(faults.shift(days["600032"], "5s", kind))] == [cause]
+
+
+@pytest.mark.parametrize(("lost", "cause"), [(range(20, 21), "lost row"), (range(20, 30), "outage")])
+def test_level_updates_that_are_lost_are_not_called_orders(lost, cause):
+    def update(second):
+        return made.add(f"10:00:{second:02}", made.BUY, 10 - second % 3, 100 + second) | {"kind": Kind.LEVEL}
+
+    def shown(second):
+        levels = sorted((10 - each % 3, 100 + each) for each in range(max(second - 2, 0), second + 1))
+        return made.snapshot(f"10:00:{second:02}.5", levels[::-1])
+
+    events = [update(second) | {"seq": 100 * second} for second in range(50) if second not in lost]
+    findings = made.day(events, [shown(second) for second in range(50)], from_open=True).check().findings
+    assert findings["cause"].tolist() == [cause]
+    assert "update" in findings["message"][0]
 
 
 def test_an_outage_does_not_hide_later_faults(moutai):

@@ -24,6 +24,7 @@ _DETECTORS: tuple[Callable[[Evidence], Diagnosis | None], ...] = (
     shifted_clock,
     single_rows.lost_trade,
     single_rows.rows_out_of_order,
+    single_rows.lost_update,
     single_rows.lost_add,
     single_rows.lost_cancel,
     single_rows.stale_order,

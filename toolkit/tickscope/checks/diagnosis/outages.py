@@ -13,7 +13,7 @@ from tickscope.model import MISSING, Array, Kind
 
 _LEAST_ROWS = 3
 """Fewer missing rows than this are reported one by one."""
-_STREAMS = {Kind.ADD: "orders", Kind.TRADE: "trades", Kind.CANCEL: "cancels"}
+_STREAMS = {Kind.ADD: "orders", Kind.TRADE: "trades", Kind.CANCEL: "cancels", Kind.LEVEL: "level updates"}
 
 
 class _Silence(NamedTuple):
@@ -115,10 +115,12 @@ def _trades_missing(replay: Replay, rows: Array) -> Array:
 
 
 def _orders_missing(replay: Replay, rows: Array, kind: Kind) -> Array:
-    """For each of these snapshots, the levels that have become short of adds, or of cancels, since the one before."""
+    """For each of these snapshots, the levels that newly differ in a way that missing rows of a kind would explain."""
     found, volume = new_differences(replay), replay.alignment.placements["volume_change"][rows]
     rank, short = np.searchsorted(rows, found["snapshot"]), found["expected"] - found["actual"]
     new = in_view(replay, found["level"], rows[np.maximum(rank - 1, 0)])
+    if kind is Kind.LEVEL:
+        return np.bincount(rank[new], minlength=len(rows))
     levels = np.bincount(rank[new & (short > 0 if kind is Kind.ADD else short < 0)], minlength=len(rows))
     # Too much traded also leaves levels short, and too little leaves them too large.
     return np.where(volume >= 0 if kind is Kind.ADD else volume == 0, levels, 0)

@@ -41,6 +41,14 @@ def rows_out_of_order(evidence: Evidence) -> Diagnosis | None:
     return None
 
 
+def lost_update(evidence: Evidence) -> Diagnosis | None:
+    """In a feed of level updates, a level that stays wrong has lost one, whichever way it differs."""
+    if evidence.replay.has_orders or not evidence.shortfalls:
+        return None
+    where = level_text(evidence.replay, next(iter(evidence.shortfalls)))
+    return Diagnosis(Fault.LOST_ROW, f"An update of {where} is missing from the data.")
+
+
 def lost_add(evidence: Evidence) -> Diagnosis | None:
     """An event names an order that was never added, or a level or a side's total is short."""
     for symptom in evidence.incident.of(Sign.UNKNOWN_ID)[:1]:
