@@ -26,7 +26,14 @@ DAYS = pa.schema(
         ("checksum", pa.string()),
     ]
 )
-ADDED_IN_VERSION_2 = {"size_scale": 1, "unit": "shares", "multiplier": 1.0, "no_limit": False, "utc_offsets": "{}"}
+ADDED_IN_VERSION_2 = {
+    "size_scale": 1,
+    "unit": "shares",
+    "multiplier": 1.0,
+    "no_limit": False,
+    "utc_offsets": "{}",
+    "rerun": False,
+}
 """Columns of `days`, with what they mean for a day of version 1: that its data stated nothing about them."""
 
 

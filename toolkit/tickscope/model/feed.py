@@ -63,6 +63,8 @@ class Feed:
     from_open: bool | None = None
     """Whether the book was empty before the first event. None leaves the engine to judge from the data."""
     simulated: bool = False
+    rerun: bool = False
+    """Whether a day's orders were matched again to make this one, so that it need not be what happened."""
     layout: str = ""
     sources: tuple[Source, ...] = ()
     gaps: tuple[Gap, ...] = ()

@@ -11,7 +11,7 @@ LEVEL_FIELDS = (*(f"{side}_{what}" for what in ("price", "qty", "orders", "queue
 PRICE_FACTS = ("prev_close", "limit_up", "limit_down")
 SAVED_FACTS = (
     *("simulated", "ordering", "remainders", "depth_limited", "from_open", "zone", "scale", "gaps"),
-    *("size_scale", "unit", "multiplier", "no_limit"),
+    *("size_scale", "unit", "multiplier", "no_limit", "rerun"),
 )
 """What a saved day states about itself, so that nothing has to be judged again."""
 FIELDS = (

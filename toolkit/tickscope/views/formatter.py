@@ -60,9 +60,9 @@ class Formatter:
 
     @property
     def name(self) -> str:
-        """The venue and date, as far as they are known."""
-        instrument = self.replay.instrument
-        return " · ".join(str(part) for part in (instrument.venue, instrument.date) if part)
+        """The venue and date, as far as they are known, and whether the day is a rerun."""
+        instrument, rerun = self.replay.instrument, self.replay.feed.rerun and self.say("rerun")
+        return " · ".join(str(part) for part in (instrument.venue, instrument.date, rerun) if part)
 
     @property
     def provenance(self) -> str:

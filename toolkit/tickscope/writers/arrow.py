@@ -39,7 +39,7 @@ FACTS = pa.schema(
     {
         **dict.fromkeys(("name", "venue", "zone", "unit", "layout", "ordering", "utc_offsets"), pa.string()),
         **dict.fromkeys(("prev_close", "limit_up", "limit_down", "multiplier"), pa.float64()),
-        **dict.fromkeys(("no_limit", "remainders", "depth_limited", "from_open", "simulated"), pa.bool_()),
+        **dict.fromkeys(("no_limit", "remainders", "depth_limited", "from_open", "simulated", "rerun"), pa.bool_()),
         **dict.fromkeys(("scale", "size_scale", "depth", "queue_length"), pa.int64()),
         **dict.fromkeys(("files", "file_checksums", "notes"), pa.list_(pa.string())),
     }
@@ -47,7 +47,7 @@ FACTS = pa.schema(
 """The type of each fact, for keeping them as a row of a table. The trading `date` is a fact too, as ISO text."""
 
 _STATED_PRICES = ("prev_close", "limit_up", "limit_down")
-_SWITCHES = ("remainders", "depth_limited", "from_open", "simulated")
+_SWITCHES = ("remainders", "depth_limited", "from_open", "simulated", "rerun")
 _SIDES = {"bid": BID, "ask": ASK}
 _TIME = pa.timestamp("ns")
 

@@ -147,6 +147,7 @@ def _identity(feed: Feed) -> Fields:
         "market": spelling.as_text(instrument.venue),
         "date": str(instrument.date) if instrument.date and not stamps_give_it else None,
         "simulated": 1 if feed.simulated else None,
+        "rerun": 1 if feed.rerun else None,
         "size_scale": None if instrument.size_scale == 1 else instrument.size_scale,
     }
 

@@ -48,6 +48,7 @@ def assemble(day: SymbolDay, rows: Mapping[SymbolDay, Sequence[PartRows]], origi
         events,
         snapshots,
         simulated=_yes(stated.get("simulated")) or any(origin.name.lower().startswith("simulated_") for origin in used),
+        rerun=_yes(stated.get("rerun")),
         layout=" + ".join(dict.fromkeys(origin.layout.name for origin in used)),
         sources=tuple(Source(origin.name, origin.checksum) for origin in used),
         notes=(*dict.fromkeys(note for origin in used for note in _notes_on(origin)), *notes),

@@ -29,6 +29,8 @@ def headers(batch: FrameBatch) -> Records:
 
     def badges(traded: bool, price: int, phase: int, warnings: int, outside: bool) -> list[list[str]]:
         found = [["phase", fmt.say(Phase(phase).label)]]
+        if replay.feed.rerun:
+            found.append(["degraded", fmt.say("rerun_means")])
         if outside:
             found.append(["outside", fmt.say("outside")])
         if traded and replay.market.limits and price in replay.market.limits:

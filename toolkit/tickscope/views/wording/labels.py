@@ -6,6 +6,8 @@ LABELS = {
     "clock": ("Time shown", "当前时间"),
     "volume": ("Volume", "成交量"),
     "turnover": ("Turnover", "成交额"),
+    "rerun": ("Rerun", "重新撮合"),
+    "rerun_means": ("Rerun: other traders do not react", "重新撮合：其他交易者不会作出反应"),
     "simulated": ("Simulated", "模拟数据"),
     "degraded": ("Degraded", "数据存疑"),
     "inferred": ("inferred", "推断"),
