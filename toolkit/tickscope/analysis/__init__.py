@@ -5,7 +5,7 @@ Other packages import what they need from here.
 
 from tickscope.analysis.arguments import end_of, positive_number, whole_number
 from tickscope.analysis.dives.anatomy import Anatomy, anatomy
-from tickscope.analysis.dives.anatomy_text import words_for
+from tickscope.analysis.dives.anatomy_text import SIGNS, words_for
 from tickscope.analysis.dives.dives import find_dives
 from tickscope.analysis.orders.story import OrderStory, order
 from tickscope.analysis.orders.what_if import WhatIf, what_if
@@ -13,9 +13,10 @@ from tickscope.analysis.steps import starts_stamp, step_end
 from tickscope.analysis.tables.bars import bars
 from tickscope.analysis.tables.limit_queues import limit_queues
 from tickscope.analysis.tables.metrics import metrics
-from tickscope.analysis.text import counted, length_text, price_text, time_text
+from tickscope.analysis.text import counted, length_text, price_text, size_of, time_text
 
 __all__ = [
+    "SIGNS",
     "Anatomy",
     "OrderStory",
     "WhatIf",
@@ -30,6 +31,7 @@ __all__ = [
     "order",
     "positive_number",
     "price_text",
+    "size_of",
     "starts_stamp",
     "step_end",
     "time_text",

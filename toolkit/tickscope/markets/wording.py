@@ -22,6 +22,7 @@ SIDES = Terms(buy="买入", sell="卖出")
 QUOTES = Terms(bid="买", ask="卖")
 UNIT_NAMES = Terms(shares="股", contracts="张", coins="个", lots="手")
 
+_HEADING = Message("{name} ({unit})", "{name}（{unit}）")
 _LEVEL = Message("{quote} {rank}", "{quote}{rank}")
 _RANKS = Terms({str(rank): numeral for rank, numeral in enumerate("一二三四五六七八九十", 1)})
 
@@ -41,6 +42,15 @@ def unit_name(instrument: Instrument) -> str:
     return str(UNIT_NAMES("lots" if shown_lot(instrument) > 1 else instrument.unit))
 
 
+def size_heading(instrument: Instrument, name: object) -> str:
+    """The heading of a column of sizes. It names their unit, unless that is plain: shares, in English."""
+    return str(name) if _unit_is_plain(instrument) else _HEADING(name=name, unit=unit_name(instrument))
+
+
+def _unit_is_plain(instrument: Instrument) -> bool:
+    return settings().language == "en" and shown_lot(instrument) == 1
+
+
 @dataclass(frozen=True)
 class Size:
     """A size in the model's units, as a field of a message.
@@ -58,7 +68,7 @@ class Size:
             number = self.instrument.size_text(self.qty)
         else:
             number = f"{self.instrument.to_size(self.qty) / lot:,.2f}".rstrip("0").rstrip(".")
-        if spec == "number" or (spec != "unit" and lot == 1 and settings().language == "en"):
+        if spec == "number" or (spec != "unit" and _unit_is_plain(self.instrument)):
             return number
         unit = unit_name(self.instrument)
         return f"{number} {unit.removesuffix('s') if number == '1' else unit}"

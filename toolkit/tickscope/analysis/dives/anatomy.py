@@ -15,13 +15,24 @@ from tickscope.analysis.dives.recovery import recovery_table
 from tickscope.analysis.dives.samples import Move, sample_around, series_table, usual_spacing
 from tickscope.analysis.steps import stamp_of, step_end
 from tickscope.analysis.sweeps import find_sweeps
-from tickscope.analysis.text import counted
 from tickscope.engine import Length, Moment, Replay, When, duration_of, frame, moment_of, optional, row_field
+from tickscope.language import Message
 from tickscope.model import Kind
 from tickscope.model.columns import count_below, count_up_to
 
 Dive: TypeAlias = int | When | list[When]
 """A row of `day.dives()`, its number there, or a (start, end) pair of moments."""
+
+_NO_SUCH_DIVE = Message(
+    "This day has {count:,} {count:dive|dives}. Pass a row of day.dives(drop=...) or two times.",
+    "当天共有 {count:,} 次跳水。请传入 day.dives(drop=...) 的一行，或起止两个时间。",
+)
+_NOT_A_DIVE = Message(
+    "A dive is a row of day.dives(), its number there, or a (start, end) pair of moments.",
+    "请传入 day.dives() 的一行、该行的序号，或 (起点, 终点) 两个时刻。",
+)
+_BACKWARDS = Message("This span ends before it starts.", "区间的终点早于起点。")
+_NO_TRADES = Message("Nothing traded in this span, so it holds no dive.", "该区间内没有成交，也就没有跳水。")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,9 +60,18 @@ class Anatomy:
     """Price, spread and bid depth `before`, `at_trough` and `after`, and the `time` at which each had `recovered`."""
     series: pd.DataFrame
     """Price, spread, depth, and shares `traded` by sellers and `pulled` by bidders, around the dive."""
-    sentences: tuple[str, ...]
-    unknown: tuple[str, ...]
-    """What this data cannot show."""
+    _sentences: tuple[Message, ...]
+    _unknown: tuple[Message, ...]
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        """What happened, in words."""
+        return tuple(map(str, self._sentences))
+
+    @property
+    def unknown(self) -> tuple[str, ...]:
+        """What this data cannot show."""
+        return tuple(map(str, self._unknown))
 
     def __repr__(self) -> str:
         return "\n".join(self.sentences + self.unknown)
@@ -94,8 +114,8 @@ def anatomy(
         depth=depth,
         levels=by_price,
         **tables,
-        sentences=describe(replay, move, tables, depth),
-        unknown=cannot_show(replay, move),
+        _sentences=describe(replay, move, tables, depth),
+        _unknown=cannot_show(replay, move),
     )
 
 
@@ -103,8 +123,7 @@ def _move(replay: Replay, dive: Dive) -> Move:
     if isinstance(dive, int | np.integer):
         found = find_dives(replay)
         if not -len(found) <= dive < len(found):
-            problem = f"This day has {counted(len(found), 'dive')}."
-            raise ValueError(f"{problem} Pass a row of day.dives(drop=...) or two times.")
+            raise ValueError(_NO_SUCH_DIVE(count=len(found)))
         return _move(replay, found.iloc[dive])
     if isinstance(dive, list | tuple) and len(dive) == 2 and not hasattr(dive, "_fields"):
         start, end = (moment_of(replay, cast(When, each)) for each in dive)
@@ -113,12 +132,12 @@ def _move(replay: Replay, dive: Dive) -> Move:
         start, end = moment_of(replay, dive), trough
         start = start._replace(time=stamp_of(replay, start))
     else:
-        raise TypeError("A dive is a row of day.dives(), its number there, or a (start, end) pair of moments.")
+        raise TypeError(_NOT_A_DIVE())
     start, end = (moment._replace(position=int(step_end(replay, moment.position))) for moment in (start, end))
     if end < start:
-        raise ValueError("This span ends before it starts.")
+        raise ValueError(_BACKWARDS())
     if replay.tape.count_at(start.position) == replay.tape.count_at(end.position):
-        raise ValueError("Nothing traded in this span, so it holds no dive.")
+        raise ValueError(_NO_TRADES())
     start_price = _price_at(replay, start, row_field(dive, "start_price"))
     end_price = _price_at(replay, end, row_field(dive, "trough_price"))
     return Move(-1 if end_price > start_price else 1, start, end, start_price, end_price)

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from tickscope.analysis.arguments import whole_number
+from tickscope.analysis.orders.story_text import tell
 from tickscope.analysis.steps import last_of_each, step_end
-from tickscope.analysis.text import amount_text, counted, length_text, price_text, time_text
 from tickscope.engine import ANONYMOUS, OFF_BOOK, Cause, Replay, When, frame, moment_of, optional, row_field
+from tickscope.language import Message
 from tickscope.model import Array, Kind, flag
 
 _EVENT_NAMES = {
@@ -22,6 +23,14 @@ _EVENT_NAMES = {
     Cause.SNAPSHOT: "lost",
     Cause.REPAIR: "lost",
 }
+
+_AN_ID = Message("An order id", "委托号")
+_NO_SUCH_ORDER = Message("This day has no order {order_id}.", "当天没有委托号为 {order_id} 的委托。")
+_NO_IDS = Message("This data names no orders at all.", "该数据不含委托号。")
+_ALL_DROPPED = Message(
+    "The replay had to drop every event of that order; day.check() says why.",
+    "该委托的所有记录在重建时都无法使用，原因见 day.check()。",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,7 +59,12 @@ class OrderStory:
     """A row for each change at its price while it rested: `price`, `remaining`, `ahead`, `orders_ahead`, `behind`."""
     queue_by_event: pd.DataFrame
     """As `queue`, which has one row for a whole step, but with a row for each event inside a step."""
-    sentences: tuple[str, ...] = ()
+    _sentences: tuple[Message, ...] = ()
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        """What happened, in words."""
+        return tuple(map(str, self._sentences))
 
     @property
     def fills(self) -> pd.DataFrame:
@@ -75,7 +89,7 @@ class _Life(NamedTuple):
 def order(replay: Replay, order_id: int | When) -> OrderStory:
     """One order's story, by its id or by a row with an `order_id`."""
     given = order_id if pd.api.types.is_scalar(order_id) else row_field(order_id, "order_id")
-    number = whole_number(int(given) if isinstance(given, str) and given.strip().isdigit() else given, "An order id")
+    number = whole_number(int(given) if isinstance(given, str) and given.strip().isdigit() else given, _AN_ID)
     near = (
         0 if isinstance(order_id, int) or row_field(order_id, "time") is None else moment_of(replay, order_id).position
     )
@@ -115,7 +129,7 @@ def order(replay: Replay, order_id: int | When) -> OrderStory:
         queue=queue,
         queue_by_event=queue_by_event,
     )
-    return replace(story, sentences=tuple(_sentences(replay, story, life.uses)))
+    return replace(story, _sentences=tuple(tell(replay, story, life.uses)))
 
 
 def _life(replay: Replay, order_id: int, near: int) -> _Life:
@@ -126,7 +140,7 @@ def _life(replay: Replay, order_id: int, near: int) -> _Life:
     mentions = np.union1d(own_id, np.flatnonzero((events.buy_id == order_id) | (events.sell_id == order_id)))
     if not len(mentions):
         named = events.buy_id.any() or events.sell_id.any() or events.id[~events.of(Kind.TRADE)].any()
-        raise KeyError(f"This day has no order {order_id}." if named else "This data names no orders at all.")
+        raise KeyError(_NO_SUCH_ORDER(order_id=order_id) if named else _NO_IDS())
     numbers = np.flatnonzero(np.isin(replay.log.order_event, own_id, kind="table"))
     arrivals = np.unique(replay.log.order_event[numbers])
     if len(arrivals) > 1:
@@ -169,7 +183,7 @@ def _events(replay: Replay, life: _Life, sign: int) -> pd.DataFrame:
     qty = np.append(np.where(moves, left, np.abs(effects["change"])), events.qty[others])
     rows = np.argsort(position, kind="stable")
     if not len(rows):
-        raise KeyError("The replay had to drop every event of that order; day.check() says why.")
+        raise KeyError(_ALL_DROPPED())
     what, position, price, qty = what[rows], position[rows], price[rows], qty[rows]
     event = timeline.events_at(position) - 1
     against = np.where(what == "fill", (events.sell_id if sign > 0 else events.buy_id)[event], 0)
@@ -223,49 +237,3 @@ def _queue_table(replay: Replay, rows: Array) -> pd.DataFrame:
         "behind": replay.instrument.to_size(behind),
     }
     return frame(replay, replay.timeline.time_at(position), position, columns)
-
-
-def _sentences(replay: Replay, story: OrderStory, uses: int) -> list[str]:
-    limit = "at market" if np.isnan(story.price) else f"at {price_text(replay, story.price)}"
-    name, arrival = f"Order {story.order_id}", time_text(story.time)
-    if story.inferred:
-        said = [
-            f"{name} is inferred: this data does not publish it, so it is known only from the events that name it.",
-            f"First seen at {arrival}, it was to {story.side} at least {amount_text(replay, story.qty)}.",
-        ]
-    else:
-        said = [f"{name}, to {story.side} {amount_text(replay, story.qty)} {limit}, arrived at {arrival}."]
-    fills = story.fills
-    taken, given = fills[fills["aggressive"]], fills[~fills["aggressive"]]
-    if len(taken):
-        levels = counted(taken["price"].nunique(), "level")
-        said.append(f"It took {amount_text(replay, taken['qty'].sum())} from {levels}, {_average(replay, taken)}.")
-    if len(story.queue):
-        joined = story.queue.iloc[0]
-        place = f"behind {amount_text(replay, joined['ahead'])}" if joined["ahead"] else "at its head"
-        said.append(f"It joined the queue at {price_text(replay, joined['price'])} {place}.")
-    if changes := int((story.events["event"] == "modify").sum()):
-        said.append(f"It was modified {counted(changes, 'time')}.")
-    if len(given):
-        shares, trades = amount_text(replay, given["qty"].sum()), counted(len(given), "trade")
-        said.append(f"While resting it traded {shares} in {trades}, {_average(replay, given)}.")
-    end = story.events["time"].iloc[-1]
-    when = f"at {time_text(end)}" + (f", after {length_text(end - story.time)}" if end > story.time else "")
-    endings = {
-        "open": f"At the end of the data it was still open, with {amount_text(replay, story.remaining)} left.",
-        "filled": f"Its last fill was {when}." if story.inferred else f"It was filled {when}.",
-        "cancelled": f"It was cancelled {when}, with {amount_text(replay, story.cancelled)} unfilled.",
-        "unknown": "This data cannot show how it ended.",
-    }
-    said.append(endings[story.status])
-    if story.degraded:
-        said.append("Part of its life is degraded: a snapshot disagreed with the rebuild there.")
-    if uses > 1:
-        said.append(f"{uses} orders had this id today. Pass a row of day.orders to choose among them.")
-    return said
-
-
-def _average(replay: Replay, fills: pd.DataFrame) -> str:
-    if fills["price"].nunique() == 1:
-        return f"at {price_text(replay, fills['price'].iloc[0])}"
-    return f"at {price_text(replay, np.average(fills['price'], weights=fills['qty']), 2)} on average"

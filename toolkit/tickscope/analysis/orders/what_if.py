@@ -9,14 +9,21 @@ import numpy as np
 import pandas as pd
 
 from tickscope.analysis.arguments import size_units
-from tickscope.analysis.coverage import has_book, has_trades, limits_unknown
 from tickscope.analysis.orders.ghost import Ghost, Match, admission_at, admit, arrival_at, fill, sweep, total_size
 from tickscope.analysis.orders.ghost_queue import UNKNOWN, QueuePath, follow
+from tickscope.analysis.orders.what_if_text import caveats, tell
 from tickscope.analysis.quotes import mid, mid_after
 from tickscope.analysis.steps import running_total, step_end
-from tickscope.analysis.text import amount_text, counted, price_text, time_text
-from tickscope.engine import Length, Moment, Replay, Start, When, duration_of, frame, optional, optional_sizes
+from tickscope.engine import Length, Moment, Replay, When, duration_of, frame, optional, optional_sizes
+from tickscope.language import Message, translated
 from tickscope.model import Array, Phase
+
+_A_HORIZON = Message("A horizon", "horizons 的每一项")
+_NOT_A_SIDE = Message('side must be "buy" or "sell", not {side!r}.', 'side 必须是 "buy" 或 "sell"，不能是 {side!r}。')
+_CANCEL_REFUSED = Message(
+    "The exchange would refuse the cancel at `until`: {reason}. Choose another time, or none.",
+    "交易所会拒绝在 `until` 时刻撤单：{reason}。请换一个时间，或不指定。",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +59,12 @@ class WhatIf:
     """`time`, `price`, `qty`, `aggressive`, and the resting order that it traded `against` or took the place of."""
     markout: pd.DataFrame
     """By horizon: how far the mid had moved in its favour since each fill, `per_share` and in `bps`, over `qty`."""
-    sentences: tuple[str, ...] = ()
+    _sentences: tuple[Message, ...] = ()
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        """What happened, in words."""
+        return tuple(map(str, self._sentences))
 
     def __repr__(self) -> str:
         return "\n".join(self.sentences)
@@ -70,7 +82,7 @@ def what_if(
 ) -> WhatIf:
     """Place a ghost order; `Day.what_if` gives its rules."""
     if not isinstance(side, str) or side.lower() not in ("buy", "sell"):
-        raise ValueError(f'side must be "buy" or "sell", not {side!r}.')
+        raise ValueError(_NOT_A_SIDE(side=side))
     instrument, sign, size = replay.instrument, 1 if side.lower() == "buy" else -1, size_units(replay, qty, "qty")
     arrival = arrival_at(replay, at)
     ghost = admit(replay, sign, price, size, arrival, until)
@@ -88,7 +100,7 @@ def what_if(
         end = Moment(waited[-1].time, int(step_end(replay, waited[-1].position)))
     status = "filled" if filled == size else "open" if until is None and price is not None else "cancelled"
     if status == "cancelled" and price is not None and (reason := admission_at(replay, end).refuse_cancel()):
-        raise ValueError(f"The exchange would refuse the cancel at `until`: {reason}. Choose another time, or none.")
+        raise ValueError(_CANCEL_REFUSED(reason=translated(reason)))
 
     slippage = _average_price(replay, swept) - mid(replay, np.array([ghost.start.position]))[0]
     result = WhatIf(
@@ -112,7 +124,7 @@ def what_if(
         fills=_fills_table(replay, swept, waited),
         markout=_markout(replay, sign, swept + waited, horizons),
     )
-    return replace(result, sentences=tuple(_sentences(replay, result, ghost) + _caveats(replay, result, arrival)))
+    return replace(result, _sentences=tuple(tell(replay, result, ghost) + caveats(replay, result, arrival)))
 
 
 def _average_price(replay: Replay, fills: list[Match]) -> float:
@@ -159,7 +171,7 @@ def _queue_table(
 def _markout(replay: Replay, sign: int, fills: list[Match], horizons: Sequence[Length]) -> pd.DataFrame:
     """A row for each horizon, whose moment is that long after the last fill; no rows without a fill."""
     horizons = [horizons] if isinstance(horizons, Length) else list(horizons)
-    lengths = np.array([duration_of(horizon, "A horizon") for horizon in horizons], np.int64)
+    lengths = np.array([duration_of(horizon, _A_HORIZON()) for horizon in horizons], np.int64)
     if not fills:
         horizons, lengths = [], lengths[:0]
     time, units, qty = _columns(fills, "time", "price", "qty")
@@ -175,64 +187,3 @@ def _markout(replay: Replay, sign: int, fills: list[Match], horizons: Sequence[L
     table = frame(replay, later, replay.position_at(later), columns)
     table["degraded"] = replay.trust.degraded.overlaps(replay.position_at(time[:1]), table["position"].to_numpy())
     return table.set_axis(pd.Index([str(horizon) for horizon in horizons], name="horizon"))
-
-
-def _sentences(replay: Replay, ghost: WhatIf, admitted: Ghost) -> list[str]:
-    limit = "at market" if ghost.price is None else f"at {price_text(replay, ghost.price)}"
-    order, unit = f"{ghost.side} {amount_text(replay, ghost.qty)} {limit}", replay.instrument.unit
-    said = [f"A ghost order to {order} arrives at {time_text(ghost.time)}."]
-    if admitted.start.position != ghost.position:
-        entry = time_text(replay.instrument.timestamp(min(admitted.start, admitted.stop).time))
-        said.append(f"It is outside the price cage, so it is held off the book until {entry}.")
-    if ghost.swept:
-        taken = ghost.fills[ghost.fills["aggressive"]]
-        levels = counted(taken["price"].nunique(), "level")
-        average = price_text(replay, np.average(taken["price"], weights=taken["qty"]), 2)
-        slip = f"{price_text(replay, ghost.slippage, 2)} a {unit.removesuffix('s')} worse than the mid"
-        if np.isnan(ghost.slippage):
-            slip = "with no mid to compare, as the book is one-sided"
-        shares = amount_text(replay, ghost.swept)
-        said.append(f"It sweeps {shares} from {levels} for {ghost.sweep_cost:,.2f}: {average} on average, {slip}.")
-    if len(ghost.queue):
-        ahead, most = ghost.queue["ahead"].iloc[0], "" if ghost.exact else "at most "
-        if pd.isna(ahead):
-            place = f"behind an unknown number of {unit}"
-        else:
-            place = f"behind {most}{amount_text(replay, ahead)}" if ahead else "at its head"
-        said.append(f"{'The rest' if ghost.swept else 'It'} joins the queue {place}.")
-    average = f" at {price_text(replay, ghost.average_price, 2)} on average" if ghost.filled else ""
-    part = f"{amount_text(replay, ghost.filled)} filled{average}" if ghost.filled else "nothing filled"
-    endings = {
-        "filled": f"It is filled by {time_text(ghost.end)}{average}.",
-        "cancelled": f"It is cancelled at {time_text(ghost.end)} with {part}.",
-        "open": f"It is still open at the end of the data, with {part}.",
-    }
-    return [*said, endings[ghost.status]]
-
-
-def _caveats(replay: Replay, ghost: WhatIf, arrival: Moment) -> list[str]:
-    said = ["The market does not react to it: every recorded order and trade stays as it was."]
-    if not has_book(replay):
-        said.append("This data has no book, so the ghost fills only from trades through its price.")
-    elif not replay.rebuilt and has_trades(replay):
-        said.append(
-            "This data has no orders: the ghost meets the last snapshot's levels, and fills from trades through its "
-            "price, or at it once all that was shown there has traded."
-        )
-    elif not replay.rebuilt:
-        said.append(
-            "This data has only snapshots: the ghost meets the last one's levels, and fills from an interval's volume "
-            "when the last price is through its own. Take that as a rough estimate."
-        )
-    elif not ghost.exact:
-        said.append("Its level is known only as a total, so cancels there are taken to come from behind it.")
-    if replay.has_orders and replay.alignment.start is not Start.OPEN:
-        said.append("This data starts late, so orders from before its start may be missing from the book.")
-    if ghost.price is not None and limits_unknown(replay):
-        said.append("Its price was not checked against the day's limits, which need load(..., prev_close=).")
-    phase = Phase(replay.market.phases.at(arrival.time))
-    if phase is not Phase.CONTINUOUS:
-        said.append(f"It arrives outside continuous trading ({phase.label}), so it waits and sweeps nothing.")
-    if ghost.degraded:
-        said.append("Part of its life is degraded: a snapshot disagreed with the rebuild there.")
-    return said

@@ -5,10 +5,16 @@ from typing import TYPE_CHECKING
 
 from tickscope import analysis
 from tickscope.engine import Replay
+from tickscope.language import Message
 from tickscope.views.research import summaries
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
+
+_TABLES = Message(
+    "Tables: depth, levels, sweeps, signs, recovery, series", "表格：depth、levels、sweeps、signs、recovery、series"
+)
+_GHOST = Message("Ghost order: the market does not react to it", "虚拟委托：市场不会对它作出反应")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,7 +34,7 @@ class Anatomy(analysis.Anatomy):
         display({"text/plain": repr(self), "text/html": summaries.anatomy_text(self._replay, self)}, raw=True)
         display(self.figure())
         tables = summaries.anatomy_tables(self._replay, self)
-        display({"text/plain": "Tables: depth, levels, sweeps, signs, recovery, series", "text/html": tables}, raw=True)
+        display({"text/plain": _TABLES(), "text/html": tables}, raw=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -40,7 +46,7 @@ class OrderStory(analysis.OrderStory):
         """Its fills against the trade price, over its place in the queue, as a Plotly figure."""
         from tickscope.views.research.figures import order_figure
 
-        title = f"Order {self.order_id} (inferred)" if self.inferred else f"Order {self.order_id}"
+        title = summaries.ORDER(name=summaries.order_name(self.order_id, self.inferred))
         return order_figure(self._replay, self, title, palette, theme)
 
     def _repr_html_(self) -> str:
@@ -56,7 +62,7 @@ class WhatIf(analysis.WhatIf):
         """Its fills against the trade price, over its place in the queue, as a Plotly figure."""
         from tickscope.views.research.figures import order_figure
 
-        title = "Ghost order: the market does not react to it"
+        title = _GHOST()
         return order_figure(self._replay, self, title, palette, theme)
 
     def _repr_html_(self) -> str:

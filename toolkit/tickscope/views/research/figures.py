@@ -7,15 +7,35 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from tickscope.analysis import Anatomy, OrderStory, WhatIf, words_for
+from tickscope.analysis import SIGNS, Anatomy, OrderStory, WhatIf, price_text, size_of, words_for
 from tickscope.engine import Replay
+from tickscope.language import Message, Terms
+from tickscope.markets.wording import shown_lot, size_heading, unit_name
 from tickscope.model import SECOND, Array
-from tickscope.views.research.summaries import order_name, size_text
+from tickscope.views.research.summaries import order_name, size_cell
 from tickscope.views.theme import THEMES, Json, Palette, axis_times, faded, layout, one_of, palette_for, time_axis
 
 _MOST_POINTS = 2000
 _MOST_BARS = 120
 _GREY = "#757f8d"
+
+_BIDS, _OFFERS = Message("bids", "买盘"), Message("offers", "卖盘")
+_SOLD, _BOUGHT = Message("sold", "主卖量"), Message("bought", "主买量")
+_PULLED = Message("{bid}s pulled", "{bid}撤单")
+_PRICE, _DEPTH = Message("price", "价格"), Message("depth", "深度")
+_TRADE_PRICE, _ITS_PRICE = Message("trade price", "成交价"), Message("its price", "委托价")
+_LEDGER_TITLE = Message("{bid}s at or {above} {price}", "{price} 及{above}的{bid}")
+_LEDGER = Terms(
+    starting="期初", added="新增", executed="成交", cancelled="撤单", repaired="修复", unexplained="不明", ending="期末"
+)
+_AN_ORDER = Message("order", "委托")
+_SWEEP = Message("{order}: {size:unit}, levels taken: {levels}", "{order}：{size}，吃掉 {levels} 档")
+_LARGEST = Message("largest {sell} orders", "最大的几笔{sell}单")
+_SIMULATED = Message("{title} (simulated)", "{title}（模拟数据）")
+_FILLED, _FILLS, _UNFILLED = Message("filled", "已成交"), Message("fills", "成交"), Message("unfilled", "未成交")
+_SIZE_FILLED = Message("{unit} filled", "成交量（{unit}）")
+_AHEAD = Message("{unit} ahead", "前方排队（{unit}）")
+_FILL = Message("{size} at {price}", "{size} @ {price}")
 
 
 def anatomy_figure(replay: Replay, found: Anatomy, palette_name: str, theme: str) -> go.Figure:
@@ -25,20 +45,21 @@ def anatomy_figure(replay: Replay, found: Anatomy, palette_name: str, theme: str
     words, time = words_for(down), _instants(series["time"])
     # The colours of the side that drove the move, and of the side that gave way.
     aggressor, resting = (palette.sell, palette.buy) if down else (palette.buy, palette.sell)
-    has_book = pd.notna(found.depth["starting"])
+    has_book, lot = pd.notna(found.depth["starting"]), shown_lot(replay.instrument)
     traces = [_trade_prices(replay, time[0], time[-1], palette), _sweep_marks(replay, found, aggressor, palette)]
     if has_book:
         kept = series.iloc[_extremes(series["bid_depth"].to_numpy(), series["ask_depth"].to_numpy())]
         x = axis_times(replay, _instants(kept["time"]))
-        traces.append(_steps(x, kept["bid_depth"], "bids", palette.buy, yaxis="y2"))
-        traces.append(_steps(x, kept["ask_depth"], "offers", palette.sell, yaxis="y2"))
+        traces.append(_steps(x, kept["bid_depth"] / lot, _BIDS(), palette.buy, yaxis="y2"))
+        traces.append(_steps(x, kept["ask_depth"] / lot, _OFFERS(), palette.sell, yaxis="y2"))
     # Neighbouring samples share a bar, so that the bars stay wide enough to see.
     group = np.arange(len(time) - 1) // math.ceil((len(time) - 1) / _MOST_BARS)
     edges = np.append(time[:-1][np.diff(group, prepend=-1) > 0], time[-1])
-    flows = (("sold" if down else "bought", "traded", aggressor), (f"{words.bid}s pulled", "pulled", resting))
+    flows = ((_SOLD() if down else _BOUGHT(), "traded", aggressor), (_PULLED(bid=words.bid), "pulled", resting))
     for name, column, colour in flows:
         if series[column].notna().any():
-            bars = {"x": axis_times(replay, edges[:-1]), "y": np.bincount(group, series[column].iloc[1:]), "offset": 0}
+            heights = np.bincount(group, series[column].iloc[1:]) / lot
+            bars = {"x": axis_times(replay, edges[:-1]), "y": heights, "offset": 0}
             style = {"width": np.diff(edges) / 1e6, "marker": {"color": colour, "line": {"width": 0}}, "yaxis": "y3"}
             traces.append(go.Bar(name=name, hovertemplate="%{y:,}", **bars, **style))
     shade = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}, "layer": "below"}
@@ -46,20 +67,25 @@ def anatomy_figure(replay: Replay, found: Anatomy, palette_name: str, theme: str
     settings: Json = {
         "xaxis": {**time_axis(replay, time[0], time[-1]), "domain": [0, 0.68 if has_book else 1], "anchor": "y3"},
         "yaxis": {"domain": [0.56 if has_book else 0.32, 1], **_price_axis(replay)},
-        "yaxis2": {"domain": [0.28, 0.51], "title": "depth", "rangemode": "tozero", "visible": has_book},
-        "yaxis3": {"domain": [0, 0.23], "title": str(replay.instrument.unit)},
+        "yaxis2": {
+            "domain": [0.28, 0.51],
+            "title": size_heading(replay.instrument, _DEPTH),
+            "rangemode": "tozero",
+            "visible": has_book,
+        },
+        "yaxis3": {"domain": [0, 0.23], "title": unit_name(replay.instrument)},
         "shapes": [{**shade, "x0": x0, "x1": x1, "fillcolor": faded(palette.muted, 0.08)}],
         "annotations": [],
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"},
     }
     _mark_signs(replay, found, settings, palette)
     if has_book:
-        traces.append(_waterfall(found, resting, aggressor, palette))
+        traces.append(_waterfall(replay, found, resting, aggressor, palette))
         settings["xaxis2"] = {"domain": [0.8, 1], "anchor": "y4", "rangemode": "tozero", "nticks": 4}
         settings["yaxis4"] = {"anchor": "x2", "autorange": "reversed", "tickfont": {"color": palette.text, "size": 12}}
-        caption = f"{words.bid.title()}s at or {words.above} {found.trough_price:.{replay.market.decimals}f}"
+        caption = _LEDGER_TITLE(bid=words.capital_bid, above=words.above, price=price_text(replay, found.trough_price))
         place = {"xref": "x2 domain", "yref": "paper", "x": 0.35, "y": 1.02, "yanchor": "bottom"}
-        settings["annotations"].append({"text": caption, "showarrow": False, **place})
+        settings["annotations"].append({"text": size_heading(replay.instrument, caption), "showarrow": False, **place})
     margin = {"l": 64, "r": 16, "t": 64, "b": 40}
     return _figure(traces, palette, height=540, barmode="stack", margin=margin, **settings)
 
@@ -67,13 +93,14 @@ def anatomy_figure(replay: Replay, found: Anatomy, palette_name: str, theme: str
 def _sweep_marks(replay: Replay, found: Anatomy, colour: str, palette: Palette) -> go.Scatter:
     sweeps = found.sweeps
     text = [
-        f"{order_name(row.order_id, row.inferred) or 'order'}: "
-        f"{size_text(row.qty)} {replay.instrument.unit}, levels taken: {row.levels}"
+        _SWEEP(
+            order=order_name(row.order_id, row.inferred) or _AN_ORDER, size=size_of(replay, row.qty), levels=row.levels
+        )
         for row in sweeps.itertuples()
     ]
     size = 6 + 12 * np.sqrt(sweeps["qty"] / sweeps["qty"].max())
     marker = {"color": faded(colour, 0.7), "size": size, "line": {"color": palette.paper, "width": 1}}
-    name = f"largest {words_for(found.direction == 'down').sell} orders"
+    name = _LARGEST(sell=words_for(found.direction == "down").sell)
     x = axis_times(replay, _instants(sweeps["time"]))
     return go.Scatter(
         x=x, y=sweeps["last_price"], name=name, mode="markers", marker=marker, text=text, hoverinfo="x+text"
@@ -91,25 +118,27 @@ def _mark_signs(replay: Replay, found: Anatomy, settings: Json, palette: Palette
         height = (0.16 if high else 0.92) - 0.08 * rank
         place = {"x": x, "xanchor": "left", "yref": "y domain", "y": height, "yanchor": "bottom", "showarrow": False}
         font = {"size": 11, "color": palette.muted}
-        settings["annotations"].append({"text": name, "font": font, "bgcolor": faded(palette.muted, 0.1), **place})
+        settings["annotations"].append(
+            {"text": str(SIGNS(name)), "font": font, "bgcolor": faded(palette.muted, 0.1), **place}
+        )
 
 
-def _waterfall(found: Anatomy, resting: str, aggressor: str, palette: Palette) -> go.Bar:
+def _waterfall(replay: Replay, found: Anatomy, resting: str, aggressor: str, palette: Palette) -> go.Bar:
     depth = found.depth.dropna()
     depth = depth[(depth != 0) | ~depth.index.isin(["repaired", "unexplained"])]
     # What came goes before what went, so that no bar dips below zero.
     change = (depth * np.where(depth.index.isin(["executed", "cancelled"]), -1, 1)).iloc[1:-1]
     change = change.sort_values(key=lambda shares: shares < 0, kind="stable")
-    names = ["starting", *change.index, "ending"]
+    names, lot = ["starting", *change.index, "ending"], shown_lot(replay.instrument)
     heights = np.array([depth["starting"], *change, depth["ending"]])
     colours = {"added": faded(resting, 0.45), "executed": aggressor, "cancelled": resting, "repaired": palette.warning}
     colours |= {"unexplained": faded(palette.muted, 0.35)}
-    labels = [size_text(height) for height in heights]
+    labels = [size_cell(replay, height) for height in heights]
     labels[1:-1] = [label if label.startswith("-") else f"+{label}" for label in labels[1:-1]]
     return go.Bar(
-        x=heights,
-        y=[f"{name}<br><b>{label}</b>" for name, label in zip(names, labels, strict=True)],
-        base=np.append(np.cumsum(heights[:-1]) - heights[:-1], 0),
+        x=heights / lot,
+        y=[f"{_LEDGER(name)}<br><b>{label}</b>" for name, label in zip(names, labels, strict=True)],
+        base=np.append(np.cumsum(heights[:-1]) - heights[:-1], 0) / lot,
         orientation="h",
         width=0.55,
         marker={"color": [colours.get(name, palette.muted) for name in names]},
@@ -123,15 +152,15 @@ def _waterfall(found: Anatomy, resting: str, aggressor: str, palette: Palette) -
 def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette_name: str, theme: str) -> go.Figure:
     """An order that rested: its fills among the trades, over its queue. One that never did: its fills by price."""
     palette = _palette(replay, palette_name, theme)
-    fills, queue = story.fills, story.queue
+    fills, queue, lot, unit = story.fills, story.queue, shown_lot(replay.instrument), unit_name(replay.instrument)
     colour = palette.buy if story.side == "buy" else palette.sell
-    title = f"{title} (simulated)" if replay.feed.simulated else title
+    title = _SIMULATED(title=title) if replay.feed.simulated else title
     heading = {"text": title, "x": 0, "xref": "paper", "font": {"size": 14}}
     if queue.empty:
-        taken = fills.groupby("price")["qty"].sum()
+        taken = fills.groupby("price")["qty"].sum() / lot
         labels = [f"{price:.{replay.market.decimals}f}" for price in taken.index]
-        bars = go.Bar(x=taken, y=labels, orientation="h", marker={"color": colour}, name="filled")
-        axes = {"xaxis": {"title": f"{replay.instrument.unit} filled"}, "yaxis": {"title": "price", "type": "category"}}
+        bars = go.Bar(x=taken, y=labels, orientation="h", marker={"color": colour}, name=_FILLED())
+        axes = {"xaxis": {"title": _SIZE_FILLED(unit=unit)}, "yaxis": {"title": _PRICE(), "type": "category"}}
         return _figure([bars], palette, height=min(170 + 24 * len(taken), 460), title=heading, **axes)
     if isinstance(story, OrderStory) and story.remaining:
         queue = pd.concat([queue, queue.tail(1).assign(time=replay.instrument.timestamp(replay.span[1]))])
@@ -143,21 +172,21 @@ def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette
     marks = {
         "mode": "markers",
         "marker": marker,
-        "customdata": fills["qty"],
-        "hovertemplate": "%{customdata:,} at %{y}",
+        "customdata": fills["qty"] / lot,
+        "hovertemplate": _FILL(size="%{customdata:,}", price="%{y}"),
     }
-    x, ahead = axis_times(replay, time), queue["ahead"].astype(float)
+    x, ahead = axis_times(replay, time), queue["ahead"].astype(float) / lot
     traces = [
         _trade_prices(replay, start, end, palette),
-        _steps(x, queue["price"], "its price", colour, line_dash="dash"),
-        go.Scatter(x=axis_times(replay, _instants(fills["time"])), y=fills["price"], name="fills", **marks),
-        _steps(x, ahead, f"{replay.instrument.unit} ahead", palette.accent, yaxis="y2", fill="tozeroy"),
-        _steps(x, queue["remaining"], "unfilled", colour, yaxis="y2"),
+        _steps(x, queue["price"], _ITS_PRICE(), colour, line_dash="dash"),
+        go.Scatter(x=axis_times(replay, _instants(fills["time"])), y=fills["price"], name=_FILLS(), **marks),
+        _steps(x, ahead, _AHEAD(unit=unit), palette.accent, yaxis="y2", fill="tozeroy"),
+        _steps(x, queue["remaining"] / lot, _UNFILLED(), colour, yaxis="y2"),
     ]
     settings = {
         "xaxis": {**time_axis(replay, start, end), "anchor": "y2"},
         "yaxis": {"domain": [0.5, 1], **_price_axis(replay)},
-        "yaxis2": {"domain": [0, 0.43], "title": str(replay.instrument.unit), "rangemode": "tozero"},
+        "yaxis2": {"domain": [0, 0.43], "title": unit_name(replay.instrument), "rangemode": "tozero"},
     }
     return _figure(traces, palette, height=400, title=heading, **settings)
 
@@ -176,7 +205,7 @@ def _figure(traces: list[go.Scatter | go.Bar], palette: Palette, **settings: Any
 
 
 def _price_axis(replay: Replay) -> Json:
-    return {"title": "price", "tickformat": f".{replay.market.decimals}f"}
+    return {"title": _PRICE(), "tickformat": f".{replay.market.decimals}f"}
 
 
 def _trade_prices(replay: Replay, start: int, end: int, palette: Palette) -> go.Scatter:
@@ -184,7 +213,7 @@ def _trade_prices(replay: Replay, start: int, end: int, palette: Palette) -> go.
     prints = slice(int(np.searchsorted(tape.time, start)), int(np.searchsorted(tape.time, end, "right")))
     time, price = tape.time[prints], replay.instrument.to_currency(tape.price[prints])
     kept = _extremes(price)
-    return _steps(axis_times(replay, time[kept]), price[kept], "trade price", palette.text, line_width=1)
+    return _steps(axis_times(replay, time[kept]), price[kept], _TRADE_PRICE(), palette.text, line_width=1)
 
 
 def _steps(x: list[str], y: Array | pd.Series, name: str, colour: str, **settings: Any) -> go.Scatter:

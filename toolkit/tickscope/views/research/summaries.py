@@ -5,12 +5,82 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from tickscope.analysis import Anatomy, OrderStory, WhatIf, length_text, price_text, time_text, words_for
+from tickscope.analysis import (
+    SIGNS,
+    Anatomy,
+    OrderStory,
+    WhatIf,
+    length_text,
+    price_text,
+    size_of,
+    time_text,
+    words_for,
+)
 from tickscope.engine import Replay
+from tickscope.language import Message, Terms
+from tickscope.markets.wording import size_heading
 from tickscope.views.pages import render
 
 _TEMPLATE = "research/result.html"
 _FIRST_ROWS, _LAST_ROWS = 8, 3
+
+ORDER = Message("Order {name}", "委托 {name}")
+_INFERRED = Message("{name} (inferred)", "{name}（推断）")
+_DIVE = Message("Dive from {start} to {end}", "跳水：{start} 至 {end}")
+_SPIKE = Message("Spike from {start} to {end}", "急拉：{start} 至 {end}")
+_GHOST = Message("Ghost order", "虚拟委托")
+_EVENTS, _FILLS = Message("Events", "委托记录"), Message("Fills", "成交明细")
+_QUEUE = Message("Place in the queue", "排队位置")
+_MARKOUT = Message("Markout", "成交后的浮动盈亏")
+_LARGEST = Message("Largest {sell} orders", "最大的几笔{sell}单")
+_FIRST, _RECOVERY = Message("What came first", "迹象的先后"), Message("Recovery", "恢复情况")
+_NOT_SHOWN, _NO_BURST = Message("cannot be shown", "无法判断"), Message("no burst", "不明显")
+_NOT_YET = Message("not yet", "尚未恢复")
+_RANGE = Message("{first} to {last}", "{first} 至 {last}")
+_MORE = Message("{count:,} more", "另有 {count:,} 行")
+_TERMS = Terms(
+    {
+        "simulated": "模拟数据",
+        "degraded": "数据存疑",
+        "inferred": "推断",
+        "estimate": "估计值",
+        "fill, as aggressor": "主动成交",
+        "add": "挂单",
+        "fill": "成交",
+        "cancel": "撤单",
+        "modify": "改单",
+        "release": "进入订单簿",
+        "lost": "去向不明",
+        "sweep": "主动",
+        "resting": "被动",
+        "time": "时间",
+        "event": "事件",
+        "price": "价格",
+        "qty": "数量",
+        "against": "对手委托",
+        "how": "方式",
+        "horizon": "时长",
+        "per share": "每股",
+        "bps": "基点",
+        "ahead": "前方排队",
+        "remaining": "未成交",
+        "order": "委托号",
+        "share": "占比",
+        "levels": "档数",
+        "prices": "成交价",
+        "sign": "迹象",
+        "start": "开始",
+        "end": "结束",
+        "times usual": "相对平时",
+        "measure": "指标",
+        "before": "之前",
+        "at trough": "极值处",
+        "after": "之后",
+        "back in": "恢复用时",
+        "spread": "价差",
+        "depth": "深度",
+    },
+)
 
 
 class TextTable(NamedTuple):
@@ -21,11 +91,11 @@ class TextTable(NamedTuple):
 
 def anatomy_text(replay: Replay, found: Anatomy) -> str:
     """The heading and the sentences."""
-    kind = "Dive" if found.direction == "down" else "Spike"
+    title = _DIVE if found.direction == "down" else _SPIKE
     return render(
         _TEMPLATE,
-        title=f"{kind} from {time_text(found.start)} to {time_text(found.trough)}",
-        badges={"simulated": replay.feed.simulated, "degraded": found.degraded},
+        title=title(start=time_text(found.start), end=time_text(found.trough)),
+        badges=_badges(simulated=replay.feed.simulated, degraded=found.degraded),
         sentences=found.sentences,
         unknown=found.unknown,
     )
@@ -33,19 +103,21 @@ def anatomy_text(replay: Replay, found: Anatomy) -> str:
 
 def anatomy_tables(replay: Replay, found: Anatomy) -> str:
     """The sweeps, and beside them the signs and the recovery."""
-    return render(_TEMPLATE, tables=[[_sweeps(replay, found)], [_signs(found), _recovery(replay, found)]])
+    return render(_TEMPLATE, tables=[[_sweeps(replay, found)], [_signs(replay, found), _recovery(replay, found)]])
 
 
 def order_html(replay: Replay, story: OrderStory) -> str:
     """An order's story and its events."""
     events = story.events.assign(event=story.events["event"].mask(story.events["aggressive"], "fill, as aggressor"))
-    table = _table("Events", events, time=_clock, event=str, price=_price(replay), qty=size_text, against=str)
+    table = _table(
+        replay, _EVENTS(), events, time=_clock, event=_term, price=_price(replay), qty=_size(replay), against=str
+    )
     return render(
         _TEMPLATE,
-        title=f"Order {story.order_id}",
-        badges={"simulated": replay.feed.simulated, "inferred": story.inferred, "degraded": story.degraded},
+        title=ORDER(name=story.order_id),
+        badges=_badges(simulated=replay.feed.simulated, inferred=story.inferred, degraded=story.degraded),
         sentences=story.sentences,
-        tables=[[table], [_queue(story.queue)]],
+        tables=[[table], [_queue(replay, story.queue)]],
     )
 
 
@@ -55,13 +127,17 @@ def what_if_html(replay: Replay, ghost: WhatIf) -> str:
     gain = f"{{:+.{replay.market.decimals + 2}f}}".format
     return render(
         _TEMPLATE,
-        title="Ghost order",
-        badges={"simulated": replay.feed.simulated, "estimate": not ghost.exact, "degraded": ghost.degraded},
+        title=_GHOST(),
+        badges=_badges(simulated=replay.feed.simulated, estimate=not ghost.exact, degraded=ghost.degraded),
         sentences=ghost.sentences,
         tables=[
-            [_table("Fills", fills, time=_clock, how=str, price=_price(replay), qty=size_text)],
-            [_queue(ghost.queue)],
-            [_table("Markout", ghost.markout.reset_index(), horizon=str, per_share=gain, bps="{:+.1f}".format)],
+            [_table(replay, _FILLS(), fills, time=_clock, how=_term, price=_price(replay), qty=_size(replay))],
+            [_queue(replay, ghost.queue)],
+            [
+                _table(
+                    replay, _MARKOUT(), ghost.markout.reset_index(), horizon=str, per_share=gain, bps="{:+.1f}".format
+                )
+            ],
         ],
     )
 
@@ -71,38 +147,51 @@ def _sweeps(replay: Replay, found: Anatomy) -> TextTable:
     for sweep in found.sweeps.itertuples():
         orders.append(order_name(sweep.order_id, sweep.inferred))
         first, last = price_text(replay, sweep.first_price), price_text(replay, sweep.last_price)
-        prices.append(first if first == last else f"{first} to {last}")
-    title = f"Largest {words_for(found.direction == 'down').sell} orders"
+        prices.append(first if first == last else _RANGE(first=first, last=last))
+    title = _LARGEST(sell=words_for(found.direction == "down").sell)
     sweeps = found.sweeps.assign(order=orders, prices=prices)
-    return _table(title, sweeps, time=_clock, order=str, qty=size_text, share="{:.1%}".format, levels=str, prices=str)
+    return _table(
+        replay, title, sweeps, time=_clock, order=str, qty=_size(replay), share="{:.1%}".format, levels=str, prices=str
+    )
 
 
-def _signs(found: Anatomy) -> TextTable:
+def _signs(replay: Replay, found: Anatomy) -> TextTable:
     signs = found.signs.reset_index()
     signs["start"] = [
-        "cannot be shown" if pd.isna(sign.seen) else time_text(sign.time) if sign.seen else "no burst"
+        _NOT_SHOWN() if pd.isna(sign.seen) else time_text(sign.time) if sign.seen else _NO_BURST()
         for sign in signs.itertuples()
     ]
     return _table(
-        "What came first", signs, sign=str, start=str, end=time_text, qty=size_text, times_usual="{:.1f}×".format
+        replay,
+        _FIRST(),
+        signs,
+        sign=lambda sign: str(SIGNS(sign)),
+        start=str,
+        end=time_text,
+        qty=_size(replay),
+        times_usual="{:.1f}×".format,
     )
 
 
 def _recovery(replay: Replay, found: Anatomy) -> TextTable:
     rows = []
     for measure, row in found.recovery[found.recovery["recovered"].notna()].iterrows():
-        write = size_text if measure == "depth" else _price(replay)
+        write = _size(replay) if measure == "depth" else _price(replay)
         values = ["" if pd.isna(value) else write(value) for value in row[["before", "at_trough", "after"]]]
-        rows.append([measure, *values, "not yet" if pd.isna(row["took"]) else length_text(row["took"])])
-    return TextTable("Recovery", ["measure", "before", "at trough", "after", "back in"], rows)
+        rows.append(
+            [_heading(replay, measure), *values, _NOT_YET() if pd.isna(row["took"]) else length_text(row["took"])]
+        )
+    return TextTable(
+        _RECOVERY(), [_term(name) for name in ("measure", "before", "at trough", "after", "back in")], rows
+    )
 
 
-def _queue(queue: pd.DataFrame) -> TextTable:
+def _queue(replay: Replay, queue: pd.DataFrame) -> TextTable:
     moved = queue[~queue.duplicated(["price", "remaining", "ahead"])]
-    return _table("Place in the queue", moved, time=_clock, ahead=size_text, remaining=size_text)
+    return _table(replay, _QUEUE(), moved, time=_clock, ahead=_size(replay), remaining=_size(replay))
 
 
-def _table(title: str, table: pd.DataFrame, **writers: Callable[[Any], str]) -> TextTable:
+def _table(replay: Replay, title: str, table: pd.DataFrame, **writers: Callable[[Any], str]) -> TextTable:
     """The columns that `writers` names, each written by its function. The middle of a long table is left out."""
     left_out = len(table) - _FIRST_ROWS - _LAST_ROWS
     shown = pd.concat([table.head(_FIRST_ROWS), table.tail(_LAST_ROWS)]) if left_out > 1 else table
@@ -111,19 +200,36 @@ def _table(title: str, table: pd.DataFrame, **writers: Callable[[Any], str]) -> 
         for row in shown[list(writers)].itertuples(index=False)
     ]
     if left_out > 1:
-        rows.insert(_FIRST_ROWS, [f"{left_out:,} more"])
-    return TextTable(title, [name.replace("_", " ") for name in writers], rows)
+        rows.insert(_FIRST_ROWS, [_MORE(count=left_out)])
+    return TextTable(title, [_heading(replay, name) for name in writers], rows)
 
 
 def order_name(order_id: object, inferred: bool) -> str:
     """Empty for an order without an id that was not inferred."""
     name = "" if pd.isna(order_id) else str(order_id)
-    return f"{name} (inferred)".strip() if inferred else name
+    return _INFERRED(name=name).strip() if inferred else name
 
 
-def size_text(size: float) -> str:
-    """A size that is already in the user's units, with its fraction if it has one."""
-    return f"{size:,.8f}".rstrip("0").rstrip(".") if size % 1 else f"{int(size):,}"
+def size_cell(replay: Replay, size: float) -> str:
+    """A size as users count it, as a bare number in the chosen units."""
+    return f"{size_of(replay, size):number}"
+
+
+def _size(replay: Replay) -> Callable[[float], str]:
+    return lambda size: size_cell(replay, size)
+
+
+def _badges(**holds: bool) -> dict[str, bool]:
+    return {_term(name): value for name, value in holds.items()}
+
+
+def _term(code: str) -> str:
+    return str(_TERMS(code))
+
+
+def _heading(replay: Replay, column: str) -> str:
+    name = _term(column.replace("_", " "))
+    return size_heading(replay.instrument, name) if column in ("qty", "ahead", "remaining", "depth") else name
 
 
 def _price(replay: Replay) -> Callable[[float], str]:
