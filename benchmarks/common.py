@@ -33,6 +33,11 @@ def real_folder():
     return Path(folder) / "datayes-sse" / "20230201" if folder else None
 
 
+def real_days():
+    """The twenty Wind days and 600519; none without the real data."""
+    return [*sorted(real_folder().parents[1].glob("wind/*/*.zip")), real_folder()] if real_folder() else []
+
+
 def simulated_feed(events, style="shanghai", scenario="dive", seed=1):
     path = CACHE / f"{scenario}-{style}-{events}-{seed}.zip"
     if not path.exists():

@@ -5,6 +5,7 @@ python -m benchmarks.costs [--quick]
 
 import gc
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,19 +16,30 @@ from pathlib import Path
 import pandas as pd
 
 import tickscope
-from benchmarks.common import median, real_folder, show, simulated_feed
+from benchmarks.common import median, real_days, real_folder, show, simulated_feed
 from data_samples.vendors import write_vendor
 from tickscope.day import Day
 
 FIRST_BOOK = "import tickscope; tickscope.sample().book('10:31').bids"
 
 
-def files_to_check(name, folder, repeats):
+def files_to_check(name, folder, repeats, encoding="utf-8"):
     """Both read on several threads, so CPU time is the comparison for one, and wall time what a user waits."""
+    files = list(Path(folder).rglob("*.csv"))
     for label, clock in (("CPU", time.process_time), ("wall", time.perf_counter)):
         ours = median(lambda: tickscope.load(folder, progress=False).check(), repeats, clock)
-        theirs = median(lambda: [pd.read_csv(file) for file in Path(folder).rglob("*.csv")], repeats, clock)
-        yield f"{name}: files to check() / pandas.read_csv, {label}", (ours / theirs, 3)
+        theirs = median(lambda: [pd.read_csv(file, encoding=encoding) for file in files], repeats, clock)
+        yield f"{name}: files to check() / pandas.read_csv, {label}", ours / theirs
+
+
+def wind_days():
+    """The median ratios over the Wind days, unpacked."""
+    ratios = []
+    for archive in real_days()[:-1]:
+        with tempfile.TemporaryDirectory() as folder:
+            shutil.unpack_archive(archive, folder)
+            ratios.append(dict(files_to_check("Wind days, median", folder, 5, "gb18030")))
+    return pd.DataFrame(ratios).median().to_dict()
 
 
 def bytes_held(make):
@@ -45,7 +57,7 @@ def bytes_held(make):
 
 
 def memory_rows(name, loaded, sought):
-    return {f"{name}: bytes an event, loaded": (loaded, 150), f"{name}: the same after a first book": (sought, None)}
+    return {f"{name}: bytes an event, loaded": loaded, f"{name}: the same after a first book": sought}
 
 
 def process(code, **environment):
@@ -60,6 +72,7 @@ def first_run():
 def main(quick=False):
     rows = {}
     if real_folder():
+        rows.update(wind_days())
         rows.update(files_to_check("600519", real_folder(), 11))
         tickscope.load(real_folder()).book("10:31")  # loads the compiled code
         rows.update(memory_rows("600519", *bytes_held(lambda: tickscope.load(real_folder()))[:2]))
@@ -68,8 +81,8 @@ def main(quick=False):
             write_vendor([simulated_feed(2_000_000, style)], Path(folder) / "20240301", "datayes")
             rows.update(files_to_check(f"{style.title()} 2 M", folder, 7))
     pandas = median(lambda: process("import pandas"))
-    rows["New process to first book / import pandas"] = median(lambda: process(FIRST_BOOK)) / pandas, 3
-    rows["The same, first run after install"] = median(first_run, 1) / pandas, 15
+    rows["New process to first book / import pandas"] = median(lambda: process(FIRST_BOOK)) / pandas
+    rows["The same, first run after install"] = median(first_run, 1) / pandas
 
     before = None
     for size in (200_000, 2_000_000, 20_000_000)[: 2 if quick else 3]:
@@ -79,10 +92,10 @@ def main(quick=False):
         *held, peak = bytes_held(lambda size=size: Day(simulated_feed(size)))
         rows.update(memory_rows(name, *held))
         if before:
-            rows[f"{name}: time to rebuild and check / a tenth of the events"] = seconds / before[0], 12
-            rows[f"{name}: peak memory / a tenth of the events"] = 10 * peak / before[1], 12
+            rows[f"{name}: time to rebuild and check / a tenth of the events"] = seconds / before[0]
+            rows[f"{name}: peak memory / a tenth of the events"] = 10 * peak / before[1]
         before = seconds, peak
-    show("Costs", pd.DataFrame.from_dict(rows, "index", columns=["measured", "at most"]).round(1))
+    show("Costs", pd.Series(rows).round(1))
 
 
 if __name__ == "__main__":

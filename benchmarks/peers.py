@@ -1,15 +1,15 @@
 """Time the peers on one day's events. This runs in their own environment, and imports nothing of tickscope.
 
-    python peers.py EVENTS.npz REPEATS TEN_LEVELS
-
-Prints JSON: for each peer, the seconds of each repeat and the ten best levels that it ended on. Converting the input
-is never timed. dq-orderbook reads the exchange's own rows. The others know nothing of trades that name two orders, so
-they get the day already resolved into changes to single orders.
+For each line "REPEATS EVENTS.npz" on standard input it prints a line of JSON: for each peer, the CPU seconds of each
+repeat and the ten best levels that it ended on. Converting the input is never timed. dq-orderbook reads the exchange's
+own rows. The others know nothing of trades that name two orders, so they get the day already resolved into changes to
+single orders.
 """
 
 import json
 import sys
 import time
+from functools import cache
 
 import numpy as np
 
@@ -18,9 +18,9 @@ ADD, CHANGE, DELETE = range(3)
 
 
 def timed(function):
-    start = time.perf_counter()
+    start = time.process_time()
     result = function()
-    return time.perf_counter() - start, result
+    return time.process_time() - start, result
 
 
 def changes(data, part=slice(None)):
@@ -60,8 +60,6 @@ def chunks(data):
 
 
 def nautilus_trader(data, repeats):
-    from functools import cache
-
     from nautilus_trader.core import nautilus_pyo3 as n
 
     instrument = n.InstrumentId.from_str("DEMO.SIM")
@@ -81,9 +79,20 @@ def nautilus_trader(data, repeats):
     return seconds.tolist(), [[[int(level.price.as_double()), int(level.size())] for level in side] for side in ended]
 
 
+@cache
+def backtest_loop():
+    from numba import njit
+
+    @njit
+    def run(backtest):
+        while backtest.elapse(10**12) == 0:
+            pass
+
+    return run
+
+
 def hftbacktest(data, repeats):
     import hftbacktest as h
-    from numba import njit
 
     rows = np.zeros(len(data["action"]), h.event_dtype)
     kinds = np.array([h.ADD_ORDER_EVENT, h.MODIFY_ORDER_EVENT, h.CANCEL_ORDER_EVENT], np.uint64)
@@ -95,12 +104,7 @@ def hftbacktest(data, repeats):
     rows["px"], rows["qty"], rows["order_id"] = data["tick"], data["left"], data["order"]
     low, high = int(data["tick"].min()), int(data["tick"].max())
 
-    @njit
-    def run(backtest):
-        while backtest.elapse(10**12) == 0:
-            pass
-
-    seconds = []
+    seconds, run = [], backtest_loop()
     for _ in range(repeats + 1):
         asset = h.BacktestAsset().data(rows).linear_asset(1.0).constant_order_latency(0, 0).l3_fifo_queue_model()
         asset = asset.no_partial_fill_exchange().trading_value_fee_model(0.0, 0.0).tick_size(1.0).lot_size(1.0)
@@ -113,7 +117,7 @@ def hftbacktest(data, repeats):
     return seconds[1:], [bids[:LEVELS], asks[:LEVELS]]
 
 
-def dq_orderbook(data, repeats, every_event=False):
+def dq_orderbook(data, repeats):
     from dq_orderbook import _orderbook_ext
 
     stamp, count = 100_000_000, len(data["kind"])
@@ -122,9 +126,7 @@ def dq_orderbook(data, repeats, every_event=False):
     seconds = []
     for _ in range(repeats):
         took, raw = timed(
-            lambda: _orderbook_ext.replay(
-                *columns, bool(data["shanghai"]), stamp, stamp, 0, every_event, 1.0, LEVELS, 1.0
-            )
+            lambda: _orderbook_ext.replay(*columns, bool(data["shanghai"]), stamp, stamp, 0, False, 1.0, LEVELS, 1.0)
         )
         seconds.append(took)
         last = int(raw["nrows"]) - 1
@@ -137,9 +139,8 @@ def dq_orderbook(data, repeats, every_event=False):
 
 
 if __name__ == "__main__":
-    data, repeats = dict(np.load(sys.argv[1])), int(sys.argv[2])
-    results = {peer.__name__: peer(data, repeats) for peer in (nautilus_trader, hftbacktest, dq_orderbook)}
-    results["sortedcontainers"] = sorted_containers(data, min(repeats, 3))
-    if int(sys.argv[3]):
-        results["dq_orderbook, ten levels"] = dq_orderbook(data, repeats, every_event=True)
-    print(json.dumps(results))
+    for line in sys.stdin:
+        repeats, path = line.strip().split(" ", 1)
+        data, repeats = dict(np.load(path)), int(repeats)
+        results = {peer.__name__: peer(data, repeats) for peer in (nautilus_trader, hftbacktest, dq_orderbook)}
+        print(json.dumps(results | {"sortedcontainers": sorted_containers(data, min(repeats, 3))}), flush=True)

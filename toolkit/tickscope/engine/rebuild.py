@@ -68,7 +68,7 @@ class _Rebuild:
         self.resting = int(np.count_nonzero(events.has(flag.RESTING))) if self.base != MISSING else 0
         self.first[: self.base + 1] = self.last[: self.base + 1] = self.resting
         # A venue with auctions and halts blanks its levels for them. Elsewhere an empty snapshot shows an empty book.
-        self.books = (shapes == Shape.BOOK) | ((shapes == Shape.EMPTY) & (len(phases.phase) == 1))
+        self.books = shapes == int(Shape.BOOK) if len(phases.phase) > 1 else shapes != int(Shape.INDICATION)
         self.resolver = Resolver(feed, rules, phases, self.has_orders)
         self.shown = SnapshotLevels.of(snapshots, self.books, self.resolver.prices)
         self.placements = np.zeros(snapshots.size, PLACEMENT)
@@ -132,7 +132,7 @@ class _Rebuild:
         stage = (
             Stage.TRUSTED if self.start is Start.OPEN else Stage.EXACT_BASE if exact or still_base else Stage.LEARNING
         )
-        return LateStart.begin(stage, levels, exact, self.feed.depth_limited)
+        return LateStart.begin(stage, levels, exact, self.feed.depth_limited, self.rules.holds_orders)
 
     def _timeline(self, replaced_end: Array, mends: list[Mend]) -> Timeline:
         replaced = np.arange(len(replaced_end))

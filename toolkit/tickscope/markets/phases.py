@@ -1,5 +1,6 @@
 """A day's phases: the venue's schedule, with the halts and calls that its feed announces."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,8 @@ from tickscope.markets.venue import phase_named, rules_for, time_of_day, venue_n
 from tickscope.model import DAY, Array, Feed, Instrument, Ints, Kind, Phase
 from tickscope.model.clock import EPOCH
 from tickscope.model.columns import count_up_to
+
+_FOR_EVER = 2**63 - 1
 
 
 class Phases(NamedTuple):
@@ -26,8 +29,8 @@ class Phases(NamedTuple):
 
     def spans(self, *phases: Phase) -> list[tuple[int, int]]:
         """The start and end of each stretch in one of these phases."""
-        ends = [*self.start[1:].tolist(), np.iinfo(np.int64).max]
-        return [(int(s), e) for s, e, p in zip(self.start, ends, self.phase, strict=True) if p in phases]
+        stretches = zip(pairwise([*self.start.tolist(), _FOR_EVER]), self.phase.tolist(), strict=True)
+        return [span for span, phase in stretches if phase in phases]
 
 
 def schedule_of(instrument: Instrument) -> Phases:
@@ -47,8 +50,9 @@ def schedule_of(instrument: Instrument) -> Phases:
 
 def phases_of(feed: Feed) -> Phases:
     """On a venue without a schedule, announcements decide. With one, they can only interrupt continuous trading."""
-    planned = schedule_of(feed.instrument)
-    announced = _announcements(feed)
+    planned, announced = schedule_of(feed.instrument), _announcements(feed)
+    if announced is None:
+        return planned
     start = np.union1d(planned.start, announced.start[1:])
     phase, said = planned.at(start), announced.at(start)
     if len(planned.phase) == 1:
@@ -63,15 +67,17 @@ def phases_of(feed: Feed) -> Phases:
     return Phases(start[changes], phase[changes])
 
 
-def _announcements(feed: Feed) -> Phases:
+def _announcements(feed: Feed) -> Phases | None:
     """Status events if there are any; else the halts that snapshots claim, whose other claims lag too much."""
     events, snapshots = feed.events, feed.snapshots
-    status = np.flatnonzero(events.of(Kind.STATUS) & (events.qty != Phase.UNKNOWN))
-    if len(status):
+    status = np.flatnonzero(events.of(Kind.STATUS))
+    if len(status := status[events.qty[status] != int(Phase.UNKNOWN)]):
         time, phase = events.time[status], events.qty[status]
+    elif (halted := snapshots.phase == int(Phase.HALT)).any():
+        time, phase = snapshots.time, np.where(halted, Phase.HALT, Phase.UNKNOWN)
     else:
-        time, phase = snapshots.time, np.where(snapshots.phase == Phase.HALT, Phase.HALT, Phase.UNKNOWN)
+        return None
     order = np.argsort(time, kind="stable")
-    time, phase = np.append(np.iinfo(np.int64).min, time[order]), np.append(Phase.UNKNOWN, phase[order])
+    time, phase = np.append(-_FOR_EVER, time[order]), np.append(Phase.UNKNOWN, phase[order])
     changes = np.diff(phase, prepend=-1) != 0
     return Phases(time[changes], phase[changes])

@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -143,6 +144,7 @@ def with_venue_facts(instrument: Instrument) -> Instrument:
     return replace(instrument, unit=venue_named(instrument.venue).unit, multiplier=rules_for(instrument).multiplier)
 
 
+@cache
 def time_of_day(text: str) -> int:
     """Nanoseconds since midnight for a time in a venue's rules, such as "09:30"."""
     try:
@@ -152,6 +154,7 @@ def time_of_day(text: str) -> int:
     return (time.hour * 3600 + time.minute * 60 + time.second) * SECOND
 
 
+@cache
 def phase_named(label: str) -> Phase:
     if label not in (labels := {phase.label: phase for phase in Phase if phase}):
         raise ValueError(f"A phase is one of {', '.join(labels)}, not {label!r}")

@@ -21,6 +21,16 @@ def column(values: npt.ArrayLike, dtype: npt.DTypeLike, shape: tuple[int, ...]) 
     return array
 
 
+def chosen_rows(values: Array, rows: Array | slice) -> Array:
+    """Some rows of a column, as a column. `rows` is a slice, a mask or an array of row numbers."""
+    if isinstance(rows, slice) or rows.dtype == bool:
+        chosen = np.ascontiguousarray(values[rows])
+    else:
+        chosen = values.take(rows, axis=0)
+    chosen.flags.writeable = False
+    return chosen
+
+
 def count_up_to(ascending: Array, value: Ints) -> Ints:
     """How many entries are at or below a value, or each of an array of values."""
     return ascending.searchsorted(value, "right")  # type: ignore[return-value]

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
-from tickscope.model.columns import MISSING, Array, column
+from tickscope.model.columns import MISSING, Array, chosen_rows, column
 
 
 class Kind(IntEnum):
@@ -59,9 +59,9 @@ class Events(NamedTuple):
     @classmethod
     def build(cls, time: npt.ArrayLike = (), **columns: npt.ArrayLike) -> "Events":
         """Take arrays or scalars by name; absent columns say "none"."""
-        given: dict[str, Any] = {**dict.fromkeys(cls._fields, 0), "seq": MISSING, "time": time, **columns}
+        given: dict[str, npt.ArrayLike] = {**dict.fromkeys(cls._fields, 0), "seq": MISSING, "time": time, **columns}
         shape = np.shape(time)
-        return cls(**{name: column(values, _DTYPES.get(name, np.int64), shape) for name, values in given.items()})
+        return cls(**{name: _column(name, values, shape) for name, values in given.items()})
 
     @classmethod
     def concat(cls, parts: Sequence["Events"]) -> "Events":
@@ -74,10 +74,10 @@ class Events(NamedTuple):
         return len(self.time)
 
     def take(self, rows: Array | slice) -> "Events":
-        return Events.build(**{name: values[rows] for name, values in self._asdict().items()})
+        return Events._make(chosen_rows(values, rows) for values in self)
 
     def replace(self, **columns: npt.ArrayLike) -> "Events":
-        return Events.build(**{**self._asdict(), **columns})
+        return self._replace(**{name: _column(name, values, self.time.shape) for name, values in columns.items()})
 
     def has(self, flags: int) -> Array:
         """Which rows carry any of these flags."""
@@ -104,3 +104,7 @@ class Events(NamedTuple):
 
 
 _DTYPES = {"kind": np.int8, "side": np.int8, "flags": np.uint16, "source": np.int32, "line": np.uint32}
+
+
+def _column(name: str, values: npt.ArrayLike, shape: tuple[int, ...]) -> Array:
+    return column(values, _DTYPES.get(name, np.int64), shape)

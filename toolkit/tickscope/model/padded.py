@@ -1,30 +1,30 @@
-"""An array whose rows are mostly padding, held without it."""
-
-from typing import Any
+"""An array that is mostly zeros, held without them."""
 
 import numpy as np
+import numpy.typing as npt
 
 from tickscope.model.columns import Array
 
+Index = int | slice | Array
+
 
 class Unpadded:
-    """Reads like the array that it was made from, but keeps no zeros at the end of the last axis.
-
-    An index selects on the other axes, and gives an ordinary array.
-    """
+    """Reads like the array that it was made from. An index selects on all axes but the last, and gives a plain array."""
 
     def __init__(self, padded: Array) -> None:
         self.shape, self.size = padded.shape, padded.size
-        self._places = np.arange(padded.shape[-1], dtype=np.int32)
-        self._lengths = ((padded != 0) * (self._places + 1)).max(axis=-1, initial=0)
-        self._starts = self._lengths.cumsum().reshape(self._lengths.shape) - self._lengths
-        self._values = padded[self._places < self._lengths[..., None]]
+        used = padded != 0
+        counts = used.sum(axis=-1, dtype=np.int32)
+        self._used, self._values = np.packbits(used, axis=-1), padded[used]
+        self._starts = counts.cumsum().reshape(counts.shape) - counts
 
-    def __getitem__(self, index: Any) -> Array:
-        used = self._places < self._lengths[index][..., None]
+    def __getitem__(self, index: Index | tuple[Index, ...]) -> Array:
+        used = np.unpackbits(self._used[index], axis=-1, count=self.shape[-1]).view(bool)
+        counts = used.sum(axis=-1).ravel()
+        first_of_each = np.ravel(self._starts[index]) - (counts.cumsum() - counts)
         padded = np.zeros(used.shape, self._values.dtype)
-        padded[used] = self._values[(self._starts[index][..., None] + self._places)[used]]
+        padded[used] = self._values[first_of_each.repeat(counts) + np.arange(counts.sum())]
         return padded
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+    def __array__(self, dtype: npt.DTypeLike | None = None, copy: bool | None = None) -> Array:
         return np.asarray(self[:], dtype)

@@ -90,15 +90,19 @@ class Snapshots(NamedTuple):
 
     def compact(self) -> "Snapshots":
         """The same table in less memory, for keeping: a queue's padding is up to half of a snapshot."""
-        return self._replace(queue=Unpadded(np.asarray(self.queue)))
+        return (
+            self._replace(queue=Unpadded(self.queue))
+            if isinstance(self.queue, np.ndarray) and self.queue.size
+            else self
+        )
 
     def shapes(self) -> Array:
         """The `Shape` of each snapshot. One with counters and no level columns counts as a book of depth 0."""
         shapes = np.full(self.size, Shape.BOOK, np.int8)
         if self.depth and not self.tied:
-            shown = self.qty[:, :, 0] > 0
-            shapes[~shown.any(axis=1)] = Shape.EMPTY
-            shapes[shown.all(axis=1) & (self.price[:, BID, 0] == self.price[:, ASK, 0])] = Shape.INDICATION
+            bid, ask = self.qty[:, BID, 0] > 0, self.qty[:, ASK, 0] > 0
+            shapes[~(bid | ask)] = Shape.EMPTY
+            shapes[bid & ask & (self.price[:, BID, 0] == self.price[:, ASK, 0])] = Shape.INDICATION
         return shapes
 
 

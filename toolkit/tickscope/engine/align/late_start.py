@@ -56,15 +56,18 @@ class LateStart(NamedTuple):
     """Whether every snapshot has only one place, so that a level is known as soon as it is shown."""
     depth_limited: bool
     """Whether the feed leaves out events beyond the snapshots' depth, so that a level is known only while in view."""
+    unseen_held_orders: bool
+    """Whether orders from before the start may be held off the book, and so enter it at any time without a message."""
     partial: bool
     """Whether anything is left to learn."""
 
     @classmethod
-    def begin(cls, stage: Stage, levels: int, exact: bool, depth_limited: bool) -> "LateStart":
+    def begin(cls, stage: Stage, levels: int, exact: bool, depth_limited: bool, holds_orders: bool) -> "LateStart":
         progress, sides = np.zeros(1, _PROGRESS)[0], np.zeros(2, _SIDE)
         progress["stage"] = stage
         sides["first_unknown"] = levels if stage is Stage.TRUSTED else 0
-        return cls(progress, sides, exact, depth_limited, stage is not Stage.TRUSTED or depth_limited)
+        late = stage is not Stage.TRUSTED
+        return cls(progress, sides, exact, depth_limited, late and holds_orders, late or depth_limited)
 
 
 @inline
@@ -106,7 +109,8 @@ def is_fault(late: LateStart, ladder: Ladder, difference: Record) -> bool:
     """Whether the events should have told this level's size."""
     side = late.sides[ladder.levels[difference["level"]]["side"]]
     known = difference["level"] < side["first_unknown"] and not side["grace_snapshots"]
-    return known and not _cancel_explains(late, ladder, difference)
+    held_order_explains = late.unseen_held_orders and difference["expected"] > difference["actual"]
+    return known and not held_order_explains and not _cancel_explains(late, ladder, difference)
 
 
 @inline

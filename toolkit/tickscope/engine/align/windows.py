@@ -7,11 +7,16 @@ import numpy as np
 from tickscope.jit import kernel
 from tickscope.markets import Phases, Rules
 from tickscope.model import MISSING, SECOND, Array, Feed, Phase, Snapshots
+from tickscope.model.columns import column
 
 MOST_LAG = 30
 """Seconds, either way."""
 LEAST_CHANGES = 30
+"""No lag is sought from fewer changes of the last price."""
 MARGIN = 0.10
+"""By how much a lag's share must beat that of no lag."""
+_LATEST = 2**62
+"""An instant after any data, to which a lag can still be added."""
 
 
 class Lag(NamedTuple):
@@ -28,7 +33,7 @@ def find_lag(trade_time: Array, trade_price: Array, snapshots: Snapshots, rules:
     """Score each lag by the share of changed last prices that were in force in the shifted window."""
     last = snapshots.last_price
     changed = np.flatnonzero((last[1:] != last[:-1]) & (last[1:] > 0)) + 1
-    if not len(trade_time) or snapshots.tied:
+    if not len(trade_time) or not len(changed) or snapshots.tied:
         return Lag(0)
     time, (opens, closes) = np.maximum.accumulate(trade_time), rules.window or (1, 1)
     changed = changed[snapshots.time[changed] >= time[0] - MOST_LAG * SECOND]
@@ -37,7 +42,7 @@ def find_lag(trade_time: Array, trade_price: Array, snapshots: Snapshots, rules:
 
     def share(lag: int) -> float:
         stamps = snapshots.time[changed] + lag * SECOND
-        first, stop = np.searchsorted(time, stamps + opens), np.searchsorted(time, stamps + closes)
+        first, stop = _count_before(time, stamps + opens), _count_before(time, stamps + closes)
         return _count_in_force(trade_price, first, stop, last[changed]) / len(changed)
 
     as_stamped = share(0)
@@ -63,20 +68,21 @@ def _count_in_force(prices: Array, first: Array, stop: Array, wanted: Array) -> 
 def windows(
     stamps: Array, clock: Array, snapshots: Snapshots, rules: Rules, phases: Phases, lag: Lag
 ) -> tuple[Array, Array]:
-    """For each snapshot, the least and the most events that it can follow."""
-    if snapshots.tied:
+    """For each snapshot, the fewest and the most events that it can follow. The snapshots are in time order."""
+    if snapshots.tied or not snapshots.size:
         after = np.minimum(snapshots.after, len(clock))
         return after, after.copy()
     time = snapshots.time
     opens, closes = (time + offset for offset in rules.window or (1, 1))
     if rules.window:
-        stretch = phases.index_at(time)
-        trading = (phases.phase[stretch] == Phase.CONTINUOUS) & (phases.at(opens) == Phase.CONTINUOUS)
-        opens = np.where(trading, opens, opens - rules.call_lead)
+        lead = np.full(len(time), rules.call_lead)
+        for start, end in phases.spans(Phase.CONTINUOUS):
+            lead[slice(*np.searchsorted(time, (start - min(rules.window[0], 0), end)))] = 0
+        opens -= lead
         # An auction's trades can be stamped well into the break that follows it.
-        resting = np.isin(phases.phase[stretch], (Phase.PAUSE, Phase.LUNCH, Phase.CLOSED))
-        ends = np.append(phases.start[1:], np.iinfo(np.int64).max // 2)[stretch]
-        closes = np.where(resting, np.maximum(closes, ends), closes)
+        for start, end in phases.spans(Phase.PAUSE, Phase.LUNCH, Phase.CLOSED):
+            resting = slice(*np.searchsorted(time, (start, end)))
+            closes[resting] = np.maximum(closes[resting], min(end, _LATEST))
     if lag.seconds:
         # The lag is known to a second, and may affect the trades alone, so the window spans both clocks.
         opens = opens + min(lag.seconds - 1, 0) * SECOND
@@ -86,7 +92,7 @@ def windows(
         # Where stamps run backwards, one stream's clock may be off, and either could be the right one.
         late = np.minimum(np.maximum.accumulate(stamps), clock + MOST_LAG * SECOND)
         early = np.maximum(np.minimum.accumulate(stamps[::-1])[::-1], clock - MOST_LAG * SECOND)
-    return np.searchsorted(late, opens), np.searchsorted(early, closes)
+    return _count_before(late, opens), _count_before(early, closes)
 
 
 def cut_off_snapshot(feed: Feed, phases: Phases, clock: Array, window_end: Array) -> int:
@@ -97,3 +103,21 @@ def cut_off_snapshot(feed: Feed, phases: Phases, clock: Array, window_end: Array
     # Events that stop earlier than a lull could explain have ended by themselves, which is a fault.
     lull = max(SECOND, 3 * np.diff(clock[-100:]).max(initial=0))
     return feed.snapshots.size - 1 if clock[-1] >= stamp - lull else MISSING
+
+
+def _count_before(clock: Array, times: Array) -> Array:
+    """`np.searchsorted`, for times that hardly ever go back. Walking from one to the next is then much quicker."""
+    counts = np.empty(len(times), np.int64)
+    _walk(column(clock, np.int64, clock.shape), times, counts)
+    return counts
+
+
+@kernel
+def _walk(clock: Array, times: Array, counts: Array) -> None:
+    count = 0
+    for k in range(len(times)):
+        while count < len(clock) and clock[np.uint64(count)] < times[k]:
+            count += 1
+        while count > 0 and clock[np.uint64(count - 1)] >= times[k]:
+            count -= 1
+        counts[k] = count

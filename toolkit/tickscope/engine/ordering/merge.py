@@ -48,10 +48,15 @@ def merge_by_time(events: Events, remainders: bool, use_seq: bool) -> Events:
 
 def _in_trade_stream(events: Events) -> Array:
     """The trades, and the cancels of those files that hold trades and no orders."""
-    trade, trade_files = events.of(Kind.TRADE), np.zeros(events.source.max(initial=0) + 1, bool)
-    trade_files[events.source.compress(trade)] = True
-    trade_files[events.source.compress(events.of(Kind.ADD))] = False
-    return trade | (events.of(Kind.CANCEL) & trade_files.take(events.source))
+    trade, add, cancel = events.of(Kind.TRADE), events.of(Kind.ADD), events.of(Kind.CANCEL)
+    if not events.size:
+        return trade
+    starts = np.append(0, np.flatnonzero(events.source[1:] != events.source[:-1]) + 1)  # of each run of one file's rows
+    files = events.source[starts]
+    trade_files = np.zeros(files.max() + 1, bool)
+    trade_files[files[np.logical_or.reduceat(trade, starts)]] = True
+    trade_files[files[np.logical_or.reduceat(add, starts)]] = False
+    return trade | (cancel & trade_files[files].repeat(np.diff(starts, append=events.size)))
 
 
 def _in_order(events: Events, rows: Array, use_seq: bool) -> Array:

@@ -26,7 +26,7 @@ class _SeenPrices(NamedTuple):
 
 
 def number_prices(event_prices: Array, snapshot_prices: Array) -> PriceLevels:
-    numbers, room = np.empty(len(event_prices), np.int32), 1 << 12
+    numbers, room = np.empty(len(event_prices), np.int32), 1 << 14
     cells = snapshot_prices.reshape(len(snapshot_prices), 2 * snapshot_prices.shape[2])
     while True:
         seen = _SeenPrices(free_slots(room), np.empty(room, np.int64))
