@@ -13,6 +13,7 @@ from tickscope.model import Array
 
 ORDER = np.dtype(
     [
+        ("id", "i8"),
         ("qty", "i8"),  # what is left of it
         ("level", "i4"),
         ("event", "i4"),  # the add that first published it
@@ -39,6 +40,7 @@ class LiveBook(NamedTuple):
     orders: Array
     """An `ORDER` for each order number."""
     order_ids: Array
+    """A view of their `id` field."""
     slots: Array
     """The hash table that finds the newest order under an id."""
     queues: Queues

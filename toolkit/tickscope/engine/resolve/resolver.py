@@ -55,12 +55,13 @@ class Resolver:
         # Pages that are never written cost nothing, so these start at a size that ordinary days do not outgrow.
         levels, batch = len(ladder.levels), min(events.size, _BATCH)
         effects, orders = 2 * events.size + _MOST_EFFECTS * batch + levels, events.size + _MOST_ORDERS * batch
+        rows = np.empty(orders, ORDER)
         self.book = LiveBook(
             progress,
             ladder,
             np.empty(effects, EFFECT),
-            np.empty(orders, ORDER),
-            np.empty(orders, np.int64),
+            rows,
+            rows["id"],
             free_slots(events.size),
             queues=Queues.empty(levels, orders),
             waiting=Queues.empty(levels, orders, first_level=levels - 1),
@@ -92,12 +93,12 @@ class Resolver:
         if (effects := effects + written + 3 * resting + levels) > len(book.effects):
             self.book = book = book._replace(effects=_grown(book.effects, written, 2 * effects))
         if (orders := orders + placed + resting) > len(book.orders):
-            rows, ids = (_grown(array, placed, 2 * orders) for array in (book.orders, book.order_ids))
+            rows = _grown(book.orders, placed, 2 * orders)
             queues, waiting = (
                 each._replace(places=_grown(each.places, levels + placed, levels + 2 * orders))
                 for each in (book.queues, book.waiting)
             )
-            self.book = book._replace(orders=rows, order_ids=ids, queues=queues, waiting=waiting)
+            self.book = book._replace(orders=rows, order_ids=rows["id"], queues=queues, waiting=waiting)
 
     def finish(self) -> tuple[Array, Array, Array]:
         """The effects, and each order's event and level. The resolver cannot be used after this."""
