@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -74,3 +76,11 @@ def test_on_fault_reaches_the_engine(tmp_path):
 def test_bad_arguments(source, options, error, message):
     with pytest.raises(error, match=message):
         tickscope.load(source, **options)
+
+
+def test_a_notebook_shows_a_data_errors_message_and_none_of_our_frames(tmp_path):
+    cell = "import tickscope; tickscope.load('nowhere')"
+    command = [sys.executable, "-m", "IPython", "--HistoryManager.enabled=False", "-c", cell]
+    shown = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert "DataError" in shown and "no such file or folder" in shown
+    assert len(shown.strip().splitlines()) == 1

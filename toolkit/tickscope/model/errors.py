@@ -13,3 +13,7 @@ class DataError(ValueError):
     def __str__(self) -> str:
         place = ", ".join(part for part in (self.file, self.line and f"line {self.line}") if part)
         return f"{place}: {self.message}" if place else self.message
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback, since the fault is in the data and not in our frames."""
+        return [f"\x1b[31m{type(self).__name__}\x1b[0m: {self}"]

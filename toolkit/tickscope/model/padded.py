@@ -9,7 +9,7 @@ Index = int | slice | Array
 
 
 class Unpadded:
-    """Reads like the array that it was made from. An index selects on all axes but the last, and gives a plain array."""
+    """Reads like the array that it was made from. An index selects on all axes but the last."""
 
     def __init__(self, padded: Array) -> None:
         self.shape, self.size = padded.shape, padded.size
