@@ -20,10 +20,12 @@ from tickscope.engine import (
     OnFault,
     Replay,
     When,
+    Whens,
     moment_of,
     orders_table,
     per_day,
     rebuild,
+    sample_moments,
     tables,
 )
 from tickscope.files import AnyPath
@@ -38,6 +40,8 @@ if TYPE_CHECKING:
     from tickscope.views.plots import Plots
     from tickscope.views.report import ReportView
     from tickscope.views.research import Anatomy, OrderStory, WhatIf
+
+_SIZES = (40_000, 200_000, 1_000_000)
 
 
 class Day:
@@ -70,7 +74,11 @@ class Day:
 
     @property
     def trades(self) -> pd.DataFrame:
-        """Every trade. `side` is the aggressor, and is missing in an auction."""
+        """Every trade. `side` is the aggressor, and is missing in an auction.
+
+        `aggressor_inferred` is about the aggressor's order, not its side: the feed never published that order, as
+        Shanghai's does not one that fills on arrival, so it is known only from its trades.
+        """
         return self._table(tables.trades_table)
 
     @property
@@ -94,13 +102,23 @@ class Day:
         """
         return Book(self.replay, moment_of(self.replay, t))
 
-    def depth(self, levels: int = 10, every: Length | None = "3s") -> pd.DataFrame:
-        """The best `levels` of both sides, on a grid of times that skips breaks.
+    def depth(
+        self,
+        levels: int = 10,
+        every: Length | None = "3s",
+        *,
+        at: Whens | None = None,
+        before: bool = False,
+        start: When | None = None,
+        end: When | None = None,
+    ) -> pd.DataFrame:
+        """The best `levels` of both sides, and the `phase`, on a grid of times that skips breaks.
 
-        `every=None` gives a row after each step, and `every="event"` one after each event, which joins with `trades`
-        and `events` on `position`. No row shows anything that came after it.
+        `every=None` gives a row after each step, and `every="event"` one after each event. `at` gives one for each of
+        your own times or rows, on their index: the book just after each or, with `before`, the one that it met. Only
+        rows from `start` to `end` are kept. No row shows anything that came after it.
         """
-        return tables.depth_table(self.replay, levels, every)
+        return tables.depth_table(self.replay, levels, every, at, before, start, end)
 
     def cursor(self) -> Cursor:
         """A position at the day's start that can `step`, go `back`, `seek`, `run_to` and `play`."""
@@ -149,8 +167,12 @@ class Day:
         self,
         every: Length | None = "1s",
         *,
+        at: Whens | None = None,
+        before: bool = False,
+        start: When | None = None,
+        end: When | None = None,
         levels: int = 5,
-        sizes: Sequence[float] = (40000, 200000, 1000000),
+        sizes: Sequence[float] = _SIZES,
         horizon: Length = "5min",
         limits: tuple[float, float] | None = None,
     ) -> pd.DataFrame:
@@ -158,6 +180,7 @@ class Day:
 
         A row shows the book at its `time` and sums what happened since the row before, in continuous trading only. A
         value that the moment or the data cannot give is missing, and `.attrs["notes"]` says what the data lacks.
+        `at`, `before`, `start` and `end` choose the rows as in `depth`.
 
         Depth and imbalance cover `levels` a side. `sizes` are the values, in currency, from which an aggressor counts
         as medium, large and extra large. `realised_spread` alone looks ahead, by `horizon`. `limits` are the lowest and
@@ -165,7 +188,27 @@ class Day:
         """
         from tickscope import analysis
 
-        return analysis.metrics(self.replay, every, levels=levels, sizes=sizes, horizon=horizon, limits=limits)
+        moments = sample_moments(self.replay, every, at, before, start, end)
+        return analysis.metrics(self.replay, moments, levels=levels, sizes=sizes, horizon=horizon, limits=limits)
+
+    def labels(
+        self,
+        at: Whens,
+        horizons: Length | Sequence[Length] = ("1s", "10s", "1min"),
+        *,
+        before: bool = False,
+        price: Literal["mid", "last"] = "mid",
+    ) -> pd.DataFrame:
+        """Forward returns from each of `at`, on its index: a column such as `return_10s` for each of `horizons`.
+
+        A return is missing, never zero, unless continuous trading and the data go on unbroken for its whole horizon.
+        It is of the mid, which a one-sided book lacks, or of the last trade's price. `before` is as in `depth`.
+        """
+        from tickscope import analysis
+
+        if at is None:
+            raise TypeError("labels needs the moments to start from, such as at=day.metrics().")
+        return analysis.forward_returns(self.replay, sample_moments(self.replay, None, at, before), horizons, price)
 
     def bars(
         self, every: Length | None = None, *, volume: float | None = None, opening_bar: bool = False
@@ -182,6 +225,49 @@ class Day:
         from tickscope import analysis
 
         return analysis.bars(self.replay, every, volume, opening_bar)
+
+    def order_features(self, horizon: Length = "1min") -> pd.DataFrame:
+        """What every order met and what became of it, on the index of `orders`.
+
+        At its arrival: `mid`, `spread`, `ticks_from_touch` (how far behind its own side's best price it stood), and the
+        shares `ahead` and `orders_ahead` at its price. Looking ahead: `time_to_first_fill` and `lifetime`, in trading
+        time, and `markout`, its gain a share at the mid `horizon` after its fills.
+        """
+        from tickscope import analysis
+
+        return analysis.order_features(self.replay, horizon)
+
+    def money_flow(self, every: Length = "1min", *, sizes: Sequence[float] = _SIZES) -> pd.DataFrame:
+        """资金流向: the money traded in each row of `bars(every)`, by side and by the size of its order.
+
+        `buy_small` to `sell_xlarge` count each trade for both of its orders, each classed by all that it traded in the
+        day. So they, and `main_net` (large and extra large, bought less sold), look ahead. `active_buy_small` to
+        `active_main_net` count aggressors alone, classed by what they traded on arrival, and do not. `sizes` are the
+        values, in currency, at which medium, large and extra large begin.
+        """
+        from tickscope import analysis
+
+        return analysis.money_flow(self.replay, every, sizes)
+
+    def auction_path(self, call: Literal["open", "close", "intraday"] = "open") -> pd.DataFrame:
+        """A call auction after each of its orders and cancels or, where the data has none, at each snapshot.
+
+        Columns: the indicative `price`, `volume` and `surplus` (positive to buy); the shares that the row `added` and
+        `cancelled`, also by side; and `can_cancel`, which for A-shares is True until 09:20.
+        """
+        from tickscope import analysis
+
+        return analysis.auction_path(self.replay, call)
+
+    def factors(self) -> pd.DataFrame:
+        """One row of the common broker factors, such as `smart_money`. `scan(store, "factors")` makes a panel of them.
+
+        They describe the whole day, so they are known only at its close. `.attrs["notes"]` says why any is missing.
+        Each is one small function in `tickscope.analysis.tables.factor_formulas`.
+        """
+        from tickscope import analysis
+
+        return analysis.factors(self.replay)
 
     def limit_queues(self, limits: tuple[float, float] | None = None) -> pd.DataFrame:
         """Each spell in which bids queued at limit-up, or offers at limit-down, outside a call auction.

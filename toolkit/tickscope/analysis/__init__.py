@@ -10,9 +10,14 @@ from tickscope.analysis.dives.dives import find_dives
 from tickscope.analysis.orders.story import OrderStory, order
 from tickscope.analysis.orders.what_if import WhatIf, what_if
 from tickscope.analysis.steps import starts_stamp, step_end
+from tickscope.analysis.tables.auction_path import auction_path
 from tickscope.analysis.tables.bars import bars
+from tickscope.analysis.tables.factors import factors
+from tickscope.analysis.tables.labels import forward_returns
 from tickscope.analysis.tables.limit_queues import limit_queues
 from tickscope.analysis.tables.metrics import metrics
+from tickscope.analysis.tables.money_flow import money_flow
+from tickscope.analysis.tables.order_features import order_features
 from tickscope.analysis.text import counted, length_text, price_text, size_of, time_text
 
 __all__ = [
@@ -21,14 +26,19 @@ __all__ = [
     "OrderStory",
     "WhatIf",
     "anatomy",
+    "auction_path",
     "bars",
     "counted",
     "end_of",
+    "factors",
     "find_dives",
+    "forward_returns",
     "length_text",
     "limit_queues",
     "metrics",
+    "money_flow",
     "order",
+    "order_features",
     "positive_number",
     "price_text",
     "size_of",

@@ -13,6 +13,10 @@ def dives(day: "Day", **options: Any) -> pd.DataFrame:
     return day.dives(**options)
 
 
+def factors(day: "Day") -> pd.DataFrame:
+    return day.factors()
+
+
 def health(day: "Day", tolerance: int = 0) -> pd.DataFrame:
     """One row: the report's figures, and the `time`, `position` and words of its first error."""
     report = day.check(tolerance)

@@ -8,6 +8,7 @@ from tickscope.engine.align.placement import Verdict
 from tickscope.engine.align.start import Start
 from tickscope.engine.align.windows import LEAST_CHANGES, MOST_LAG
 from tickscope.engine.effects import ANONYMOUS, EFFECT, Cause, Outcome
+from tickscope.engine.folds.auctions import shown_indications
 from tickscope.engine.folds.depth import Depth, fold_depth
 from tickscope.engine.folds.precision import Crossing, Precision, Spans
 from tickscope.engine.folds.queue_index import PIECE, QueueIndex
@@ -17,8 +18,9 @@ from tickscope.engine.query import tables
 from tickscope.engine.query.book import Book
 from tickscope.engine.query.cursor import By, Cursor, moved
 from tickscope.engine.query.moments import Length, Moment, When, duration_of, moment_at, moment_of, row_field, time_of
-from tickscope.engine.query.orders import orders_table
-from tickscope.engine.query.play_clock import PlayClock, sample_moments
+from tickscope.engine.query.orders import orders_table, unpublished_trades
+from tickscope.engine.query.play_clock import PlayClock
+from tickscope.engine.query.sampling import Moments, Whens, given_moments, instants, sample_moments, time_column
 from tickscope.engine.query.tables import events_table, frame, labels, optional, optional_sizes
 from tickscope.engine.queues import Queues, first_order, follow, next_order, order_size
 from tickscope.engine.rebuild import RULE_VERSION, OnFault, rebuild
@@ -42,6 +44,7 @@ __all__ = [
     "Ladder",
     "Length",
     "Moment",
+    "Moments",
     "OnFault",
     "Outcome",
     "PlayClock",
@@ -53,6 +56,7 @@ __all__ = [
     "Start",
     "Verdict",
     "When",
+    "Whens",
     "apply",
     "best_level",
     "duration_of",
@@ -63,6 +67,8 @@ __all__ = [
     "fold_depth",
     "follow",
     "frame",
+    "given_moments",
+    "instants",
     "labels",
     "level_number",
     "moment_at",
@@ -78,6 +84,9 @@ __all__ = [
     "rebuild",
     "row_field",
     "sample_moments",
+    "shown_indications",
     "tables",
+    "time_column",
     "time_of",
+    "unpublished_trades",
 ]

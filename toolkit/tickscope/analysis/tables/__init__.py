@@ -1,1 +1,1 @@
-"""Tables over a whole day: metrics, and the queues at its price limits."""
+"""Tables over a whole day: metrics, labels, bars, order features, money flow, auctions, factors and limit queues."""

@@ -6,7 +6,13 @@ import numpy as np
 import pandas as pd
 
 from tickscope.analysis.arguments import size_units
-from tickscope.analysis.coverage import has_aggressors, has_trades, has_volume, with_notes
+from tickscope.analysis.coverage import (
+    degraded_since,
+    has_aggressors,
+    has_volume,
+    notes_that_apply,
+    with_notes,
+)
 from tickscope.analysis.trading_time import TradingClock
 from tickscope.engine import Length, Replay, duration_of, frame
 from tickscope.language import Message
@@ -15,16 +21,16 @@ from tickscope.model import MISSING, Array, Phase, Side
 MOST_BARS = 20_000_000
 
 _FROM_SNAPSHOTS = Message(
-    "This data has no trades, so bars are made of the snapshots' last prices and can miss a high or a low.",
-    "该数据没有逐笔成交，K线由快照的最新价生成，可能漏掉最高价或最低价。",
+    "Where this data has no trades, bars are made of the snapshots' last prices and can miss a high or a low.",
+    "该数据没有逐笔成交之处，K线由快照的最新价生成，可能漏掉最高价或最低价。",
 )
 _NO_VOLUME = Message("This data does not show how much traded.", "该数据没有成交量。")
 _NO_TURNOVER = Message(
     "The snapshots give no turnover, so turnover and vwap are missing.", "快照没有成交额，因此 turnover 和 vwap 缺失。"
 )
 _NO_SIDES = Message(
-    "This data does not say who started each trade, so buy_volume and sell_volume are missing.",
-    "该数据没有主动买卖方向，因此 buy_volume 和 sell_volume 缺失。",
+    "Where this data does not say who started each trade, buy_volume and sell_volume are missing.",
+    "该数据没有主动买卖方向之处，buy_volume 和 sell_volume 缺失。",
 )
 
 
@@ -36,19 +42,21 @@ class Prints(NamedTuple):
     qty: Array
     side: Array
     value: Array
+    from_snapshot: Array
+    """Whether it only sums up the trades since the snapshot before."""
 
 
 def bars(replay: Replay, every: Length | None, volume: float | None = None, opening_bar: bool = False) -> pd.DataFrame:
     """The table of `Day.bars`, which describes the arguments."""
     if volume is None:
         length = duration_of("1min" if every is None else every, "every")
-        time, position, prints = _by_time(replay, length, opening_bar)
+        time, position, prints = time_bars(replay, length, opening_bar)
     elif every is None and not opening_bar:
-        time, position, prints = _by_volume(replay, size_units(replay, volume, "volume"))
+        time, position, prints = _volume_bars(replay, size_units(replay, volume, "volume"))
     else:
         raise ValueError("Bars go by time or by volume: pass `volume` without `every` and `opening_bar`.")
     table = frame(replay, time, position, _prices(replay, prints, len(time)) | _volumes(replay, prints, len(time)))
-    table["degraded"] = replay.trust.degraded.overlaps(np.minimum(np.append(0, position[:-1]) + 1, position), position)
+    table["degraded"] = degraded_since(replay, position)
     return with_notes(table, _notes(replay, prints))
 
 
@@ -74,8 +82,8 @@ def bar_number(clock: TradingClock, time: Array, length: int) -> Array:
     return -(-clock.elapsed(inside) // length)  # rounded up
 
 
-def _by_time(replay: Replay, length: int, opening_bar: bool) -> tuple[Array, Array, Prints]:
-    """A bar for each `length` of trading time that the data covers."""
+def time_bars(replay: Replay, length: int, opening_bar: bool = False) -> tuple[Array, Array, Prints]:
+    """The end and position of a bar for each `length` of trading time that the data covers, and the tape's prints."""
     tape, clock = replay.tape, bar_clock(replay)
     number, qty, value = bar_number(clock, tape.time, length), tape.qty.copy(), print_values(replay)
     if len(number) and number[0] == 1 and tape.event[0] == MISSING:
@@ -88,10 +96,14 @@ def _by_time(replay: Replay, length: int, opening_bar: bool) -> tuple[Array, Arr
     _refuse_too_many(last - first + 1, "a longer `every`")
     numbers = np.arange(first, last + 1) if replay.timeline.size else np.empty(0, np.int64)
     time = clock.instant(numbers * length)
-    return time, replay.position_at(time), Prints(number - first, tape.price, qty, tape.side, value)
+    return (
+        time,
+        replay.position_at(time),
+        Prints(number - first, tape.price, qty, tape.side, value, tape.event == MISSING),
+    )
 
 
-def _by_volume(replay: Replay, size: int) -> tuple[Array, Array, Prints]:
+def _volume_bars(replay: Replay, size: int) -> tuple[Array, Array, Prints]:
     """A bar for each `size` traded. A trade that overfills a bar is split, and its rest begins the next."""
     tape = replay.tape
     traded, total = np.cumsum(tape.qty), int(tape.qty.sum())
@@ -101,7 +113,9 @@ def _by_volume(replay: Replay, size: int) -> tuple[Array, Array, Prints]:
     source, qty = np.searchsorted(traded, part_ends), np.diff(part_ends, prepend=0)
     value = print_values(replay)[source] * (qty / tape.qty[source])
     last = np.searchsorted(traded, full)
-    prints = Prints((part_ends - 1) // size, tape.price[source], qty, tape.side[source], value)
+    prints = Prints(
+        (part_ends - 1) // size, tape.price[source], qty, tape.side[source], value, tape.event[source] == MISSING
+    )
     return tape.time[last], tape.position[last], prints
 
 
@@ -136,16 +150,24 @@ def _volumes(replay: Replay, prints: Prints, count: int) -> dict[str, Array]:
         "turnover": turnover,
         "vwap": turnover / instrument.multiplier / np.where(volume > 0, volume, np.nan),
     }
+    sideless = without_sides(replay, prints, count)
     for name, side in (("buy_volume", Side.BUY), ("sell_volume", Side.SELL)):
-        columns[name] = size(prints.qty * (prints.side == side)) if has_aggressors(replay) else unknown.copy()
+        started = size(prints.qty * (prints.side == side))
+        columns[name] = np.where(sideless, np.nan, started) if sideless.any() else started
     return columns
+
+
+def without_sides(replay: Replay, prints: Prints, count: int) -> Array:
+    """Which of so many bars cannot show who started their trades."""
+    summed_up = np.bincount(prints.bar, prints.from_snapshot & (prints.qty > 0), count) > 0
+    return summed_up | (not has_aggressors(replay))
 
 
 def _notes(replay: Replay, prints: Prints) -> list[str]:
     lacks = {
-        _FROM_SNAPSHOTS: len(prints.bar) > 0 and not has_trades(replay),
+        _FROM_SNAPSHOTS: prints.from_snapshot.any(),
         _NO_VOLUME: not has_volume(replay),
         _NO_TURNOVER: np.isnan(prints.value).any(),
-        _NO_SIDES: not has_aggressors(replay),
+        _NO_SIDES: prints.qty[prints.from_snapshot].any() or not has_aggressors(replay),
     }
-    return [note() for note, applies in lacks.items() if applies]
+    return notes_that_apply(lacks)

@@ -6,11 +6,13 @@ import numpy as np
 
 from tickscope.analysis.flow import Term, terms
 from tickscope.analysis.steps import continuous, running_total
-from tickscope.engine import Ladder, Replay, apply, best_level
+from tickscope.engine import Ladder, Moments, Replay, apply, best_level
 from tickscope.jit import kernel
 from tickscope.model import ASK, BID, Array, Phase
+from tickscope.model.columns import count_up_to
 
-BOOK_FLOW = np.dtype([("ofi", "f8"), ("added", "f8"), ("cancelled", "f8")])
+BOOK_FLOW = np.dtype([("ofi", "f8"), ("added", "f8", 2), ("cancelled", "f8", 2)])
+"""`added` and `cancelled` are for the bid side and the ask side."""
 
 
 class Intervals(NamedTuple):
@@ -24,21 +26,24 @@ class Intervals(NamedTuple):
     """The position at which each piece ends."""
     counts: Array
     """Whether each piece is continuous trading."""
+    since: int
+    """The position after which the first row begins."""
 
     @classmethod
-    def of(cls, replay: Replay, time: Array, position: Array, length: int) -> "Intervals":
-        """Rows that each last `length` nanoseconds."""
-        phases = replay.market.phases
-        cuts = np.union1d(position, replay.position_at(phases.start[1:] - 1))
+    def of(cls, replay: Replay, moments: Moments) -> "Intervals":
+        """Rows that each end at one of these moments."""
+        time, position, phases = moments.time, moments.position, replay.market.phases
+        since = int(position.min(initial=replay.position_at(moments.since)))
+        cuts = np.unique(np.concatenate([[since], position, replay.position_at(phases.start[1:] - 1)]), sorted=True)
         cuts = cuts[cuts <= position.max(initial=-1)]
-        counts = continuous(replay, replay.timeline.time_at(cuts)) & (cuts > 0)
+        counts = continuous(replay, replay.timeline.time_at(cuts)) & (cuts > since)
         # A row has trading if a continuous phase lies between its two ends.
-        stretches = running_total(phases.phase == Phase.CONTINUOUS)
-        trading = stretches[phases.index_at(time - 1) + 1] > stretches[phases.index_at(time - length)]
+        stretches, begins = running_total(phases.phase == Phase.CONTINUOUS), np.append(moments.since, time)[:-1]
+        trading = stretches[phases.index_at(time - 1) + 1] > stretches[phases.index_at(np.minimum(begins, time))]
         # A row that ends just as trading starts counts only if something happened in that instant.
         busy = np.diff(replay.timeline.effect_end[cuts] + replay.tape.count_at(cuts), prepend=0) > 0
         trading[np.searchsorted(position, cuts[counts & busy])] = True
-        return cls(time, position, trading, cuts, counts)
+        return cls(time, position, trading, cuts, counts, since)
 
     def total(self, position: Array, values: Array) -> Array:
         """The sum in each row of values at ascending positions; NaN for a row without continuous trading."""
@@ -53,9 +58,9 @@ class Intervals(NamedTuple):
 
 
 def book_flow(replay: Replay, cuts: Array) -> Array:
-    """A `BOOK_FLOW` for the steps up to each cut. The order-flow imbalance is NaN if one of them lacked a side."""
+    """A `BOOK_FLOW` for the whole steps up to each cut. `ofi` is NaN if one of them lacked a side."""
     flow, effect_end = np.zeros(len(cuts), BOOK_FLOW), replay.timeline.effect_end
-    ladder, last_step = Ladder.empty(replay.log.prices), np.searchsorted(replay.steps, cuts)
+    ladder, last_step = Ladder.empty(replay.log.prices), count_up_to(replay.steps, cuts) - 1
     _book_flow(ladder, replay.log.effects, terms(replay), effect_end[replay.steps], last_step, replay.has_orders, flow)
     return flow
 
@@ -75,8 +80,9 @@ def _book_flow(
                 effect = effects[i]
                 apply(ladder, effect, 1)
                 if effect["level"] < len(ladder.levels) - 1:  # the last level holds orders that are off the book
-                    out["added"] += effect["change"] * (term[i] == Term.ADDED)
-                    out["cancelled"] -= effect["change"] * (term[i] == Term.CANCELLED)
+                    side = ladder.levels[effect["level"]]["side"]
+                    out["added"][side] += effect["change"] * (term[i] == Term.ADDED)
+                    out["cancelled"][side] -= effect["change"] * (term[i] == Term.CANCELLED)
             bid, ask = ladder.levels[best_level(ladder, BID)], ladder.levels[best_level(ladder, ASK)]
             if first == stop or term[first] == Term.REPAIRED or (has_orders and term[first] == Term.UNEXPLAINED):
                 pass  # a correction is not order flow

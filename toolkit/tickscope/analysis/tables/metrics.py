@@ -1,28 +1,37 @@
-"""Market metrics on a grid of times."""
+"""Market metrics on a grid of times, or at the user's own moments."""
 
+import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from tickscope.analysis.arguments import positive_number, whole_number
-from tickscope.analysis.coverage import has_aggressors, has_book, has_trades, with_notes
+from tickscope.analysis.arguments import whole_number
+from tickscope.analysis.coverage import (
+    degraded_since,
+    has_aggressors,
+    has_book,
+    has_volume,
+    snapshots_alone_until,
+    with_notes,
+)
 from tickscope.analysis.quotes import mid, mid_after, spread_of
 from tickscope.analysis.steps import continuous, step_start
 from tickscope.analysis.sweeps import find_sweeps
+from tickscope.analysis.tables.bars import print_values
 from tickscope.analysis.tables.intervals import Intervals, book_flow
 from tickscope.analysis.tables.limit_queues import limit_notes, limits_of
-from tickscope.engine import Length, Replay, duration_of, frame, sample_moments
-from tickscope.model import ASK, BID, MISSING, Array
-from tickscope.model.columns import count_up_to
+from tickscope.analysis.tables.money_flow import SIZE_CLASSES, size_bounds, size_class
+from tickscope.engine import Length, Moments, Replay, duration_of, frame, labels
+from tickscope.model import ASK, BID, MISSING, Array, Phase
 
-_SIZE_CLASSES = ("small", "medium", "large", "xlarge")
+_NEEDS_EVENTS = re.compile("added|cancel|flow")
+"""The columns that snapshots cannot show, in a day whose events begin after them."""
 
 
 def metrics(
     replay: Replay,
-    every: Length | None,
+    moments: Moments,
     *,
     levels: int,
     sizes: Sequence[float],
@@ -30,20 +39,19 @@ def metrics(
     limits: tuple[float, float] | None,
 ) -> pd.DataFrame:
     """The table of `Day.metrics`, which describes the arguments."""
-    bounds = [positive_number(size, "Each of sizes") for size in np.atleast_1d(sizes).tolist()]
-    if len(bounds) != len(_SIZE_CLASSES) - 1 or any(low >= high for low, high in pairwise(bounds)):
-        raise ValueError(f"sizes must be three rising amounts of currency, not {sizes!r}.")
-    levels, ahead = whole_number(levels, "levels"), duration_of(horizon, "horizon")
-    known_limits = limits_of(replay, limits)
-    time, position = sample_moments(replay, every)
-    length = 0 if every is None or every == "event" else duration_of(every, "every")
-    rows = Intervals.of(replay, time, position, length)
+    bounds, levels, ahead = size_bounds(sizes), whole_number(levels, "levels"), duration_of(horizon, "horizon")
+    known_limits, rows = limits_of(replay, limits), Intervals.of(replay, moments)
     with np.errstate(invalid="ignore", divide="ignore"):
         columns = _book(replay, rows, levels, known_limits)
         columns |= _order_flow(replay, rows) | _trading(replay, rows) | _aggressors(replay, rows, bounds, ahead)
-    table = frame(replay, time, position, columns)
-    table["degraded"] = replay.trust.degraded.overlaps(np.minimum(np.append(0, position[:-1]) + 1, position), position)
-    return with_notes(table, _notes(replay) + limit_notes(replay, limits))
+    unseen = rows.position <= snapshots_alone_until(replay)
+    for name in filter(_NEEDS_EVENTS.search, columns):
+        columns[name] = np.where(unseen, np.nan, columns[name])
+    table = frame(
+        replay, rows.time, rows.position, columns | {"phase": labels(replay.market.phases.at(rows.time), Phase)}
+    )
+    table["degraded"] = degraded_since(replay, rows.position, rows.since)
+    return with_notes(moments.arranged(table), _notes(replay) + limit_notes(replay, limits), ["realised_spread"])
 
 
 def _book(replay: Replay, rows: Intervals, levels: int, limits: tuple[int, int]) -> dict[str, Array]:
@@ -72,32 +80,31 @@ def _book(replay: Replay, rows: Intervals, levels: int, limits: tuple[int, int])
 
 def _order_flow(replay: Replay, rows: Intervals) -> dict[str, Array]:
     flow = book_flow(replay, rows.cuts)
-    added, cancelled, ofi = (
-        replay.instrument.to_size(rows.of_pieces(flow[name])) for name in ("added", "cancelled", "ofi")
-    )
-    if not replay.has_orders:
-        added[:] = cancelled[:] = np.nan
+    ofi = replay.instrument.to_size(rows.of_pieces(flow["ofi"]))
+    by_side = {
+        f"{name}_{term}": np.where(replay.has_orders, rows.of_pieces(flow[term][:, side]), np.nan)
+        for term in ("added", "cancelled")
+        for name, side in (("bid", BID), ("ask", ASK))
+    }
+    added, cancelled = (by_side[f"bid_{term}"] + by_side[f"ask_{term}"] for term in ("added", "cancelled"))
     # A row in which nothing happened still has the book that the row before left.
     one_sided = (replay.depth(rows.position, 1).qty[:, :, 0] == 0).any(axis=1)
     ofi[one_sided & continuous(replay, rows.time)] = np.nan
     return {
         "ofi": np.where(has_book(replay), ofi, np.nan),
-        "added": added,
-        "cancelled": cancelled,
+        "added": replay.instrument.to_size(added),
+        "cancelled": replay.instrument.to_size(cancelled),
         "cancel_ratio": np.where(added > 0, cancelled / added, np.nan),
+        **{name: replay.instrument.to_size(qty) for name, qty in by_side.items()},
     }
 
 
 def _trading(replay: Replay, rows: Intervals) -> dict[str, Array]:
     tape, instrument = replay.tape, replay.instrument
     volume = instrument.to_size(rows.total(tape.position, tape.qty))
-    if not has_trades(replay) and not replay.has_orders and (replay.snapshots.volume == MISSING).all():
+    if not has_volume(replay):
         volume[:] = np.nan
-    # Snapshots give their turnover, which their last price and volume would only approximate.
-    stated = np.where(tape.qty > 0, np.diff(tape.turnover, prepend=0), 0)
-    turnover = rows.total(
-        tape.position, np.where(tape.event == MISSING, stated, instrument.value(tape.price, tape.qty))
-    )
+    turnover = rows.total(tape.position, print_values(replay))
     day_vwap = tape.turnover / instrument.multiplier / instrument.to_size(tape.volume)
     day_vwap = np.append(np.nan, day_vwap)[tape.count_at(rows.position)]
     return {
@@ -107,18 +114,18 @@ def _trading(replay: Replay, rows: Intervals) -> dict[str, Array]:
     }
 
 
-def _aggressors(replay: Replay, rows: Intervals, bounds: list[float], horizon: int) -> dict[str, Array]:
+def _aggressors(replay: Replay, rows: Intervals, bounds: Array, horizon: int) -> dict[str, Array]:
     tape, instrument, sweeps = replay.tape, replay.instrument, find_sweeps(replay, slice(0, None))
-    position, signed = tape.position[sweeps.first], instrument.to_size(sweeps.side * sweeps.qty)
-    # Rounded, so that an order worth exactly a bound is not put below it by the noise of floats.
-    size_class = count_up_to(np.array(bounds), instrument.value(sweeps.average_price, sweeps.qty).round(6))
-    flows = {f"flow_{name}": np.where(size_class == k, signed, 0) for k, name in enumerate(_SIZE_CLASSES)}
+    # A sweep counts once it is complete, so that a row inside it does not see how large it will be.
+    position, signed = tape.position[sweeps.last], instrument.to_size(sweeps.side * sweeps.qty)
+    classes = size_class(instrument.value(sweeps.average_price, sweeps.qty), bounds)
+    flows = {f"flow_{name}": np.where(classes == k, signed, 0) for k, name in enumerate(SIZE_CLASSES)}
     columns = {
         name: np.where(has_aggressors(replay), rows.total(position, flow), np.nan)
         for name, flow in ({"trade_flow": signed} | flows).items()
     }
     mids = {
-        "effective_spread": mid(replay, step_start(replay, position)),
+        "effective_spread": mid(replay, step_start(replay, tape.position[sweeps.first])),
         "realised_spread": mid_after(replay, tape.time[sweeps.first], horizon),
     }
     for name, middle in mids.items():

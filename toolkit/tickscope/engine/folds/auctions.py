@@ -46,6 +46,13 @@ class Auctions:
         shown = shown_indications(latest)[latest.shapes() == Shape.INDICATION]
         return Indication(*shown[0].tolist()) if len(shown) else Indication(0, 0, 0)
 
+    def indications(self, positions: Array) -> Array:
+        """(n, 3): the price, volume and surplus that the rebuilt book would clear at, at ascending positions."""
+        found, stops = np.empty((len(positions), 3), np.int64), self._timeline.effect_end[positions].astype(np.int64)
+        references = self.reference_price(positions).astype(np.int64)
+        _clear_each(self._log.ladder(0), self._log.effects, stops, self._call(), references, found)
+        return found
+
     @cached_property
     def indicated(self) -> Array:
         """An `INDICATED` for each snapshot of a call, including those well inside one that show no cross."""
@@ -106,6 +113,16 @@ def _clear_ladder(ladder: Ladder, call: _Clearing, reference: int) -> Indication
         if level == ask:
             ask = next_occupied(ladder, ask + 1)
     return indication(call.prices[:count], call.buys[:count], call.sells[:count], call.midpoint, reference, call.tick)
+
+
+@kernel
+def _clear_each(ladder: Ladder, effects: Array, stops: Array, call: _Clearing, references: Array, found: Array) -> None:
+    """Move an empty ladder through ascending counts of effects, and clear it at each."""
+    folded = np.int64(0)
+    for k in range(len(stops)):
+        fold(ladder, effects, folded, stops[k])
+        folded = stops[k]
+        found[k, 0], found[k, 1], found[k, 2] = _clear_ladder(ladder, call, references[k])
 
 
 def shown_indications(snapshots: Snapshots) -> Array:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from tickscope.engine.replay import Replay
 from tickscope.markets import venue_named
-from tickscope.model import DAY, SECOND, Instrument
+from tickscope.model import DAY, SECOND, Array, Instrument
 from tickscope.model.clock import EPOCH
 from tickscope.model.columns import count_below, count_up_to
 
@@ -56,9 +56,9 @@ def moment_of(replay: Replay, when: When) -> Moment:
     stated = next((value for name in ("time", "start") if (value := row_field(when, name)) is not None), None)
     if stated is None:
         raise TypeError(f'A moment is a time such as "10:31:05.120", a timestamp or a table row, not {when!r}.')
-    _refuse_other_day(replay.instrument, row_field(when, "symbol"), row_field(when, "date"))
+    refuse_other_day(replay.instrument, row_field(when, "symbol"), row_field(when, "date"))
     time, position = time_of(replay, stated), row_field(when, "position")
-    if isinstance(position, int | float | np.number) and _agrees(replay, int(position), time):
+    if isinstance(position, int | float | np.number) and agrees(replay, np.array([int(position)]), np.array([time]))[0]:
         return moment_at(replay, int(position), time)
     return Moment(time, int(replay.position_at(time)))
 
@@ -80,26 +80,29 @@ def row_field(row: object, name: str) -> object:
     return value if pd.api.types.is_scalar(value) and not pd.isna(value) else None
 
 
-def _agrees(replay: Replay, position: int, time: int) -> bool:
-    """Whether a row of this day could have both this position and this time."""
+def agrees(replay: Replay, position: Array, time: Array) -> Array:
+    """Whether a row of this day could have both each position and its time."""
     timeline, steps = replay.timeline, replay.steps
-    if not 0 <= position <= timeline.size:
-        return False
+    possible = (position >= 0) & (position <= timeline.size)
     # A row may carry the time at which its step began, or any time until the next step is complete.
-    began = steps[max(count_below(steps, position) - 1, 0)]
-    next_ends = steps[min(count_up_to(steps, position), len(steps) - 1)]
-    late_enough = position == 0 or timeline.position_at(time) > began
-    if late_enough and (position == timeline.size or time <= timeline.time_at(next_ends)):
-        return True
-    # An event stamped out of order, and a snapshot, keep a stamp that is not the replay's own time.
-    event, snapshots = timeline.event_at(position), replay.snapshots
-    if event >= 0 and replay.events.time[event] == time:
-        return True
-    stamped = replay.snapshot_position[snapshots.time == time]
-    return bool(((stamped == position) | (stamped == position + 1)).any())
+    began = steps[np.maximum(count_below(steps, position) - 1, 0)]
+    next_ends = steps[np.minimum(count_up_to(steps, position), len(steps) - 1)]
+    late_enough = (position == 0) | (timeline.position_at(time) > began)
+    found = possible & late_enough & ((position == timeline.size) | (time <= timeline.time_at(next_ends)))
+    if len(doubtful := np.flatnonzero(possible & ~found)):
+        # An event stamped out of order, and a snapshot, keep a stamp that is not the replay's own time.
+        events = np.unique(timeline.events_at(position[doubtful]) - 1)
+        events, shown = events[events >= 0], replay.snapshot_position
+        stamps = np.concatenate([replay.events.time[events], replay.snapshots.time, replay.snapshots.time])
+        places = np.concatenate([timeline.position_after(events), shown, shown - 1])
+        near = np.isin(stamps, time[doubtful])
+        known = set(zip(stamps[near].tolist(), places[near].tolist(), strict=True))
+        found[doubtful] = [pair in known for pair in zip(time[doubtful], position[doubtful], strict=True)]
+    return found
 
 
-def _refuse_other_day(instrument: Instrument, symbol: object, date: object) -> None:
+def refuse_other_day(instrument: Instrument, symbol: object = None, date: object = None) -> None:
+    """Raise if a row names another symbol or date than the instrument's."""
     if symbol is not None and not _names(instrument, str(symbol)):
         raise ValueError(f"That row is of {symbol}, and this day is of {instrument.symbol}. Pass the row's time alone.")
     if date is not None and instrument.date and pd.Timestamp(str(date)).date() != instrument.date:
@@ -145,7 +148,7 @@ def time_of(replay: Replay, when: object) -> int:
 
 def _timestamp(when: object) -> pd.Timestamp:
     problem = f'{when!r} is not a time. Write it as "10:31:05.120" or "2023-02-01 10:31:05.120".'
-    if pd.isna(when) or (isinstance(when, str) and not re.search(r"\d{4}.*\d:\d", when)):
+    if not isinstance(when, Time) or pd.isna(when) or (isinstance(when, str) and not re.search(r"\d{4}.*\d:\d", when)):
         raise ValueError(problem)
     try:
         return pd.Timestamp(when).as_unit("ns")

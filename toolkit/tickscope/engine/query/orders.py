@@ -92,14 +92,20 @@ def _published(replay: Replay) -> dict[str, Array]:
     }
 
 
-def _unpublished_fills(replay: Replay) -> dict[str, Array]:
-    """Group by aggressor the fills that no published order accounts for. The worst price is a bound on its limit."""
+def unpublished_trades(replay: Replay) -> Array:
+    """The trades whose aggressor is named, but had not been published as an order."""
     events = replay.events
     unpublished = replay.feed.remainders or not replay.has_orders
-    aggressor = events.aggressor_id() * (unpublished | (replay.log.outcome == Outcome.UNKNOWN_AGGRESSOR))
-    fills = np.flatnonzero((aggressor != 0) & (events.qty > 0))
+    named = (events.aggressor_id() != 0) & (events.qty > 0)
+    return np.flatnonzero(named & (unpublished | (replay.log.outcome == Outcome.UNKNOWN_AGGRESSOR)))
+
+
+def _unpublished_fills(replay: Replay) -> dict[str, Array]:
+    """Group by aggressor the fills that no published order accounts for. The worst price is a bound on its limit."""
+    events, fills = replay.events, unpublished_trades(replay)
+    aggressor = events.aggressor_id(fills)
     signed = events.price[fills] * events.side[fills]
-    groups = pd.DataFrame({"event": fills, "qty": events.qty[fills], "signed": signed}).groupby(aggressor[fills])
+    groups = pd.DataFrame({"event": fills, "qty": events.qty[fills], "signed": signed}).groupby(aggressor)
     first, qty = groups["event"].min(), groups["qty"].sum().to_numpy()
     nothing = np.zeros(len(first), np.int64)
     return {

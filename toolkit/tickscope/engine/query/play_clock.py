@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.engine.query.moments import Length, duration_of
 from tickscope.engine.replay import Replay
 from tickscope.model import SECOND, Array, Ints, Phase
 
@@ -55,32 +54,22 @@ class PlayClock(NamedTuple):
         passed = np.searchsorted(self.played(self.break_start), played, "right")
         return self.start + played + self._skipped()[passed]
 
-    def grid(self, every: int, most_rows: int = MOST_SAMPLES) -> Array:
+    def grid(self, every: int, most_rows: int = MOST_SAMPLES, start: int = -(2**62), end: int = 2**62) -> Array:
         """The times that are a multiple of `every` on the wall clock and cover the day, without those inside a break.
 
-        The first time at or after a break's start stays, to show what came just before it.
+        The first time at or after a break's start stays, to show what came just before it. Times before `start` and
+        after `end` are left out.
         """
         starts, ends = np.append(self.start, self.break_end), np.append(self.break_start, self.end)
         first, last = -((self.origin - starts) // every), -((self.origin - ends) // every)  # rounded up
         first[1:] = np.maximum(first[1:], last[:-1] + 1)
-        _refuse_too_many(int((last - first + 1).clip(0).sum()), most_rows)
+        first, last = first.clip(min=-((self.origin - start) // every)), last.clip(max=(end - self.origin) // every)
+        refuse_too_many(int((last - first + 1).clip(0).sum()), most_rows)
         return self.origin + every * np.concatenate([np.arange(a, b + 1) for a, b in zip(first, last, strict=True)])
 
 
-def sample_moments(replay: Replay, every: Length | None, most_rows: int = MOST_SAMPLES) -> tuple[Array, Array]:
-    """The time and position of each row of a table with a row for each `every`.
-
-    None gives a row after each step, and "event" one after each event. No row shows anything that came after it.
-    """
-    timeline = replay.timeline
-    if every is not None and every != "event":
-        time = PlayClock.of(replay).grid(duration_of(every, "every"), most_rows)
-        return time, replay.position_at(time)
-    position = replay.steps[1:].copy() if every is None else np.arange(1, timeline.size + 1)
-    _refuse_too_many(len(position), most_rows)
-    return timeline.clock[position - 1], position
-
-
-def _refuse_too_many(rows: int, most_rows: int) -> None:
+def refuse_too_many(rows: int, most_rows: int) -> None:
+    """Raise if a table would have more rows than it may."""
     if rows > most_rows:
-        raise ValueError(f"That is {rows:,} rows, and the limit for this table is {most_rows:,}. Use a longer `every`.")
+        remedy = "Use a longer `every`, or `start` and `end`."
+        raise ValueError(f"That is {rows:,} rows, and the limit for this table is {most_rows:,}. {remedy}")

@@ -11,8 +11,8 @@ import pandas as pd
 
 from tickscope.engine.align.placement import Verdict
 from tickscope.engine.align.start import Start
-from tickscope.engine.query.moments import Length
-from tickscope.engine.query.play_clock import sample_moments
+from tickscope.engine.query.moments import Length, When
+from tickscope.engine.query.sampling import Whens, sample_moments
 from tickscope.engine.replay import Replay
 from tickscope.model import ASK, BID, MISSING, Array, Instrument, Kind, Phase, Shape, flag
 
@@ -115,12 +115,21 @@ def snapshots_table(replay: Replay) -> pd.DataFrame:
     return frame(replay, shown.time, replay.snapshot_position.copy(), columns)
 
 
-def depth_table(replay: Replay, levels: int, every: Length | None) -> pd.DataFrame:
+def depth_table(
+    replay: Replay,
+    levels: int,
+    every: Length | None,
+    at: Whens | None = None,
+    before: bool = False,
+    start: When | None = None,
+    end: When | None = None,
+) -> pd.DataFrame:
     if isinstance(levels, bool) or not isinstance(levels, int | np.integer) or not 1 <= levels <= MOST_LEVELS:
         raise ValueError(
             f"levels must be a whole number from 1 to {MOST_LEVELS:,}, not {levels!r}. day.book(t) has every level."
         )
-    time, position = sample_moments(replay, every, most_rows=MOST_CELLS // (6 * int(levels) + 3))
+    moments = sample_moments(replay, every, at, before, start, end, most_rows=MOST_CELLS // (6 * int(levels) + 3))
+    time, position = moments.time, moments.position
     depth = replay.depth(position, int(levels))
     columns = _level_columns(depth.price, replay.instrument.to_size(depth.qty), depth.orders)
     if replay.rebuilt and replay.alignment.start is not Start.OPEN:
@@ -131,7 +140,8 @@ def depth_table(replay: Replay, levels: int, every: Length | None) -> pd.DataFra
             whole = (until >= (side + 1) * (len(replay.log.levels) // 2) - 1)[:, None] & (depth.qty[:, side] > 0)
             known = whole | (sign * (depth.price[:, side] - edge) > 0)
             columns[f"{name}_levels_known"] = known.sum(axis=1) * (until > 0)
-    return frame(replay, time, position, columns)
+    columns["phase"] = labels(replay.market.phases.at(time), Phase)
+    return moments.arranged(frame(replay, time, position, columns))
 
 
 def _level_columns(price: Array, qty: Array, orders: Array) -> dict[str, object]:
