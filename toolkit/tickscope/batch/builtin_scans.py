@@ -40,4 +40,4 @@ def health(day: "Day", tolerance: int = 0) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-BUILTIN_SCANS: dict[str, Callable[..., pd.DataFrame]] = {"dives": dives, "health": health}
+BUILTIN_SCANS: dict[str, Callable[..., pd.DataFrame]] = {"dives": dives, "factors": factors, "health": health}

@@ -21,7 +21,7 @@ _NO_CALL = Message(
     "该数据在此集合竞价阶段没有委托，也没有虚拟成交信息。",
 )
 _NO_ORDERS = Message(
-    "This data has no orders in the call, so the rows are the exchange's indications, and adds and cancels are missing.",
+    "This data has no orders in the call, so rows are the exchange's indications, and adds and cancels are missing.",
     "该数据在集合竞价中没有逐笔委托，因此各行取自交易所发布的虚拟成交信息，新增和撤单量缺失。",
 )
 _LATE = Message(
