@@ -65,7 +65,9 @@ BY_HAND = {
 @pytest.mark.parametrize("remainders", [False, True])
 def test_each_metric_worked_by_hand_in_both_feed_styles(remainders):
     table = worked(remainders)
-    assert set(table) == {*BY_HAND, "time", "position", "degraded", "limit_up_queue", "limit_down_queue"}
+    by_side = {f"{side}_{term}" for side in ("bid", "ask") for term in ("added", "cancelled")}
+    others = {"time", "phase", "position", "degraded", "limit_up_queue", "limit_down_queue"}
+    assert set(table) == {*BY_HAND, *by_side, *others}
     for name, expected in BY_HAND.items():
         assert table[name][1:3].tolist() == pytest.approx(expected, nan_ok=True), name
 

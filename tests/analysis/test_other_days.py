@@ -50,6 +50,7 @@ def test_sizes_follow_the_instruments_scale_and_money_its_multiplier():
 
     same_but_for("volume", coins.dives(), shares.dives())
     flows = "ofi added cancelled volume trade_flow flow_small flow_medium flow_large flow_xlarge"
+    flows += " bid_added ask_added bid_cancelled ask_cancelled"
     same_but_for(f"bid_depth ask_depth {flows}", coins.metrics("1min"), shares.metrics("1min"))
     ours, theirs = coins.anatomy(0), shares.anatomy(0)
     same_but_for(" ".join(theirs.depth.index), ours.levels, theirs.levels)
