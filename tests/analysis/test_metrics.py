@@ -96,7 +96,7 @@ def test_a_one_sided_book_leaves_gaps_not_zeros():
 
 @pytest.mark.parametrize("every", ["1s", "1min"])
 def test_auctions_and_breaks_have_no_values(every):
-    table = simulated().metrics(every).set_index("time").drop(columns=["position", "degraded"])
+    table = simulated().metrics(every).set_index("time").drop(columns=["phase", "position", "degraded"])
     for start, end in (("09:00", "09:29:59"), ("11:30:01", "12:59:59"), ("14:57:01", "15:30")):
         assert table.between_time(start, end).isna().all(axis=None)
     assert len(table.between_time("09:00", "09:29:59")) > 5
