@@ -1,0 +1,1 @@
+"""The anatomy of a queue at a price limit."""
