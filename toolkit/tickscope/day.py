@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from tickscope.views.plots import Plots
     from tickscope.views.report import ReportView
     from tickscope.views.research import Anatomy, OrderStory, WhatIf
+    from tickscope.views.research.limit import LimitAnatomy
 
 _SIZES = (40_000, 200_000, 1_000_000)
 
@@ -326,17 +327,24 @@ class Day:
         levels: int = 5,
         surge: float = 2,
         share: float = 0.1,
-    ) -> Anatomy:
+    ) -> Anatomy | LimitAnatomy:
         """Take a dive apart: a row of `day.dives()`, its number there, or any (start, end) pair of moments.
 
         `top` sweeps are listed. Signs are sought from `lead` before the dive in steps of `every` (a second, or the time
         between snapshots where there are no orders), and count at `surge` times their usual size; a burst of selling or
         cancels must also be that `share` of both together. Recovery is followed for `horizon`. Depth, outside the
         ledger, is that of the best `levels`.
+
+        A row of `day.limit_queues()` gives a `LimitAnatomy`, which says how the queue broke (炸板). Its last fall starts
+        at its highest point within `lead` of the break, and what first took that `share` of it came first.
         """
         from tickscope import analysis
         from tickscope.views.research import Anatomy
+        from tickscope.views.research.limit import LimitAnatomy
 
+        if analysis.is_limit_queue(dive):
+            found = analysis.limit_anatomy(self.replay, dive, top=top, lead=lead, horizon=horizon, share=share)
+            return LimitAnatomy(**vars(found), _replay=self.replay)
         return Anatomy(
             **vars(
                 analysis.anatomy(
@@ -353,6 +361,52 @@ class Day:
             ),
             _replay=self.replay,
         )
+
+    def patterns(
+        self,
+        *,
+        large: float = 300_000,
+        large_value: float = 3_000_000,
+        levels: int = 5,
+        share: float = 0.3,
+        cancelled: float = 0.5,
+        within: Length = "1min",
+        move: float = 0.05,
+        run: int = 10,
+        gap: Length = "30s",
+        alike: float = 0.05,
+        surge: float = 10,
+    ) -> pd.DataFrame:
+        """What a reviewer would look at. Public data has no accounts, so each row is a candidate and alleges nothing.
+
+        A size is large from `large` shares or `large_value` in currency. The `pattern` column is one of:
+
+        - "quick_cancel": a large order within the best `levels`, and at least `share` of them, of which the fraction
+          `cancelled` was cancelled `within` that time.
+        - "auction_cancel": a large order in the opening auction, at least `share` of its side and as much cancelled,
+          that moved the indicative price by `move`, or to that far from the previous close.
+        - "melting_queue": a large queue at a price limit that lost as much to cancels.
+        - "like_sized_run": at least `run` orders of one side, with sizes within the fraction `alike` and no more than
+          `gap` apart, while that size was `surge` times as frequent as in the rest of the day.
+
+        `evidence` gives a row's figures in a sentence. Pass a row to `day.book`, `day.order` or `case.note`.
+        """
+        from tickscope import analysis
+
+        thresholds = analysis.Thresholds(
+            large=large,
+            large_value=large_value,
+            levels=levels,
+            share=share,
+            cancelled=cancelled,
+            within=within,
+            move=move,
+            run=run,
+            gap=gap,
+            alike=alike,
+            surge=surge,
+        )
+        return analysis.patterns(self.replay, thresholds)
 
     def order(self, order_id: int | When) -> OrderStory:
         """Tell one order's story. `order_id` may also be a row with that column, such as one of `day.orders`."""

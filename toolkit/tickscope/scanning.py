@@ -85,7 +85,7 @@ def convert(
 
 def scan(
     source: AnySource,
-    fn: Callable[..., object] | Literal["dives", "factors", "health"],
+    fn: Callable[..., object] | Literal["dives", "factors", "health", "patterns"],
     client: "Client | None" = None,
     *,
     symbol: Symbols = None,
@@ -106,7 +106,7 @@ def scan(
     source: a store, or anything that `convert` takes, which is then read once into a temporary store in `scratch` (by
         default the system's temporary folder).
     fn: returns a DataFrame; a dict, a Series or a single value, which make one row; or None. "dives" is `day.dives`,
-        "factors" is `day.factors`, and "health" sums up `day.check()`.
+        "factors" is `day.factors`, "patterns" is `day.patterns`, and "health" sums up `day.check()`.
     client: a `dask.distributed.Client`, whose workers need tickscope and must see the store at the same path.
     symbol, date, start, end: which days, as for `convert`; by default all.
     workers: without a client, how many local processes; by default one for each core. 0 stays in this process.
@@ -179,7 +179,7 @@ def _function(fn: Callable[..., object] | str, options: dict[str, object]) -> Ca
         if options:  # an empty day shows whether they are valid
             fn(Day(Feed(Instrument(""))), **options)
     elif not callable(fn):
-        raise ValueError(f'fn must be a function of a day, "dives", "factors" or "health", not {fn!r}.')
+        raise ValueError(f'fn must be a function of a day, "dives", "factors", "health" or "patterns", not {fn!r}.')
     elif inspect.isfunction(fn):
         try:
             inspect.signature(fn, follow_wrapped=False).bind(None, **options)

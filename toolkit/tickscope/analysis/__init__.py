@@ -7,8 +7,11 @@ from tickscope.analysis.arguments import end_of, positive_number, whole_number
 from tickscope.analysis.dives.anatomy import Anatomy, anatomy
 from tickscope.analysis.dives.anatomy_text import SIGNS, words_for
 from tickscope.analysis.dives.dives import find_dives
+from tickscope.analysis.limits.anatomy import LimitAnatomy, limit_anatomy
+from tickscope.analysis.limits.queue import is_limit_queue
 from tickscope.analysis.orders.story import OrderStory, order
 from tickscope.analysis.orders.what_if import WhatIf, what_if
+from tickscope.analysis.patterns import Thresholds, patterns
 from tickscope.analysis.steps import starts_stamp, step_end
 from tickscope.analysis.tables.auction_path import auction_path
 from tickscope.analysis.tables.bars import bars
@@ -23,7 +26,9 @@ from tickscope.analysis.text import counted, length_text, price_text, size_of, t
 __all__ = [
     "SIGNS",
     "Anatomy",
+    "LimitAnatomy",
     "OrderStory",
+    "Thresholds",
     "WhatIf",
     "anatomy",
     "auction_path",
@@ -33,12 +38,15 @@ __all__ = [
     "factors",
     "find_dives",
     "forward_returns",
+    "is_limit_queue",
     "length_text",
+    "limit_anatomy",
     "limit_queues",
     "metrics",
     "money_flow",
     "order",
     "order_features",
+    "patterns",
     "positive_number",
     "price_text",
     "size_of",

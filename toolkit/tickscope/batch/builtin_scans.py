@@ -17,6 +17,10 @@ def factors(day: "Day") -> pd.DataFrame:
     return day.factors()
 
 
+def patterns(day: "Day", **options: Any) -> pd.DataFrame:
+    return day.patterns(**options)
+
+
 def health(day: "Day", tolerance: int = 0) -> pd.DataFrame:
     """One row: the report's figures, and the `time`, `position` and words of its first error."""
     report = day.check(tolerance)
@@ -40,4 +44,4 @@ def health(day: "Day", tolerance: int = 0) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-BUILTIN_SCANS: dict[str, Callable[..., pd.DataFrame]] = {"dives": dives, "factors": factors, "health": health}
+BUILTIN_SCANS: dict[str, Callable[..., pd.DataFrame]] = {"dives": dives, "factors": factors, "health": health, "patterns": patterns}

@@ -6,7 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from tickscope.analysis import counted
+from tickscope.analysis.dives.anatomy import Dive
 from tickscope.cases import changes
+from tickscope.cases.draft import draft_pins
 from tickscope.cases.file import CaseFile
 from tickscope.cases.fingerprint import difference, fingerprint
 from tickscope.cases.note import Note, placed
@@ -88,6 +90,17 @@ class Case:
         if stored := document.note(note_id):
             return placed(self.replay, stored)
         return replace(placed(self.replay, replace(new, id=note_id)), deleted=True)
+
+    def draft(self, dive: Dive = 0) -> list[Note]:
+        """Pin the moments that matter, each with a factual sentence in the configured language, for you to edit.
+
+        `dive` is whatever `day.anatomy` takes, a row of `day.limit_queues()` included. The notes are tagged "draft".
+        As with `note`, a cell can be rerun: your edits stay, and nothing is added twice.
+        """
+        return [
+            self.note(pin.at, pin.text, until=pin.until, price=pin.price, order=pin.order, tags="draft")
+            for pin in draft_pins(self.replay, dive)
+        ]
 
     def edit(
         self,

@@ -14,7 +14,7 @@ from tickscope.cli.common import PATH, Exit, ManyDays, many_days_options, printi
 
 @click.command()
 @many_days_options
-@click.argument("name", type=click.Choice(["dives", "factors", "health"]))
+@click.argument("name", type=click.Choice(["dives", "factors", "health", "patterns"]))
 @click.option("-o", "--output", type=PATH, metavar="FILE", help="A .csv or .parquet file. By default CSV is printed.")
 @click.option("--overwrite", is_flag=True, help="Replace the output file.")
 @click.option("--drop", type=float, metavar="FRACTION", help="The least fall of a dive, such as 0.02.")
@@ -24,7 +24,7 @@ from tickscope.cli.common import PATH, Exit, ManyDays, many_days_options, printi
 @click.option("--scheduler", metavar="ADDRESS", help="A Dask cluster to run on, in place of local processes.")
 def scan(
     source: str | list[str],
-    name: Literal["dives", "factors", "health"],
+    name: Literal["dives", "factors", "health", "patterns"],
     output: Path | None,
     overwrite: bool,
     drop: float | None,
@@ -34,7 +34,7 @@ def scan(
     scheduler: str | None,
     **which: Unpack[ManyDays],
 ) -> Exit:
-    """List the dives, the factors or the health of every symbol-day.
+    """List the dives, the factors, the health or the patterns of every symbol-day.
 
     SOURCE is a store, or a folder, an archive or files. Exits with 0 when all is well, 1 when some days failed or are
     not healthy, and 2 on unreadable input.

@@ -1,6 +1,7 @@
 """How a queue at a price limit broke (炸板): what was executed, who withdrew, and which came first."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,13 @@ from tickscope.analysis.flow import Term, ids_of
 from tickscope.analysis.limits import anatomy_text
 from tickscope.analysis.limits.queue import LimitQueue, departures, limit_queue
 from tickscope.engine import ANONYMOUS, Length, Replay, When, duration_of, frame, optional, optional_sizes
+from tickscope.language import Message
 from tickscope.model import BID
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LimitAnatomy:
-    """What happened to a queue at a price limit, not why. At limit-down, read offers for bids and buyers for sellers."""
+    """What happened to a queue at a price limit, not why."""
 
     limit: str
     """Which limit: "up" or "down"."""
@@ -40,19 +42,28 @@ class LimitAnatomy:
     `time` it was `seen` to have taken a given share of the queue. Empty if the queue held."""
     series: pd.DataFrame
     """The `queue` after each change, and what had been `executed` and `cancelled` so far."""
-    sentences: tuple[str, ...]
-    unknown: tuple[str, ...]
-    """What this data cannot show."""
+    _sentences: tuple[Message, ...]
+    _unknown: tuple[Message, ...]
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        """What happened, in the configured language."""
+        return tuple(map(str, self._sentences))
+
+    @property
+    def unknown(self) -> tuple[str, ...]:
+        """What this data cannot show."""
+        return tuple(map(str, self._unknown))
 
     def __repr__(self) -> str:
         return "\n".join(self.sentences + self.unknown)
 
 
 def limit_anatomy(
-    replay: Replay, row: When, *, top: int = 10, lead: Length = "1min", horizon: Length = "5min", share: float = 0.1
+    replay: Replay, row: object, *, top: int = 10, lead: Length = "1min", horizon: Length = "5min", share: float = 0.1
 ) -> LimitAnatomy:
     """Take a row of `limit_queues()` apart; `Day.anatomy` describes the arguments."""
-    queue, instrument = limit_queue(replay, row), replay.instrument
+    queue, instrument = limit_queue(replay, cast(When, row)), replay.instrument
     top, share = whole_number(top, "top"), positive_number(share, "share")
     series, withdrawals, sweeps = _series(replay, queue), _withdrawals(replay, queue), _sweeps(replay, queue)
     high = _last_high(replay, queue, duration_of(lead, "lead"))
@@ -80,8 +91,8 @@ def limit_anatomy(
         sweeps=sweeps.head(top),
         signs=signs,
         series=series,
-        sentences=tuple(filter(None, sentences)),
-        unknown=anatomy_text.cannot_show(replay, queue),
+        _sentences=tuple(filter(None, sentences)),
+        _unknown=anatomy_text.cannot_show(replay, queue),
     )
 
 

@@ -36,7 +36,7 @@ _LATE = Message(
 
 def patterns(replay: Replay, thresholds: Thresholds) -> pd.DataFrame:
     """The table of `Day.patterns`."""
-    if not replay.has_orders:
+    if not replay.has_orders and (replay.events.size or replay.snapshots.size):
         raise ValueError(_NO_ORDERS())
     named = sorted(_candidates(replay, thresholds), key=lambda pair: pair[1].position)
     instrument = replay.instrument

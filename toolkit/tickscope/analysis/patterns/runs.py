@@ -18,6 +18,8 @@ _RUN = Message(
     "{length}内连续 {count:,} 笔约 {size}的{side}单，合计 {total}，占同期{side}单笔数的 {share:.0%}；"
     "其余时间该单量占 {usual:.1%}。",
 )
+_NEIGHBOURHOOD = 0.25
+"""Sizes within this fraction of a run's are its neighbours."""
 _FEWEST_OTHERS = 100
 """A size's usual share is taken among at least this many orders, since a handful cannot show that a size is common."""
 
@@ -46,6 +48,10 @@ def _runs(replay: Replay, orders: pd.DataFrame, side: int, thresholds: Threshold
         elsewhere = np.searchsorted(sizes, size, "right") - np.searchsorted(sizes, size) - len(run)
         share, usual = len(run) / meanwhile, elsewhere / max(len(qty) - meanwhile, _FEWEST_OTHERS)
         if share < thresholds.surge * usual:
+            continue
+        # So does a rush of orders of every size, as when a limit is reached, so it must outnumber its neighbours too.
+        similar = np.abs(qty[run[0] : run[-1] + 1] - size) <= size * _NEIGHBOURHOOD
+        if np.count_nonzero(similar) >= 2 * len(run):
             continue
         total = int(qty[run].sum())
         evidence = _RUN(
