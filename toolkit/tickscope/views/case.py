@@ -1,4 +1,4 @@
-"""A case study that shows itself, plays, and exports to one page."""
+"""A case study that shows itself, plays, and exports to one file."""
 
 import datetime as dt
 from collections.abc import Callable, Iterable
@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 import pandas as pd
 
 from tickscope import cases
-from tickscope.analysis import counted
+from tickscope.analysis import counted, positive_number
 from tickscope.engine import Replay, When, duration_of
 from tickscope.files import AnyPath, write_atomically
+from tickscope.language import Message, settings, using
 from tickscope.views import assets
 from tickscope.views.pages import render
 
@@ -18,6 +19,18 @@ if TYPE_CHECKING:
     from tickscope.views.player import Player
 
 _Options = ParamSpec("_Options")
+_FORMS = {".htm": "html"} | {f".{form}": form for form in ("html", "pdf", "png", "mp4", "gif")}
+_LONGEST_FILM = 600
+
+_NO_FORM = Message(
+    "Export to a file of its own whose name ends in .html, .pdf, .png, .mp4 or .gif, not {name}.",
+    "请导出到单独的文件，文件名须以 .html、.pdf、.png、.mp4 或 .gif 结尾，不能是 {name}。",
+)
+_NOT_AN_EXPORT = Message(
+    "{path} is not an earlier export. Choose another name, or pass overwrite=True.",
+    "{path} 不是此前导出的文件。请换一个文件名，或传入 overwrite=True。",
+)
+_TOO_LONG = Message("seconds must be at most {most}, not {seconds}.", "seconds 最多为 {most}，不能是 {seconds}。")
 
 
 def _with_options_of(
@@ -43,33 +56,58 @@ class Case(cases.Case):
         start: When | None = None,
         end: When | None = None,
         *,
-        margin: str | dt.timedelta = "5min",
-        dives: pd.DataFrame | None = None,
+        margin: str | dt.timedelta | None = None,
+        dives: pd.DataFrame | pd.Series | None = None,
+        seconds: float = 15,
         overwrite: bool = False,
+        progress: bool = True,
         panels: str | Iterable[str] | None = None,
-        language: str = "en",
-        units: str = "shares",
+        language: str | None = None,
+        units: str | None = None,
         palette: str = "auto",
         theme: str = "light",
     ) -> Path:
-        """Write one HTML file that plays offline, with the notes, the anatomy of its dives and the health figures.
+        """Write the case as one file, in the form that its name ends in.
 
-        It embeds the market data from `start` to `end`: by default the notes' span and `margin` on each side.
-        `dives` are rows of `day.dives(...)` to take apart, in place of the default rule's. An earlier export is
-        replaced, and any other file only with `overwrite=True`. The other options are the player's.
+        - `.html` plays offline, with the notes, the anatomy of its dives and limit queues, and the health figures.
+        - `.pdf` is a report to print: a summary, the book at each note, the anatomies and the health figures.
+        - `.png` is the summary and the notes as one picture.
+        - `.mp4` and `.gif` show the player, with the notes as captions. They stop at each note, and play for `seconds`
+          in all between the stops.
+
+        All but `.html` need Chrome or Edge, and `pip install "tickscope[export]"`.
+
+        The file shows market data from `start` to `end`: by default the notes' span and `margin` on each side, which is
+        five minutes, or for a film ten seconds. `dives` are rows of `day.dives(...)` or `day.limit_queues()` to take
+        apart, in place of the usual ones. An earlier export is replaced, and any other file only with
+        `overwrite=True`. The other options are the player's.
         """
-        from tickscope.views.export import page
+        from tickscope.views.export import film, page, report, signature
+        from tickscope.views.export.contents import Contents, window
         from tickscope.views.formatter import Formatter
 
-        target = Path(path).expanduser()
-        if target.suffix.lower() not in (".html", ".htm") or target.resolve() == self.path:
-            raise ValueError(f"Export to a file of its own whose name ends in .html, not {target.name}.")
-        if target.is_file() and not overwrite and not page.is_export(target):
-            raise FileExistsError(f"{target} is not an earlier export. Choose another name, or pass overwrite=True.")
-        first, last = page.window(self, start, end, duration_of(margin, "margin"))
-        text = page.case_page(self, Formatter(self.replay, language, units, palette, theme), first, last, dives, panels)
+        with using(language, units):
+            target = Path(path).expanduser()
+            form = _FORMS.get(target.suffix.lower())
+            if form is None or target.resolve() == self.path:
+                raise ValueError(_NO_FORM(name=target.name))
+            if target.exists() and not (target.is_file() and (overwrite or signature.is_export(target, form))):
+                raise FileExistsError(_NOT_AN_EXPORT(path=target))
+            if positive_number(seconds, "seconds") > _LONGEST_FILM:
+                raise ValueError(_TOO_LONG(most=_LONGEST_FILM, seconds=seconds))
+            is_film = form in ("mp4", "gif")
+            if margin is None:
+                margin = "10s" if is_film else "5min"
+            first, last = window(self, start, end, duration_of(margin, "margin"))
+            contents = Contents(self, Formatter(self.replay, *settings(), palette, theme), first, last, dives)
+            if form == "html":
+                content = page.case_page(contents, panels).encode()
+            elif is_film:
+                content = signature.signed(film.film(contents, form, panels, seconds, progress), form)
+            else:
+                content = signature.signed(report.report(contents, form, progress), form)
         target.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(target, text)
+        write_atomically(target, content)
         return target
 
     def _repr_html_(self) -> str:

@@ -1,1 +1,1 @@
-"""A case, or a part of a day, as one HTML file that plays with no Python and no network."""
+"""A case as one file to hand on: a page that plays with no Python and no network, a report, a picture or a film."""

@@ -1,0 +1,65 @@
+"""The player over a window as an MP4 or a GIF, with the notes as captions."""
+
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tickscope.language import Message
+from tickscope.views.export.browser import opened, optional_library
+from tickscope.views.export.contents import Contents
+from tickscope.views.export.page import player_fields, render_export
+from tickscope.views.export.progress import progress
+from tickscope.views.export.recording import record
+from tickscope.views.export.storyboard import FRAME_RATE, storyboard
+from tickscope.views.panels.notes import chapters
+
+_WIDTH, _HEIGHT = 1280, 720
+_SHARPNESS = {"mp4": 1.5, "gif": 1}
+_PANELS = ("tape", "depth", "ladder", "queue")
+_ENCODING = {
+    # H.264 in 4:2:0 is what slides, phones and chat programs play.
+    "mp4": f"-vf fps={FRAME_RATE},format=yuv420p -c:v libx264 -preset veryfast -crf 20 -movflags +faststart",
+    # Each picture gets its own palette, so that none has to wait in memory for the rest.
+    "gif": "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none -fps_mode vfr",
+}
+_FAILED = Message("FFmpeg could not write the film: {reason}", "FFmpeg 未能生成视频：{reason}")
+_SHOW = """([t, p, number]) => {
+  const [transport] = globalThis.tickscope.transports.values();
+  transport.source.seek({ t, p });
+  transport.show(transport.frame);
+  document.querySelectorAll(".ts-subtitle").forEach((caption, index) => {
+    caption.hidden = index !== number;
+    // A long note shrinks until it fits. One that still does not is marked as cut short.
+    const overflows = () => caption.scrollHeight > caption.clientHeight;
+    for (let size = 22; size >= 13 && overflows(); size--) caption.style.fontSize = `${size}px`;
+    caption.classList.toggle("ts-cut", overflows());
+  });
+}"""
+
+
+def film(contents: Contents, form: str, panels: str | Iterable[str] | None, seconds: float, shown: bool) -> bytes:
+    """The "mp4" or the "gif". `seconds` is how long it plays between its stops."""
+    ffmpeg = optional_library("imageio_ffmpeg").get_ffmpeg_exe()
+    fmt, replay, first, last = contents.fmt, contents.replay, contents.first, contents.last
+    notes = chapters(replay, contents.notes)
+    shots = storyboard(replay, first, last, notes, seconds)
+    with progress(len(shots) + 1, shown) as bar, TemporaryDirectory() as temporary:
+        chosen = _PANELS if panels is None and replay.has_orders else panels
+        recording = record(fmt, first, last, first, contents.notes, chosen)
+        html = render_export("export/film.html", contents, notes=notes, **player_fields(recording, []))
+        folder, playlist = Path(temporary), []
+        with opened(html, _WIDTH, _HEIGHT, _SHARPNESS[form]) as tab:
+            tab.wait_for(".ts-player.ts-live")
+            for number, (moment, caption, frames) in enumerate(shots):
+                tab.run(_SHOW, [moment.time - fmt.origin, moment.position, caption])
+                (folder / f"{number}.png").write_bytes(tab.picture())
+                playlist.append(f"file {number}.png\nduration {frames / FRAME_RATE}\n")
+                bar.update()
+        # FFmpeg keeps a picture for its duration only if another follows it.
+        (folder / "playlist.txt").write_text("".join([*playlist, f"file {len(shots) - 1}.png\n"]))
+        arguments = f"-nostdin -loglevel error -f concat -i playlist.txt {_ENCODING[form]} film.{form}".split()
+        done = subprocess.run([ffmpeg, *arguments], cwd=folder, capture_output=True, text=True, check=False)
+        if done.returncode:
+            raise OSError(_FAILED(reason=done.stderr.strip()))
+        return (folder / f"film.{form}").read_bytes()
