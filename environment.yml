@@ -11,6 +11,7 @@ dependencies:
   - dask-core >=2025.1
   - distributed >=2025.1
   - filelock >=3.13
+  - imageio-ffmpeg >=0.5
   - ipywidgets >=8.1
   - jinja2 >=3.1
   - jupyterlab >=4.2
@@ -30,4 +31,5 @@ dependencies:
   - tqdm >=4.66
   - pip
   - pip:
+      - playwright
       - --editable .

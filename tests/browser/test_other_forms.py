@@ -1,7 +1,6 @@
 """A case as a PDF, a picture and a film, read back with other libraries than wrote them."""
 
 import asyncio
-
 import sys
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor

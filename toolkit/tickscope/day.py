@@ -335,8 +335,8 @@ class Day:
         cancels must also be that `share` of both together. Recovery is followed for `horizon`. Depth, outside the
         ledger, is that of the best `levels`.
 
-        A row of `day.limit_queues()` gives a `LimitAnatomy`, which says how the queue broke (炸板). Its last fall starts
-        at its highest point within `lead` of the break, and what first took that `share` of it came first.
+        A row of `day.limit_queues()` gives a `LimitAnatomy`, which says how the queue broke (炸板). Its last fall
+        starts at its highest point within `lead` of the break, and what first took that `share` of it came first.
         """
         from tickscope import analysis
         from tickscope.views.research import Anatomy

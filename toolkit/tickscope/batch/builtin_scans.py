@@ -44,4 +44,9 @@ def health(day: "Day", tolerance: int = 0) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-BUILTIN_SCANS: dict[str, Callable[..., pd.DataFrame]] = {"dives": dives, "factors": factors, "health": health, "patterns": patterns}
+BUILTIN_SCANS: dict[str, Callable[..., pd.DataFrame]] = {
+    "dives": dives,
+    "factors": factors,
+    "health": health,
+    "patterns": patterns,
+}

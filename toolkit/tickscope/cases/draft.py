@@ -16,7 +16,9 @@ _SIGNS = {
     "offers piled up": Message(
         "Offers start to pile up, reaching {size} by {end}.", "卖盘开始堆积，至 {end} 最多达 {size}。"
     ),
-    "bids piled up": Message("Bids start to pile up, reaching {size} by {end}.", "买盘开始堆积，至 {end} 最多达 {size}。"),
+    "bids piled up": Message(
+        "Bids start to pile up, reaching {size} by {end}.", "买盘开始堆积，至 {end} 最多达 {size}。"
+    ),
     "bids were pulled": Message("Bids start to be pulled: {size} by {end}.", "买单开始集中撤单，至 {end} 共 {size}。"),
     "offers were pulled": Message(
         "Offers start to be pulled: {size} by {end}.", "卖单开始集中撤单，至 {end} 共 {size}。"

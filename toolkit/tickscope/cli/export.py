@@ -14,7 +14,9 @@ from tickscope.cli.common import PATH, Exit, OneDay, one_day_options
 @one_day_options
 @click.argument("case", type=PATH)
 @click.argument("output", type=PATH)
-@click.option("--start", metavar="TIME", help="The start of the window, such as 10:30. By default a little before the notes.")
+@click.option(
+    "--start", metavar="TIME", help="The start of the window, such as 10:30. By default a little before the notes."
+)
 @click.option("--end", metavar="TIME", help="The end of the window. By default a little after the notes.")
 @click.option("--seconds", type=float, help="How long a film plays between its stops at the notes.")
 @click.option("--overwrite", is_flag=True, help="Replace OUTPUT even if it is not an earlier export.")

@@ -34,7 +34,7 @@ class LimitAnatomy:
     """The queue's ledger: starting + added - executed - cancelled + repaired + unexplained = ending. A term that the
     data cannot show is missing, and its shares are in `unexplained`."""
     withdrawals: pd.DataFrame
-    """The largest cancels: `order_id`, `qty`, `share` of all that was cancelled, and how long the order had `rested`."""
+    """The largest cancels: `order_id`, `qty`, `share` of all that was cancelled, and how long it had `rested`."""
     sweeps: pd.DataFrame
     """The largest orders that traded against the queue: `order_id`, `qty` and `share` of all that was executed."""
     signs: pd.DataFrame

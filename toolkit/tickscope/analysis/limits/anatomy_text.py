@@ -6,7 +6,7 @@ import pandas as pd
 from tickscope.analysis.flow import Term, effects_on
 from tickscope.analysis.limits.queue import LimitQueue
 from tickscope.analysis.steps import last_of_each, phase_bounds, step_end
-from tickscope.analysis.text import size_of, length_of, price_text, time_text
+from tickscope.analysis.text import length_of, price_text, size_of, time_text
 from tickscope.engine import Replay, Start
 from tickscope.language import Message, joined
 from tickscope.markets.wording import Size
@@ -23,8 +23,8 @@ _BROKE = Message(
     "{start} 封{limit}（{price}），封单于 {peaked} 达到峰值 {peak}，{end} {broke}，封板历时 {length}。",
 )
 _HELD = Message(
-    "The queue at {limit}, {price}, formed at {start}, peaked at {peak:unit} at {peaked}, and held to the end of the data, "
-    "with {left}.",
+    "The queue at {limit}, {price}, formed at {start}, peaked at {peak:unit} at {peaked}, and held to the end of "
+    "the data, with {left}.",
     "{start} 封{limit}（{price}），封单于 {peaked} 达到峰值 {peak}，至数据结束仍未开板，剩余 {left}。",
 )
 _OUTFLOW = Message(
@@ -40,7 +40,8 @@ _ONE_WITHDREW = Message(
     "仅 1 笔委托撤单：委托 {order} 于 {time} 撤单 {size}，挂单时长 {rested}。",
 )
 _WITHDREW = Message(
-    "{count:,} orders withdrew, after a median {rested} in the book. The largest ({order}) took out {size:unit} at {time}.",
+    "{count:,} orders withdrew, after a median {rested} in the book. The largest ({order}) took out {size:unit} "
+    "at {time}.",
     "共 {count:,} 笔委托撤单，挂单时长中位数 {rested}。最大一笔（委托 {order}）于 {time} 撤单 {size}。",
 )
 _LARGEST = Message("The largest {top} made {share:.0%} of the cancels.", "前 {top} 笔占撤单量的 {share:.0%}。")
@@ -48,7 +49,9 @@ _TRADED = Message(
     "{count:,} {side} {count:order|orders} traded against it. The largest ({order}) took {size:unit} at {time}.",
     "共 {count:,} 笔主动{side}单与封单成交，最大一笔（委托 {order}）于 {time} 成交 {size}。",
 )
-_FIRST_CANCEL = Message("The first cancel came at {time}, with {size:unit} executed.", "首笔撤单在 {time}，此前已成交 {size}。")
+_FIRST_CANCEL = Message(
+    "The first cancel came at {time}, with {size:unit} executed.", "首笔撤单在 {time}，此前已成交 {size}。"
+)
 _FIRST = Message(
     "In its last fall, from {size} at {since}, {cause} came first: they had taken {share:.0%} of that by {time}.",
     "封单自 {since} 的 {size}回落，{cause}在先：至 {time} 已消耗其 {share:.0%}。",
@@ -56,7 +59,8 @@ _FIRST = Message(
 _THEN = Message("It took {cause} until {time}.", "{cause}至 {time} 才达到这一比例。")
 _NEVER = Message("Its {cause} never did: they came to {size:unit}.", "同期{cause}仅 {size}，始终未达到这一比例。")
 _AFTER = Message(
-    "The price then went as far as {price} ({change:+.2%}), at {time}.", "开板后价格最远至 {price}（{change:+.2%}，{time}）。"
+    "The price then went as far as {price} ({change:+.2%}), at {time}.",
+    "开板后价格最远至 {price}（{change:+.2%}，{time}）。",
 )
 _FORMED_AGAIN = Message("The queue formed again at {time}.", "{time} 回封。")
 _STAYED_OPEN = Message("It had not formed again by {time}.", "至 {time} 仍未回封。")
@@ -65,7 +69,8 @@ _NO_ORDERS = Message(
     "该数据没有逐笔委托，无法区分成交与撤单，也无法得知哪些委托撤出。",
 )
 _LATE = Message(
-    "This data starts late, so orders from before its start may be missing.", "该数据不是从开盘开始的，此前的委托可能缺失。"
+    "This data starts late, so orders from before its start may be missing.",
+    "该数据不是从开盘开始的，此前的委托可能缺失。",
 )
 _DEGRADED = Message(
     "Part of this span is degraded: a snapshot disagreed with the rebuild there.", "该时段内有快照与重建结果不一致。"
@@ -107,17 +112,27 @@ def who_withdrew(replay: Replay, withdrawals: pd.DataFrame, top: int) -> Message
     if withdrawals.empty:
         return None
     count, rested = len(withdrawals), length_of(withdrawals["rested"].median())
-    said = [(_WITHDREW if count > 1 else _ONE_WITHDREW).with_fields(count=count, rested=rested, **_largest(replay, withdrawals))]
+    said = [
+        (_WITHDREW if count > 1 else _ONE_WITHDREW).with_fields(
+            count=count, rested=rested, **_largest(replay, withdrawals)
+        )
+    ]
     if 1 < top < count:
         said.append(_LARGEST.with_fields(top=top, share=withdrawals["share"].head(top).sum()))
     return joined(said)
 
 
 def who_traded(replay: Replay, queue: LimitQueue, sweeps: pd.DataFrame) -> Message | None:
-    return None if sweeps.empty else _TRADED.with_fields(count=len(sweeps), side=_TAKERS[queue.side], **_largest(replay, sweeps))
+    return (
+        None
+        if sweeps.empty
+        else _TRADED.with_fields(count=len(sweeps), side=_TAKERS[queue.side], **_largest(replay, sweeps))
+    )
 
 
-def what_came_first(replay: Replay, series: pd.DataFrame, high: int, signs: pd.DataFrame, share: float) -> Message | None:
+def what_came_first(
+    replay: Replay, series: pd.DataFrame, high: int, signs: pd.DataFrame, share: float
+) -> Message | None:
     """`high` is the row of `series` at which the last fall began."""
     if not signs["seen"].any():
         return None
@@ -125,7 +140,9 @@ def what_came_first(replay: Replay, series: pd.DataFrame, high: int, signs: pd.D
     if len(cancelled):
         first_cancel = cancelled.iloc[0]
         said.append(
-            _FIRST_CANCEL.with_fields(time=time_text(first_cancel["time"]), size=size_of(replay, first_cancel["executed"]))
+            _FIRST_CANCEL.with_fields(
+                time=time_text(first_cancel["time"]), size=size_of(replay, first_cancel["executed"])
+            )
         )
     first, second = signs.itertuples()
     fall = {"size": size_of(replay, series["queue"].iloc[high]), "since": time_text(series["time"].iloc[high])}
@@ -156,7 +173,9 @@ def aftermath(replay: Replay, queue: LimitQueue, horizon: int) -> Message | None
         furthest = prints.start + int(away.argmax())
         price = int(tape.price[furthest])
         shown = price_text(replay, replay.instrument.to_currency(price))
-        said.append(_AFTER.with_fields(price=shown, change=price / queue.price - 1, time=_clock(replay, tape.time[furthest])))
+        said.append(
+            _AFTER.with_fields(price=shown, change=price / queue.price - 1, time=_clock(replay, tape.time[furthest]))
+        )
     if len(again):
         said.append(_FORMED_AGAIN.with_fields(time=_clock(replay, timeline.time_at(again[0]))))
     elif until > queue.end.time:

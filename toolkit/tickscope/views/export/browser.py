@@ -62,7 +62,9 @@ class Tab(NamedTuple):
     def pdf(self, scale: float) -> bytes:
         """The page's own CSS gives the paper and its margins."""
         return self.portal.call(
-            lambda: self.page.pdf(scale=scale, print_background=True, prefer_css_page_size=True, outline=True, tagged=True)
+            lambda: self.page.pdf(
+                scale=scale, print_background=True, prefer_css_page_size=True, outline=True, tagged=True
+            )
         )
 
 

@@ -1,15 +1,12 @@
 """A case as a report to print, and its first page as a picture."""
 
-from itertools import groupby
-
-import numpy as np
 import plotly.graph_objects as go
 
 from tickscope.analysis import LimitAnatomy, length_text, price_text, size_of
 from tickscope.checks import run_checks
 from tickscope.language import Message
 from tickscope.views import assets
-from tickscope.views.export.browser import Tab, opened
+from tickscope.views.export.browser import opened
 from tickscope.views.export.contents import Contents, Study
 from tickscope.views.export.page import render_export
 from tickscope.views.export.progress import progress
@@ -92,7 +89,11 @@ def _book(contents: Contents, chapter: Chapter) -> dict[str, object]:
     moment = max(chapter.at, contents.first)
     batch = FrameBatch(contents.fmt, [moment], _LEVELS, noted_prices={chapter.price or 0} - {0})
     ladder = rows(rungs(batch))[0] if len(contents.replay.log.effects) else []
-    return {"clock": contents.replay.instrument.clock_text(moment.time), "header": rows(headers(batch))[0], "rungs": ladder}
+    return {
+        "clock": contents.replay.instrument.clock_text(moment.time),
+        "header": rows(headers(batch))[0],
+        "rungs": ladder,
+    }
 
 
 def _price_figure(contents: Contents, notes: tuple[Chapter, ...]) -> go.Figure:

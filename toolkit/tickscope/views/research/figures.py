@@ -40,18 +40,18 @@ _FILL = Message("{size} at {price}", "{size} @ {price}")
 
 def anatomy_figure(replay: Replay, found: Anatomy, palette_name: str, theme: str) -> go.Figure:
     """Price with the largest sweeps, depth and flow on one time axis, and the ledger as a waterfall beside them."""
-    palette = _palette(replay, palette_name, theme)
+    palette = figure_palette(replay, palette_name, theme)
     series, down = found.series, found.direction == "down"
-    words, time = words_for(down), _instants(series["time"])
+    words, time = words_for(down), instants(series["time"])
     # The colours of the side that drove the move, and of the side that gave way.
     aggressor, resting = (palette.sell, palette.buy) if down else (palette.buy, palette.sell)
     has_book, lot = pd.notna(found.depth["starting"]), shown_lot(replay.instrument)
-    traces = [_trade_prices(replay, time[0], time[-1], palette), _sweep_marks(replay, found, aggressor, palette)]
+    traces = [trade_prices(replay, time[0], time[-1], palette), _sweep_marks(replay, found, aggressor, palette)]
     if has_book:
-        kept = series.iloc[_extremes(series["bid_depth"].to_numpy(), series["ask_depth"].to_numpy())]
-        x = axis_times(replay, _instants(kept["time"]))
-        traces.append(_steps(x, kept["bid_depth"] / lot, _BIDS(), palette.buy, yaxis="y2"))
-        traces.append(_steps(x, kept["ask_depth"] / lot, _OFFERS(), palette.sell, yaxis="y2"))
+        kept = series.iloc[extremes(series["bid_depth"].to_numpy(), series["ask_depth"].to_numpy())]
+        x = axis_times(replay, instants(kept["time"]))
+        traces.append(step_line(x, kept["bid_depth"] / lot, _BIDS(), palette.buy, yaxis="y2"))
+        traces.append(step_line(x, kept["ask_depth"] / lot, _OFFERS(), palette.sell, yaxis="y2"))
     # Neighbouring samples share a bar, so that the bars stay wide enough to see.
     group = np.arange(len(time) - 1) // math.ceil((len(time) - 1) / _MOST_BARS)
     edges = np.append(time[:-1][np.diff(group, prepend=-1) > 0], time[-1])
@@ -63,10 +63,10 @@ def anatomy_figure(replay: Replay, found: Anatomy, palette_name: str, theme: str
             style = {"width": np.diff(edges) / 1e6, "marker": {"color": colour, "line": {"width": 0}}, "yaxis": "y3"}
             traces.append(go.Bar(name=name, hovertemplate="%{y:,}", **bars, **style))
     shade = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}, "layer": "below"}
-    x0, x1 = axis_times(replay, _instants(pd.Series([found.start, found.trough])))
+    x0, x1 = axis_times(replay, instants(pd.Series([found.start, found.trough])))
     settings: Json = {
         "xaxis": {**time_axis(replay, time[0], time[-1]), "domain": [0, 0.68 if has_book else 1], "anchor": "y3"},
-        "yaxis": {"domain": [0.56 if has_book else 0.32, 1], **_price_axis(replay)},
+        "yaxis": {"domain": [0.56 if has_book else 0.32, 1], **price_axis(replay)},
         "yaxis2": {
             "domain": [0.28, 0.51],
             "title": size_heading(replay.instrument, _DEPTH),
@@ -87,7 +87,7 @@ def anatomy_figure(replay: Replay, found: Anatomy, palette_name: str, theme: str
         place = {"xref": "x2 domain", "yref": "paper", "x": 0.35, "y": 1.02, "yanchor": "bottom"}
         settings["annotations"].append({"text": size_heading(replay.instrument, caption), "showarrow": False, **place})
     margin = {"l": 64, "r": 16, "t": 64, "b": 40}
-    return _figure(traces, palette, height=540, barmode="stack", margin=margin, **settings)
+    return styled_figure(traces, palette, height=540, barmode="stack", margin=margin, **settings)
 
 
 def _sweep_marks(replay: Replay, found: Anatomy, colour: str, palette: Palette) -> go.Scatter:
@@ -101,7 +101,7 @@ def _sweep_marks(replay: Replay, found: Anatomy, colour: str, palette: Palette) 
     size = 6 + 12 * np.sqrt(sweeps["qty"] / sweeps["qty"].max())
     marker = {"color": faded(colour, 0.7), "size": size, "line": {"color": palette.paper, "width": 1}}
     name = _LARGEST(sell=words_for(found.direction == "down").sell)
-    x = axis_times(replay, _instants(sweeps["time"]))
+    x = axis_times(replay, instants(sweeps["time"]))
     return go.Scatter(
         x=x, y=sweeps["last_price"], name=name, mode="markers", marker=marker, text=text, hoverinfo="x+text"
     )
@@ -109,7 +109,7 @@ def _sweep_marks(replay: Replay, found: Anatomy, colour: str, palette: Palette) 
 
 def _mark_signs(replay: Replay, found: Anatomy, settings: Json, palette: Palette) -> None:
     seen = found.signs[found.signs["seen"].fillna(False)]
-    for rank, (name, x) in enumerate(zip(seen.index, axis_times(replay, _instants(seen["time"])), strict=True)):
+    for rank, (name, x) in enumerate(zip(seen.index, axis_times(replay, instants(seen["time"])), strict=True)):
         line = {"color": palette.muted, "width": 1, "dash": "dot"}
         settings["shapes"].append({"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line})
         # The label goes to whichever edge is further from the price.
@@ -151,7 +151,7 @@ def _waterfall(replay: Replay, found: Anatomy, resting: str, aggressor: str, pal
 
 def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette_name: str, theme: str) -> go.Figure:
     """An order that rested: its fills among the trades, over its queue. One that never did: its fills by price."""
-    palette = _palette(replay, palette_name, theme)
+    palette = figure_palette(replay, palette_name, theme)
     fills, queue, lot, unit = story.fills, story.queue, shown_lot(replay.instrument), unit_name(replay.instrument)
     colour = palette.buy if story.side == "buy" else palette.sell
     title = _SIMULATED(title=title) if replay.feed.simulated else title
@@ -161,11 +161,11 @@ def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette
         labels = [f"{price:.{replay.market.decimals}f}" for price in taken.index]
         bars = go.Bar(x=taken, y=labels, orientation="h", marker={"color": colour}, name=_FILLED())
         axes = {"xaxis": {"title": _SIZE_FILLED(unit=unit)}, "yaxis": {"title": _PRICE(), "type": "category"}}
-        return _figure([bars], palette, height=min(170 + 24 * len(taken), 460), title=heading, **axes)
+        return styled_figure([bars], palette, height=min(170 + 24 * len(taken), 460), title=heading, **axes)
     if isinstance(story, OrderStory) and story.remaining:
         queue = pd.concat([queue, queue.tail(1).assign(time=replay.instrument.timestamp(replay.span[1]))])
-    queue = queue.iloc[_extremes(queue["ahead"].to_numpy(float, na_value=0), queue["price"].to_numpy())]
-    time = _instants(queue["time"])
+    queue = queue.iloc[extremes(queue["ahead"].to_numpy(float, na_value=0), queue["price"].to_numpy())]
+    time = instants(queue["time"])
     margin = max((time[-1] - time[0]) // 10, SECOND)
     start, end = time[0] - margin, time[-1] + margin
     marker = {"color": colour, "size": 9, "line": {"color": palette.paper, "width": 1}}
@@ -177,52 +177,52 @@ def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette
     }
     x, ahead = axis_times(replay, time), queue["ahead"].astype(float) / lot
     traces = [
-        _trade_prices(replay, start, end, palette),
-        _steps(x, queue["price"], _ITS_PRICE(), colour, line_dash="dash"),
-        go.Scatter(x=axis_times(replay, _instants(fills["time"])), y=fills["price"], name=_FILLS(), **marks),
-        _steps(x, ahead, _AHEAD(unit=unit), palette.accent, yaxis="y2", fill="tozeroy"),
-        _steps(x, queue["remaining"] / lot, _UNFILLED(), colour, yaxis="y2"),
+        trade_prices(replay, start, end, palette),
+        step_line(x, queue["price"], _ITS_PRICE(), colour, line_dash="dash"),
+        go.Scatter(x=axis_times(replay, instants(fills["time"])), y=fills["price"], name=_FILLS(), **marks),
+        step_line(x, ahead, _AHEAD(unit=unit), palette.accent, yaxis="y2", fill="tozeroy"),
+        step_line(x, queue["remaining"] / lot, _UNFILLED(), colour, yaxis="y2"),
     ]
     settings = {
         "xaxis": {**time_axis(replay, start, end), "anchor": "y2"},
-        "yaxis": {"domain": [0.5, 1], **_price_axis(replay)},
+        "yaxis": {"domain": [0.5, 1], **price_axis(replay)},
         "yaxis2": {"domain": [0, 0.43], "title": unit_name(replay.instrument), "rangemode": "tozero"},
     }
-    return _figure(traces, palette, height=400, title=heading, **settings)
+    return styled_figure(traces, palette, height=400, title=heading, **settings)
 
 
-def _palette(replay: Replay, name: str, theme: str) -> Palette:
+def figure_palette(replay: Replay, name: str, theme: str) -> Palette:
     """Python cannot see a notebook's theme, so "auto" has no background, and greys that show on white and on black."""
     if one_of("theme", theme, ("auto", *THEMES)) != "auto":
         return palette_for(replay, name, theme)
     return palette_for(replay, name)._replace(paper="rgba(0,0,0,0)", grid=faded(_GREY, 0.25), text=_GREY, muted=_GREY)
 
 
-def _figure(traces: list[go.Scatter | go.Bar], palette: Palette, **settings: Any) -> go.Figure:
+def styled_figure(traces: list[go.Scatter | go.Bar], palette: Palette, **settings: Any) -> go.Figure:
     """Empty traces are left out, so that the legend names only what is drawn."""
     tools = {"bgcolor": palette.paper, "color": faded(palette.muted, 0.6), "activecolor": palette.accent}
     return go.Figure([trace for trace in traces if len(trace.x)], layout(palette, modebar=tools, **settings))
 
 
-def _price_axis(replay: Replay) -> Json:
+def price_axis(replay: Replay) -> Json:
     return {"title": _PRICE(), "tickformat": f".{replay.market.decimals}f"}
 
 
-def _trade_prices(replay: Replay, start: int, end: int, palette: Palette) -> go.Scatter:
+def trade_prices(replay: Replay, start: int, end: int, palette: Palette) -> go.Scatter:
     tape = replay.tape
     prints = slice(int(np.searchsorted(tape.time, start)), int(np.searchsorted(tape.time, end, "right")))
     time, price = tape.time[prints], replay.instrument.to_currency(tape.price[prints])
-    kept = _extremes(price)
-    return _steps(axis_times(replay, time[kept]), price[kept], _TRADE_PRICE(), palette.text, line_width=1)
+    kept = extremes(price)
+    return step_line(axis_times(replay, time[kept]), price[kept], _TRADE_PRICE(), palette.text, line_width=1)
 
 
-def _steps(x: list[str], y: Array | pd.Series, name: str, colour: str, **settings: Any) -> go.Scatter:
+def step_line(x: list[str], y: Array | pd.Series, name: str, colour: str, **settings: Any) -> go.Scatter:
     """A line that keeps each value until the next. `settings` are Plotly's, such as `line_dash`."""
     line = {"color": colour, "width": 1.5, "shape": "hv"}
     return go.Scatter(x=x, y=y, name=name, mode="lines", line=line, fillcolor=faded(colour, 0.15)).update(**settings)
 
 
-def _extremes(*lines: Array) -> Array:
+def extremes(*lines: Array) -> Array:
     """Which points to draw: all of a short line; of a long one, the ends and the high and low of each stretch."""
     count = len(lines[0])
     if count <= _MOST_POINTS:
@@ -235,5 +235,5 @@ def _extremes(*lines: Array) -> Array:
     return np.unique(np.concatenate(kept))
 
 
-def _instants(times: pd.Series) -> Array:
+def instants(times: pd.Series) -> Array:
     return pd.DatetimeIndex(times).as_unit("ns").asi8

@@ -22,7 +22,9 @@ _TITLES = {
 }
 _WITHDRAWALS = Message("Largest cancels", "最大的几笔撤单")
 _SWEEPS = Message("Largest orders that traded against it", "与封单成交最多的委托")
-_TABLES = Message("Tables: depth, withdrawals, sweeps, signs, series", "表格：depth、withdrawals、sweeps、signs、series")
+_TABLES = Message(
+    "Tables: depth, withdrawals, sweeps, signs, series", "表格：depth、withdrawals、sweeps、signs、series"
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

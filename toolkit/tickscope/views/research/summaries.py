@@ -77,6 +77,7 @@ _TERMS = Terms(
         "at trough": "极值处",
         "after": "之后",
         "back in": "恢复用时",
+        "rested": "挂单时长",
         "spread": "价差",
         "depth": "深度",
     },
@@ -95,7 +96,7 @@ def anatomy_text(replay: Replay, found: Anatomy) -> str:
     return render(
         _TEMPLATE,
         title=title(start=time_text(found.start), end=time_text(found.trough)),
-        badges=_badges(simulated=replay.feed.simulated, degraded=found.degraded),
+        badges=badges(simulated=replay.feed.simulated, degraded=found.degraded),
         sentences=found.sentences,
         unknown=found.unknown,
     )
@@ -109,13 +110,13 @@ def anatomy_tables(replay: Replay, found: Anatomy) -> str:
 def order_html(replay: Replay, story: OrderStory) -> str:
     """An order's story and its events."""
     events = story.events.assign(event=story.events["event"].mask(story.events["aggressive"], "fill, as aggressor"))
-    table = _table(
+    table = text_table(
         replay, _EVENTS(), events, time=_clock, event=_term, price=_price(replay), qty=_size(replay), against=str
     )
     return render(
         _TEMPLATE,
         title=ORDER(name=story.order_id),
-        badges=_badges(simulated=replay.feed.simulated, inferred=story.inferred, degraded=story.degraded),
+        badges=badges(simulated=replay.feed.simulated, inferred=story.inferred, degraded=story.degraded),
         sentences=story.sentences,
         tables=[[table], [_queue(replay, story.queue)]],
     )
@@ -128,13 +129,13 @@ def what_if_html(replay: Replay, ghost: WhatIf) -> str:
     return render(
         _TEMPLATE,
         title=_GHOST(),
-        badges=_badges(simulated=replay.feed.simulated, estimate=not ghost.exact, degraded=ghost.degraded),
+        badges=badges(simulated=replay.feed.simulated, estimate=not ghost.exact, degraded=ghost.degraded),
         sentences=ghost.sentences,
         tables=[
-            [_table(replay, _FILLS(), fills, time=_clock, how=_term, price=_price(replay), qty=_size(replay))],
+            [text_table(replay, _FILLS(), fills, time=_clock, how=_term, price=_price(replay), qty=_size(replay))],
             [_queue(replay, ghost.queue)],
             [
-                _table(
+                text_table(
                     replay, _MARKOUT(), ghost.markout.reset_index(), horizon=str, per_share=gain, bps="{:+.1f}".format
                 )
             ],
@@ -150,7 +151,7 @@ def _sweeps(replay: Replay, found: Anatomy) -> TextTable:
         prices.append(first if first == last else _RANGE(first=first, last=last))
     title = _LARGEST(sell=words_for(found.direction == "down").sell)
     sweeps = found.sweeps.assign(order=orders, prices=prices)
-    return _table(
+    return text_table(
         replay, title, sweeps, time=_clock, order=str, qty=_size(replay), share="{:.1%}".format, levels=str, prices=str
     )
 
@@ -161,7 +162,7 @@ def _signs(replay: Replay, found: Anatomy) -> TextTable:
         _NOT_SHOWN() if pd.isna(sign.seen) else time_text(sign.time) if sign.seen else _NO_BURST()
         for sign in signs.itertuples()
     ]
-    return _table(
+    return text_table(
         replay,
         _FIRST(),
         signs,
@@ -188,10 +189,10 @@ def _recovery(replay: Replay, found: Anatomy) -> TextTable:
 
 def _queue(replay: Replay, queue: pd.DataFrame) -> TextTable:
     moved = queue[~queue.duplicated(["price", "remaining", "ahead"])]
-    return _table(replay, _QUEUE(), moved, time=_clock, ahead=_size(replay), remaining=_size(replay))
+    return text_table(replay, _QUEUE(), moved, time=_clock, ahead=_size(replay), remaining=_size(replay))
 
 
-def _table(replay: Replay, title: str, table: pd.DataFrame, **writers: Callable[[Any], str]) -> TextTable:
+def text_table(replay: Replay, title: str, table: pd.DataFrame, **writers: Callable[[Any], str]) -> TextTable:
     """The columns that `writers` names, each written by its function. The middle of a long table is left out."""
     left_out = len(table) - _FIRST_ROWS - _LAST_ROWS
     shown = pd.concat([table.head(_FIRST_ROWS), table.tail(_LAST_ROWS)]) if left_out > 1 else table
@@ -219,7 +220,7 @@ def _size(replay: Replay) -> Callable[[float], str]:
     return lambda size: size_cell(replay, size)
 
 
-def _badges(**holds: bool) -> dict[str, bool]:
+def badges(**holds: bool) -> dict[str, bool]:
     return {_term(name): value for name, value in holds.items()}
 
 
