@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: lab test lint docs bench
+.PHONY: lab test test-windows lint docs bench
 
 lab: .venv/installed
 	$(BIN)/tickscope lab notebooks
 
 test: .venv/installed
 	$(BIN)/python -m pytest --nbval --nbval-current-env -n 2 --dist loadscope
+
+# Under Wine, which is slow, so by default only the tests of what differs between systems: files, processes and text.
+WINDOWS_TESTS ?= tests/test_files.py tests/test_loading.py tests/cases tests/cli tests/batch tests/readers tests/writers
+
+test-windows:
+	.ci/windows $(WINDOWS_TESTS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
