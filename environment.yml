@@ -12,9 +12,10 @@ dependencies:
   - distributed >=2025.1
   - filelock >=3.13
   - imageio-ffmpeg >=0.5
+  - ipykernel >=7
   - ipywidgets >=8.1
   - jinja2 >=3.1
-  - jupyterlab >=4.2
+  - jupyterlab >=4.4
   - lazy-loader >=0.4
   - markdown-it-py >=3
   - nbval

@@ -1,7 +1,8 @@
 """Run the course's notebooks again, and save them as they are committed: `python notebooks/refresh.py [NOTEBOOK ...]`.
 
 Each Plotly figure gains a picture of itself, for viewers that run no JavaScript, and each player keeps only its still.
-The exercises' answers are run too, and printed, to be read against their text. It needs Chromium, as the tests do.
+Slides are marked. The exercises' answers are run too, and printed, to be read against their text.
+It needs Chromium, as the tests do.
 """
 
 import os
@@ -31,6 +32,13 @@ def answers(notebook: NotebookNode) -> list[NotebookNode]:
     return [nbformat.v4.new_code_cell(code) for code in re.findall(r"```python\n(.*?)\n```", folded, re.DOTALL)]
 
 
+def mark_slides(notebook: NotebookNode) -> None:
+    """A heading starts a slide. Other prose starts a slide below that one, and code stays with the prose before it."""
+    for cell in notebook.cells:
+        kind = "" if cell.cell_type == "code" else "slide" if cell.source.startswith("#") else "subslide"
+        cell.metadata = nbformat.from_dict({"slideshow": {"slide_type": kind}} if kind else {})
+
+
 def refresh(path: Path, page: Page) -> None:
     notebook = nbformat.read(path, as_version=4)
     solved = answers(notebook)
@@ -39,8 +47,10 @@ def refresh(path: Path, page: Page) -> None:
         NotebookClient(trial, kernel_name="python3", record_timing=False, coalesce_streams=True).execute(cwd=folder)
 
     notebook.cells, notebook.metadata = trial.cells[: len(notebook.cells)], nbformat.from_dict(METADATA)
+    mark_slides(notebook)
     for cell in notebook.cells:
-        cell.metadata = {}
+        if "outputs" in cell:  # without the empty place of a notice about compiling
+            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
         for data in (output.data for output in cell.get("outputs", []) if "data" in output):
             data.pop(WIDGET, None)
             if FIGURE in data:

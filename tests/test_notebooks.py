@@ -9,8 +9,11 @@ import nbformat
 import pandas as pd
 import pytest
 
+from notebooks.refresh import mark_slides
+from tickscope.cli.course import course
+
 FOLDER = Path(__file__).parents[1] / "notebooks"
-PATHS = sorted(FOLDER.glob("*.ipynb"))
+PATHS = course()
 MACHINE_PATH = re.compile(r"(?<![\w.])/(?:tmp|home|root|work|Users|var|usr|opt)/|\b[A-Z]:\\|site-packages|\btmp\w{8}\b")
 
 
@@ -32,8 +35,8 @@ def prose(notebook):
     return [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
 
 
-def test_there_are_eight_in_order_and_the_tour_links_to_the_rest():
-    assert [path.name[:3] for path in PATHS] == [f"0{number}_" for number in range(1, 9)]
+def test_they_are_numbered_in_order_and_the_tour_links_to_the_rest():
+    assert [path.name[:3] for path in PATHS] == [f"{number:02}_" for number in range(1, len(PATHS) + 1)]
     assert PATHS[0].name == "01_tour.ipynb"
     links = re.findall(r"\]\((\S+\.ipynb)\)", "".join(prose(nbformat.read(PATHS[0], as_version=4))))
     assert links == [path.name for path in PATHS[1:]]
@@ -52,6 +55,12 @@ def test_it_is_small_and_holds_no_widget_or_script(path, notebook):
     assert set(notebook.metadata) == {"kernelspec", "language_info"}
     saved = json.dumps(outputs(notebook))
     assert not [mark for mark in ("vnd.jupyter.widget", "<script", "application/javascript") if mark in saved]
+
+
+def test_its_slides_are_marked(notebook):
+    saved = [cell.metadata for cell in notebook.cells]
+    mark_slides(notebook)
+    assert saved == [cell.metadata for cell in notebook.cells], "save it with notebooks/refresh.py"
 
 
 def test_it_has_pictures_that_show_without_javascript(notebook):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.lab import PATIENCE, Notebook
 from tests.browser.screen import Screen
-from tickscope.cli.lab import copy_course
+from tickscope.cli.course import copy_course
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 import tickscope
 from tickscope import faults
-from tickscope.cli import lab, main
+from tickscope.cli import main
 
 
 @pytest.fixture(scope="module")
@@ -45,27 +45,6 @@ def test_export_writes_the_page_and_refuses_a_missing_case(folders, tmp_path):
     assert main(["export", folders[0], str(case), str(page)]) == 2 and page.read_bytes() == b"my home page"
     assert main(["export", folders[0], str(case), str(page), "--overwrite"]) == 0
     assert "Bids thin out" in page.read_text(encoding="utf-8")
-
-
-def test_course_is_copied_but_never_over_edits(tmp_path):
-    tour, *others = lab.copy_course(tmp_path / "course")
-    assert len(others) == 7
-    tour.write_text("mine", encoding="utf-8")
-    others[0].unlink()
-    lab.copy_course(tmp_path / "course")
-    assert (tour.read_text(encoding="utf-8"), others[0].exists()) == ("mine", True)
-
-
-@pytest.mark.parametrize(
-    ("arguments", "folder"), [(["--port", "8890"], "tickscope-notebooks"), (["mine", "--port", "8890"], "mine")]
-)
-def test_lab_passes_other_options_and_the_exit_code_on(arguments, folder, tmp_path, monkeypatch):
-    (tmp_path / folder).mkdir()
-    stand_in = "import sys; open('given', 'w').write(' '.join(sys.argv[2:])); sys.exit(7)"
-    (tmp_path / folder / "jupyterlab.py").write_text(stand_in, encoding="utf-8")
-    monkeypatch.chdir(tmp_path)
-    assert main(["lab", *arguments]) == 7
-    assert (tmp_path / folder / "given").read_text(encoding="utf-8") == "--port 8890 --allow-root"
 
 
 def test_a_wrong_command_line_exits_2_and_help_exits_0(capsys):

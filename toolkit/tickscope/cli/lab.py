@@ -1,45 +1,60 @@
 """`tickscope lab`."""
 
-import shutil
+import os
+import signal
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
 
+from tickscope.cli.course import copy_course
+from tickscope.language import LANGUAGES, settings
+
 DEFAULT_FOLDER = "tickscope-notebooks"
+JUPYTER_DEFAULTS = Path(__file__).resolve().with_name("jupyter")
+"""Has JupyterLab send widgets' messages to a thread of their own in the kernel, so that a player plays on while a cell
+runs. It only changes the default: a user's own setting wins."""
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
+@click.option("--language", type=click.Choice(LANGUAGES), help="Of the course, and of all that its kernels write.")
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[FOLDER] [JUPYTERLAB OPTIONS]")
-def lab(arguments: tuple[str, ...]) -> int:
+def lab(language: str | None, arguments: tuple[str, ...]) -> int:
     """Copy the course's notebooks into a folder and open JupyterLab there.
 
     FOLDER is by default tickscope-notebooks. JupyterLab keeps its own authentication, which is on by default.
     """
     has_folder = arguments and not arguments[0].startswith("-")
     folder, *options = arguments if has_folder else (DEFAULT_FOLDER, *arguments)
-    tour = copy_course(Path(folder))[0]
+    language, units = settings(language)
+    tour = copy_course(Path(folder), language)[0]
     command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{tour.name}", *options]
+    config_path = os.pathsep.join(filter(None, [os.environ.get("JUPYTER_CONFIG_PATH"), str(JUPYTER_DEFAULTS)]))
+    ours = {"TICKSCOPE_LANGUAGE": language, "TICKSCOPE_UNITS": units, "JUPYTER_CONFIG_PATH": config_path}
     # Jupyter refuses the root user unless told, and in a container there is often no other.
-    with subprocess.Popen([*command, "--allow-root"], cwd=folder) as server:
-        while server.poll() is None:
-            with suppress(KeyboardInterrupt):  # the server gets the signal too, and asks whether to stop
-                server.wait()
+    with _warming_up(), subprocess.Popen([*command, "--allow-root"], cwd=folder, env={**os.environ, **ours}) as server:
+        return _wait_for(server)
+
+
+@contextmanager
+def _warming_up() -> Iterator[None]:
+    """Compile in another process for as long as the block lasts. If that fails, the kernels compile for themselves."""
+    command, nowhere = [sys.executable, "-P", "-m", "tickscope.cli.warm_up"], subprocess.DEVNULL
+    with subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere) as process:
+        try:
+            yield
+        finally:
+            process.terminate()
+
+
+def _wait_for(server: subprocess.Popen[bytes]) -> int:
+    """The server's exit code. A request to end this process goes to the server, which would otherwise be left over."""
+    usual_handler = signal.signal(signal.SIGTERM, lambda *_: server.terminate())
+    while server.poll() is None:
+        with suppress(KeyboardInterrupt):  # the server gets the signal too, and asks whether to stop
+            server.wait()
+    signal.signal(signal.SIGTERM, usual_handler)
     return server.returncode
-
-
-def course() -> list[Path]:
-    """The notebooks, the tour first: inside the package once installed, and beside it in a checkout."""
-    package = Path(__file__).resolve().parents[1]
-    return sorted((package / "notebooks").glob("*.ipynb")) or sorted((package.parents[1] / "notebooks").glob("*.ipynb"))
-
-
-def copy_course(folder: Path) -> list[Path]:
-    """Copy the notebooks that a folder lacks, and return where they all are. A file that is there is left alone."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for notebook in course():
-        if not (folder / notebook.name).exists():
-            shutil.copyfile(notebook, folder / notebook.name)
-    return [folder / notebook.name for notebook in course()]
