@@ -11,12 +11,27 @@ import pandas as pd
 from tickscope.checks.report import METHOD_VERSION, Report
 from tickscope.engine import RULE_VERSION, Replay
 from tickscope.files import write_atomically
+from tickscope.language import Message
 from tickscope.model import MISSING, Array, DataError
 
 FORMAT, VERSION = "tickscope baseline", 1
 _LARGEST = 10_000_000
 _HARMLESS = {"engine": ("rules", "digest"), "method": ("version", "result"), "instrument": ("date", "digest")}
 """By part: a key that an upgrade can change, and the part that says whether that made any difference to this day."""
+
+_CHANGED = Message("Changed since the baseline: {parts}", "相对基线的变化：{parts}")
+_NOTHING, _ABSENT, _PRESENT = Message("nothing", "无"), Message("absent", "无"), Message("present", "有")
+_DIFFERENT = Message(
+    "{path} holds a different baseline. See day.verify(), or pass overwrite=True.",
+    "{path} 中已有另一份基线。可用 day.verify() 查看差异，或传入 overwrite=True 覆盖。",
+)
+_DAMAGED = Message(
+    "This is not a baseline, or it is damaged. Choose another path.", "这不是基线文件，或文件已损坏。请换一个路径。"
+)
+_NEWER = Message(
+    "This baseline has format {version}. Upgrade tickscope to read it.",
+    "该基线的格式版本为 {version}，请升级 tickscope 后再读取。",
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +55,7 @@ class Verification:
         return self.ok
 
     def __repr__(self) -> str:
-        lines = [f"Changed since the baseline: {', '.join(self.changed) or 'nothing'}"]
+        lines = [_CHANGED(parts=", ".join(self.changed) or _NOTHING)]
         for part in self.changed:
             then, now = self.table.loc[part, ["baseline", "now"]]
             if not (isinstance(then, dict) and isinstance(now, dict)):
@@ -51,7 +66,7 @@ class Verification:
 
 
 def _brief(value: object) -> str:
-    text = "absent" if value is None else str(value) or "present"
+    text = _ABSENT() if value is None else str(value) or _PRESENT()
     return re.sub(r"([0-9a-f]{12})[0-9a-f]{4,}", r"\1…", text)
 
 
@@ -96,7 +111,7 @@ def save(replay: Replay, path: str | PathLike[str] | None, *, overwrite: bool) -
     target = _path(replay, path)
     content = {"format": FORMAT, "version": VERSION, **describe(replay)}
     if target.exists() and not overwrite and not verify(replay, target).ok:
-        raise FileExistsError(f"{target} holds a different baseline. See day.verify(), or pass overwrite=True.")
+        raise FileExistsError(_DIFFERENT(path=target))
     write_atomically(target, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
     return target
 
@@ -125,7 +140,7 @@ def _read(path: Path) -> dict[str, object]:
     except (ValueError, RecursionError):
         content = None
     if not isinstance(content, dict) or content.get("format") != FORMAT or not isinstance(content.get("version"), int):
-        raise DataError("This is not a baseline, or it is damaged. Choose another path.", path.name)
+        raise DataError(_DAMAGED(), path.name)
     if content["version"] > VERSION:
-        raise DataError(f"This baseline has format {content['version']}. Upgrade tickscope to read it.", path.name)
+        raise DataError(_NEWER(version=content["version"]), path.name)
     return content

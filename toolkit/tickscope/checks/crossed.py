@@ -4,10 +4,18 @@ import numpy as np
 
 from tickscope.checks.result import Check, Severity, Sign, Symptom
 from tickscope.engine import ANONYMOUS, Crossing, Replay
+from tickscope.language import Message, joined
 from tickscope.model import ASK, BID
 
 _MOST = 2000
-_MAY_BE_AUCTION = " The feed gives no phase here, so this may be an auction."
+
+_CROSSED = Message(
+    "The book is crossed in continuous trading: {bid:.10g} is bid and {ask:.10g} offered.",
+    "连续竞价期间买卖盘交叉：买一 {bid:.10g}，卖一 {ask:.10g}。",
+)
+_MAY_BE_AUCTION = Message(
+    "The feed gives no phase here, so this may be an auction.", "行情没有给出此时的交易阶段，也可能是集合竞价。"
+)
 
 
 def crossed_books(replay: Replay) -> list[Symptom]:
@@ -18,7 +26,7 @@ def crossed_books(replay: Replay) -> list[Symptom]:
     return [
         symptom
         if impossible or symptom.order_id in wrong
-        else symptom._replace(message=symptom.message + _MAY_BE_AUCTION, severity=Severity.INFO)
+        else symptom._replace(message=joined([symptom.message, _MAY_BE_AUCTION]), severity=Severity.INFO)
         for symptom, impossible in described
     ]
 
@@ -37,6 +45,6 @@ def _describe(replay: Replay, crossing: Crossing) -> Symptom:
             event = event if orders[side] == ANONYMOUS else int(replay.log.order_event[orders[side]])
     order_id = 0 if orders[side] == ANONYMOUS else int(replay.events.id[replay.log.order_event[orders[side]]])
     bid, ask = replay.instrument.to_currency(bid), replay.instrument.to_currency(ask)
-    message = f"The book is crossed in continuous trading: {bid:.10g} is bid and {ask:.10g} offered."
+    message = _CROSSED.with_fields(bid=bid, ask=ask)
     symptom = Symptom(Check.INTEGRITY, Sign.CROSSED, message, start, ask, bid, event=event, until=until)
     return symptom._replace(level=levels[side], order_id=order_id)

@@ -6,24 +6,62 @@ import numpy as np
 import pandas as pd
 
 from tickscope.checks.crossed import crossed_books
-from tickscope.checks.result import Check, Result, Severity, Sign, Symptom, Value, first_rows, plural, price_text
+from tickscope.checks.result import KINDS, Check, Result, Severity, Sign, Symptom, Value, first_rows, price_text
 from tickscope.engine import Outcome, Replay, Start
+from tickscope.language import Message
 from tickscope.markets.rules import percent_of
+from tickscope.markets.wording import Size
 from tickscope.model import ASK, BID, MISSING, Array, Kind, flag
 
 UNKNOWN_IDS = (Outcome.ABSORBED, Outcome.OVERDRAWN, Outcome.UNKNOWN, Outcome.UNPLACED, Outcome.UNKNOWN_AGGRESSOR)
 
+_NO_EVENTS = Message("the data has no events", "该数据没有逐笔记录")
+_EVENTS = Message("events", "逐笔记录")
+_ONLY_CROSSING = Message("snapshots; only that none is crossed", "快照；只检查了买卖盘是否交叉")
+_EARLIER_ORDER = Message(
+    "{count:,} {count:event|events} named an order from before the start.", "{count:,} 条记录引用了数据起点之前的委托。"
+)
+_PAST_USUAL_LIMIT = Message(
+    "{count:,} {count:event|events} had a price beyond the board's usual limits, {low} and {high}. "
+    "The files do not say if they apply.",
+    "{count:,} 条记录的价格超出该板块通常的涨跌停范围（{low} 至 {high}）。文件没有说明当天是否适用这一范围。",
+)
+_AN_ADD, _AN_EVENT = Message("An {kind}", "{kind}"), Message("A {kind}", "{kind}")
+_UNKNOWN_ORDER = Message(
+    "{event} of {size} names order {order_id}, which is not in the book.",
+    "一笔 {size}的{event}指向委托 {order_id}，但订单簿中没有这笔委托。",
+)
+_NO_VOLUME = Message(
+    "{event} of {size} finds no such volume in the book.", "一笔 {size}的{event}在订单簿中找不到对应的挂单。"
+)
+_ADDED_TWICE = Message(
+    "Order {order_id} is added while it is still in the book.", "委托 {order_id} 还在订单簿中，却再次出现。"
+)
+_LEFT = Message(
+    "{event} of {size} meets an order that has {left} left.",
+    "一笔{event}的数量为 {size}，而对应委托的剩余量是 {left}。",
+)
+_LESS_LEFT = Message(
+    "{event} of {size} meets an order that has less left.", "一笔{event}的数量为 {size}，超过了对应委托的剩余量。"
+)
+_FILL_PRICE = Message(
+    "{event} at {price} fills an order that rests at {rests}.", "一笔{event}的价格为 {price}，而对应委托挂在 {rests}。"
+)
+_BAD_SIZE = Message("{event} has a size of {size}.", "一笔{event}的数量为 {size}。")
+_OFF_TICK = Message("{event} at {price} is off the tick.", "一笔{event}的价格 {price} 不是最小变动价位的整数倍。")
+_PAST_LIMIT = Message("{event} at {price} is past the limit.", "一笔{event}的价格 {price} 超出涨跌停范围。")
+
 
 def integrity(replay: Replay) -> Result:
     if not replay.events.size + replay.snapshots.size * replay.snapshots.depth:
-        return Result(note="the data has no events")
+        return Result(note=_NO_EVENTS)
     faults = _faults(replay)
     symptoms = [_describe(replay, sign, i) for sign, which in faults.items() for i in first_rows(which)]
     crossed = crossed_books(replay)
     anomalous = np.flatnonzero(np.logical_or.reduce(list(faults.values())))
     failed = len(anomalous) + sum(each.severity is Severity.ERROR for each in crossed)
     symptoms += [*crossed, *_earlier_orders(replay, faults[Sign.UNKNOWN_ID]), *_past_usual_limit(replay)]
-    note = "events" if replay.events.size else "snapshots; only that none is crossed"
+    note = _EVENTS if replay.events.size else _ONLY_CROSSING
     return Result(replay.events.size or replay.snapshots.size, failed, note, symptoms, events=anomalous)
 
 
@@ -62,7 +100,7 @@ def _priced_at(replay: Replay, which: Array) -> Array:
 def _earlier_orders(replay: Replay, faulty: Array) -> Iterator[Symptom]:
     """After a late start it is normal for events to name orders that the data never added."""
     if replay.alignment.start is not Start.OPEN and (rows := np.isin(replay.log.outcome, UNKNOWN_IDS) & ~faulty).any():
-        yield _info(replay, Sign.EARLIER_ORDER, rows, "named an order from before the start")
+        yield _info(replay, Sign.EARLIER_ORDER, rows, _EARLIER_ORDER)
 
 
 def _past_usual_limit(replay: Replay) -> Iterator[Symptom]:
@@ -72,13 +110,13 @@ def _past_usual_limit(replay: Replay) -> Iterator[Symptom]:
         return
     low, high = (percent_of(close, 100 + way * max(market.rules.limits), market.tick) for way in (-1, 1))
     if (rows := _priced_at(replay, (prices > 0) & ((prices < low) | (prices > high)))).any():
-        usual = f"the board's usual limits, {price_text(replay, low)} and {price_text(replay, high)}"
-        yield _info(replay, Sign.PAST_LIMIT, rows, f"had a price beyond {usual}. The files do not say if they apply")
+        limits = {"low": price_text(replay, low), "high": price_text(replay, high)}
+        yield _info(replay, Sign.PAST_LIMIT, rows, _PAST_USUAL_LIMIT.with_fields(**limits))
 
 
-def _info(replay: Replay, sign: Sign, rows: Array, what: str) -> Symptom:
+def _info(replay: Replay, sign: Sign, rows: Array, what: Message) -> Symptom:
     count, first = int(rows.sum()), int(np.argmax(rows))
-    message, position = f"{plural(count, 'event')} {what}.", int(replay.timeline.position_after(first))
+    message, position = what.with_fields(count=count), int(replay.timeline.position_after(first))
     return Symptom(Check.INTEGRITY, sign, message, position, 0, count, event=first, severity=Severity.INFO)
 
 
@@ -123,34 +161,36 @@ def _mispriced(replay: Replay) -> Array:
 def _describe(replay: Replay, sign: Sign, i: int) -> Symptom:
     events, timeline = replay.events, replay.timeline
     qty, price, position = int(events.qty[i]), int(events.price[i]), int(timeline.position_after(i))
-    event = "An add" if events.kind[i] == Kind.ADD else f"A {Kind(events.kind[i]).name.lower()}"
     effects = replay.log.effects[timeline.effect_end[position - 1] : timeline.effect_end[position]]
     order_id, side = _order_named(replay, i, effects, sign is Sign.UNKNOWN_ID)
     level = replay.log.level_at(BID if side > 0 else ASK, price) if price else MISSING
-    sized, priced = f"{event} of {replay.instrument.size_text(qty)}", f"{event} at {price_text(replay, price)}"
+    kind = KINDS(Kind(events.kind[i]).name.lower())
+    event = (_AN_ADD if events.kind[i] == Kind.ADD else _AN_EVENT).with_fields(kind=kind)
     expected: Value = None
     actual: Value = qty
     match sign:
         case Sign.UNKNOWN_ID if order_id:
-            actual, message = order_id, f"{sized} names order {order_id}, which is not in the book."
+            actual, message = order_id, _UNKNOWN_ORDER
         case Sign.UNKNOWN_ID:
-            actual, message = None, f"{sized} finds no such volume in the book."
+            actual, message = None, _NO_VOLUME
         case Sign.REPEATED_ID:
-            actual, message = order_id, f"Order {order_id} is added while it is still in the book."
+            actual, message = order_id, _ADDED_TWICE
         case Sign.OVERFILL | Sign.CANCEL_SIZE if len(effects):
             expected, level = int(-effects["change"].max()), int(effects["level"][-1]) if level == MISSING else level
-            message = f"{sized} meets an order that has {replay.instrument.size_text(expected)} left."
+            message = _LEFT.with_fields(left=Size(replay.instrument, expected))
         case Sign.OVERFILL | Sign.CANCEL_SIZE:
-            message = f"{sized} meets an order that has less left."
+            message = _LESS_LEFT
         case Sign.FILL_PRICE:
             rests = int(replay.log.levels["price"][effects["level"][-1]])
             expected, actual = replay.instrument.to_currency(rests), replay.instrument.to_currency(price)
-            message = f"{priced} fills an order that rests at {price_text(replay, rests)}."
+            message = _FILL_PRICE.with_fields(rests=price_text(replay, rests))
         case Sign.BAD_SIZE:
-            message = f"{event} has a size of {replay.instrument.size_text(qty)}."
+            message = _BAD_SIZE
         case _:
-            actual, wrong = replay.instrument.to_currency(price), sign.removeprefix("price ")
-            message = f"{priced} is {wrong}."
+            actual, message = replay.instrument.to_currency(price), _OFF_TICK if sign is Sign.OFF_TICK else _PAST_LIMIT
+    message = message.with_fields(
+        event=event, size=Size(replay.instrument, qty), price=price_text(replay, price), order_id=order_id
+    )
     return Symptom(Check.INTEGRITY, sign, message, position, expected, actual, event=i, level=level, order_id=order_id)
 
 

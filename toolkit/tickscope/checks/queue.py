@@ -1,22 +1,33 @@
 """Do the best levels' queues equal the exchange's, order by order?"""
 
+from functools import partial
+
 import numpy as np
 
-from tickscope.checks.result import Check, Result, Sign, Symptom, first_rows, level_text
+from tickscope.checks.result import SNAPSHOTS, Check, Result, Sign, Symptom, first_rows, level_text
 from tickscope.engine import NONE, Ladder, Queues, Replay, best_level, first_order, fold, follow, next_order, order_size
 from tickscope.jit import Int, helper, kernel
+from tickscope.language import Message
+from tickscope.markets.wording import Size
 from tickscope.model import ASK, BID, MISSING, Array
 
 _UNKNOWN, _SAME = -2, -1
 """What comparing one side's queue gives, where it does not give the first place that differs."""
 
+_NO_QUEUES = Message("the data has no best-level queues", "该数据没有买一、卖一的委托队列")
+_NO_ORDERS = Message("the data has no orders to rebuild queues from", "该数据没有逐笔委托，无法重建队列")
+_DIFFERS = Message(
+    "Order {place} in the exchange's queue at {level} is for {shown}, and the rebuild's for {ours}.",
+    "交易所发布的{level} 队列中，第 {place} 笔委托为 {shown}，重建结果为 {ours}。",
+)
+
 
 def queue(replay: Replay) -> Result:
     snapshots, timeline = replay.snapshots, replay.timeline
     if not snapshots.queue.shape[2] or not snapshots.depth:
-        return Result(note="the data has no best-level queues")
+        return Result(note=_NO_QUEUES)
     if not replay.has_orders:
-        return Result(note="the data has no orders to rebuild queues from")
+        return Result(note=_NO_ORDERS)
     rows = np.flatnonzero(replay.alignment.compared & ~replay.alignment.mismatched)
     first = replay.snapshot_position[rows]
     window_end = timeline.position_after(replay.alignment.window[rows, 1] - 1)
@@ -36,16 +47,17 @@ def queue(replay: Replay) -> Result:
     compared, differing = np.zeros((2, snapshots.size), bool)
     compared[rows], differing[rows] = (found != _UNKNOWN).any(axis=1), (found >= 0).any(axis=1)
 
-    symptoms, size = [], replay.instrument.size_text
+    symptoms, size = [], partial(Size, replay.instrument)
     for i in first_rows(differing[rows])[:2000]:
         k, side = int(rows[i]), int(np.argmax(found[i] >= 0))
         place, level = int(found[i, side]), replay.log.level_at(side, snapshots.price[k, side, 0])
         sizes = replay.log.queues.queue(level, timeline.effect_end[first[i]])[1]
         shown, ours = int(snapshots.queue[k, side][place]), int(sizes[place : place + 1].sum())
-        where = f"Order {place + 1} in the exchange's queue at {level_text(replay, level)}"
-        message = f"{where} is for {size(shown)}, and the rebuild's for {size(ours)}."
+        message = _DIFFERS.with_fields(
+            place=place + 1, level=level_text(replay, level), shown=size(shown), ours=size(ours)
+        )
         symptoms.append(Symptom(Check.QUEUE, Sign.QUEUE, message, int(first[i]), shown, ours, k, level=level))
-    return Result.of_snapshots(compared, differing, "snapshots", symptoms)
+    return Result.of_snapshots(compared, differing, SNAPSHOTS, symptoms)
 
 
 @kernel

@@ -11,8 +11,11 @@ import pandas as pd
 from tickscope.checks import auction, book, cum_volume, integrity, last_price, priority, queue, sell_pressure, sequence
 from tickscope.checks.diagnosis import Explanation, Finding, explain, find_faults
 from tickscope.checks.health import Health, health, timeline
-from tickscope.checks.result import Check, Result, Severity, plural
+from tickscope.checks.report_text import NAMED, check_line, finding_line, headline, verdict
+from tickscope.checks.result import Check, Result, Severity
 from tickscope.engine import Replay, frame, per_day
+from tickscope.language import Message, Settings, settings, using
+from tickscope.markets.wording import UNIT_NAMES
 from tickscope.model import Array, DataError
 
 METHOD_VERSION = 3
@@ -34,6 +37,18 @@ _CHECKS: dict[Check, Callable[[Replay], Result]] = {
 }
 _SHOWN = 10
 
+_BAD_TOLERANCE = Message(
+    "tolerance is a number of {unit}, 0 or more, not {value!r}", "tolerance 必须是不小于 0 的{unit}数，不能是 {value!r}"
+)
+_NO_SUCH_FINDING = Message(
+    "There is no finding {number}: this report has {count}.", "没有序号为 {number} 的问题：这份报告共有 {count} 条。"
+)
+_REFUSED = Message(
+    '{time}: {finding} Pass on_fault="repair" or "mark" to load it anyway.',
+    '{time}：{finding}如仍要加载，请传入 on_fault="repair" 或 "mark"。',
+)
+_MORE = Message("  and {count:,} more in .findings", "  另有 {count:,} 条，见 .findings")
+
 
 @per_day
 def _run(replay: Replay, tolerance: int) -> tuple[dict[Check, Result], list[Finding]]:
@@ -50,23 +65,24 @@ class Report:
 
     def __init__(self, replay: Replay, tolerance: float = 0) -> None:
         if not isinstance(tolerance, int | float | np.number) or not 0 <= tolerance < np.inf:
-            raise ValueError(f"tolerance is a number of {replay.instrument.unit}, 0 or more, not {tolerance!r}")
+            raise ValueError(_BAD_TOLERANCE(unit=UNIT_NAMES(replay.instrument.unit), value=tolerance))
         self.replay, self.tolerance = replay, tolerance
         self._results, self._findings = _run(replay, replay.instrument.size_units(tolerance))
+        self._worded_findings: dict[Settings, pd.DataFrame] = {}
 
     @property
     def ok(self) -> bool:
         """Whether no check failed. `health.proved` says how much of the day that vouches for."""
         return not any(result.failed for result in self._results.values())
 
-    @cached_property
+    @property
     def summary(self) -> pd.DataFrame:
         """By check: how much was `checked`, how much `failed`, a `status`, and what was counted or why nothing was."""
-        rows = {str(name): (r.checked, r.failed, r.status, r.note) for name, r in self._results.items()}
+        rows = {str(name): (r.checked, r.failed, r.status, str(r.note)) for name, r in self._results.items()}
         table = pd.DataFrame.from_dict(rows, "index", columns=["checked", "failed", "status", "note"])
         return table.rename_axis("check")
 
-    @cached_property
+    @property
     def findings(self) -> pd.DataFrame:
         """One row for each fault, from `time` to `end`. Patterns that point to a wrong layout or rule come first.
 
@@ -74,7 +90,13 @@ class Report:
         `line` give the row to blame where the evidence shows one, and otherwise the row that revealed the fault;
         `event` is its number in `day.events`.
         """
-        table = pd.DataFrame(self._findings, columns=Finding._fields, dtype=object)
+        if settings() not in self._worded_findings:
+            self._worded_findings[settings()] = self._findings_table()
+        return self._worded_findings[settings()]
+
+    def _findings_table(self) -> pd.DataFrame:
+        worded = [finding._replace(message=str(finding.message)) for finding in self._findings]
+        table = pd.DataFrame(worded, columns=Finding._fields, dtype=object)
         for name in ("time", "end"):
             table[name] = self.replay.instrument.timestamps(table[name].to_numpy(np.int64))
         texts = ("check", "severity", "cause", "message", "field", "symbol", "file", "checks")
@@ -131,7 +153,7 @@ class Report:
         """Both books side by side, and the events around the row to blame, for a row of `findings` or its number."""
         if isinstance(finding, int | np.integer):
             if not 0 <= finding < len(self.findings):
-                raise ValueError(f"There is no finding {finding}: this report has {len(self.findings)}.")
+                raise ValueError(_NO_SUCH_FINDING(number=finding, count=len(self.findings)))
             return explain(self.replay, self.findings.iloc[int(finding)])
         rows = finding if isinstance(finding, pd.DataFrame) else pd.DataFrame([finding])
         return explain(self.replay, rows.iloc[0])
@@ -139,12 +161,13 @@ class Report:
     def raise_first_error(self) -> None:
         """Raise a `DataError` for the first finding that is an error, if there is one."""
         if not self.ok:
-            first, advice = self._findings[0], 'Pass on_fault="repair" or "mark" to load it anyway.'
+            first = self._findings[0]
             time = self.replay.instrument.clock_text(first.time)
-            raise DataError(f"{time}: {first.message} {advice}", first.file, first.line)
+            raise DataError(_REFUSED(time=time, finding=first.message), first.file, first.line)
 
+    @using("en", "shares")
     def to_dict(self) -> dict[str, object]:
-        """The verdict, health figures, summary and findings, ready for JSON."""
+        """The verdict, health figures, summary and findings, ready for JSON. They are the same in every language."""
         instrument, figures = self.replay.instrument, self.health
         times = {name: self.findings[name].map(pd.Timestamp.isoformat) for name in ("time", "end")}
         return {
@@ -158,49 +181,22 @@ class Report:
         }
 
     def headline(self) -> dict[str, str]:
-        """The health figures in words. A share is rounded against the data, so that 100% means all of it."""
-        figures, compared = self.health, int(self._verdicts[0].sum())
-        by_phase = ", ".join(f"{count:,} in {phase.replace('_', ' ')}" for phase, count in figures.anomalies.items())
-        passed = f"all {compared:,}" if figures.passed == 1 else f"{_percent(figures.passed)} of {compared:,}"
-        return {
-            "Trading time proved": _percent(figures.proved),
-            "Snapshots passed before repair": passed if compared else "not checked",
-            "Anomalous events": by_phase or ("none" if self.replay.events.size else "not checked"),
-            "Time degraded": _percent(figures.degraded, np.ceil) if compared or figures.degraded else "not checked",
-        }
+        """The health figures in words, by name."""
+        return headline(self.health, int(self._verdicts[0].sum()), self.replay.events.size > 0)
 
     def verdict(self) -> str:
         """Such as "600519 2023-02-01: no errors, and all of the day proved"."""
-        instrument, proved, book = self.replay.instrument, self.health.proved, self._results[Check.BOOK]
-        name = [instrument.symbol, str(instrument.date or ""), "(simulated)" if self.replay.feed.simulated else ""]
-        # Where a venue's hours are not known, nothing says whether the data covers the day.
-        whole = "the day" if self.replay.market.rules.schedule else "the data's time"
-        extent = f"{_percent(proved)} of {whole} proved" if book.checked else f"the book is not proved: {book.note}"
-        if errors := sum(finding.severity == Severity.ERROR for finding in self._findings):
-            outcome = f"{plural(errors, 'error')}, and {extent}"
-        elif proved == 1:
-            outcome = f"no errors, and all of {whole} proved"
-        else:
-            outcome = f"no errors found, but {'only ' if book.checked else ''}{extent}"
-        return f"{' '.join(filter(None, name))}: {outcome}"
+        errors = sum(finding.severity == Severity.ERROR for finding in self._findings)
+        return verdict(self.replay, errors, self.health.proved, self._results[Check.BOOK])
 
     def text(self, most: int | None = _SHOWN) -> str:
         """The report as plain text, with at most `most` findings."""
-        lines = [self.verdict(), *(f"  {name}: {value}" for name, value in self.headline().items()), ""]
-        for name, r in self._results.items():
-            counts = f"{r.failed:>7,} failed of {r.checked:>9,}  {r.note}" if r.checked else f"not checked: {r.note}"
-            lines.append(f"  {name:<14}{counts}")
-        lines.append("")
-        for f in self._findings[:most]:
-            where = f" [{f.file}, line {f.line}]" if f.file and f.line else ""
-            lines.append(f"  {f.severity:<6}{self.replay.instrument.clock_text(f.time)} {f.check}: {f.message}{where}")
+        lines = [self.verdict(), *(NAMED(name=name, value=value) for name, value in self.headline().items()), ""]
+        lines += [check_line(name, result) for name, result in self._results.items()]
+        lines += ["", *(finding_line(self.replay, finding) for finding in self._findings[:most])]
         if most is not None and len(self._findings) > most:
-            lines.append(f"  and {len(self._findings) - most:,} more in .findings")
+            lines.append(_MORE(count=len(self._findings) - most))
         return "\n".join(lines).rstrip()
 
     def __repr__(self) -> str:
         return self.text()
-
-
-def _percent(share: float, rounding: np.ufunc = np.floor) -> str:
-    return f"{rounding(share * 1e4) / 1e4:.2%}"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tickscope.engine import Replay
+from tickscope.language import Message, Terms, Text
 from tickscope.model import MISSING, Array
 
 MOST_SYMPTOMS = 20_000
@@ -15,6 +16,14 @@ MOST_SYMPTOMS = 20_000
 
 
 Value = int | float | str | None
+
+SNAPSHOTS = Message("snapshots", "快照")
+NO_SNAPSHOTS = Message("the data has no snapshots", "该数据没有快照")
+HAPPENS_AGAIN = Message("It happens {count:,} more {count:time|times}.", "同类情况另有 {count:,} 处。")
+KINDS = Terms(add="委托", trade="成交", cancel="撤单", modify="改单", status="状态", clear="清空", level="价位更新")
+_NONE_COMPARED = Message("no snapshot could be compared with the rebuild", "没有可与重建结果比对的快照")
+_BID_LEVEL = Message("bid {price}", "买盘 {price}")
+_ASK_LEVEL = Message("ask {price}", "卖盘 {price}")
 
 
 class Check(StrEnum):
@@ -91,7 +100,7 @@ class Symptom(NamedTuple):
 
     check: Check
     sign: Sign
-    message: str
+    message: Text
     position: int
     expected: Value = None
     """What the exchange, or its rules, say."""
@@ -119,7 +128,7 @@ class Symptom(NamedTuple):
 class Result:
     checked: int = 0
     failed: int = 0
-    note: str = ""
+    note: Text = ""
     """What was checked or, if nothing was, why not."""
     symptoms: list[Symptom] = field(default_factory=list)
     compared: Array | None = None
@@ -133,9 +142,9 @@ class Result:
         return "failed" if self.failed else "passed" if self.checked else "not checked"
 
     @classmethod
-    def of_snapshots(cls, compared: Array, differing: Array, note: str, symptoms: Iterable[Symptom]) -> "Result":
+    def of_snapshots(cls, compared: Array, differing: Array, note: Text, symptoms: Iterable[Symptom]) -> "Result":
         if not compared.any():
-            return cls(note="no snapshot could be compared with the rebuild")
+            return cls(note=_NONE_COMPARED)
         return cls(int(compared.sum()), int(differing.sum()), note, list(symptoms), compared, differing)
 
 
@@ -151,11 +160,7 @@ def price_text(replay: Replay, price: int) -> str:
     return f"{replay.instrument.to_currency(price):.{decimals}f}"
 
 
-def level_text(replay: Replay, level: int) -> str:
+def level_text(replay: Replay, level: int) -> Message:
     """Such as "bid 10.01"."""
     row = replay.log.levels[level]
-    return f"{'ask' if row['side'] else 'bid'} {price_text(replay, row['price'])}"
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return (_ASK_LEVEL if row["side"] else _BID_LEVEL).with_fields(price=price_text(replay, row["price"]))

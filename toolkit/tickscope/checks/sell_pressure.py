@@ -5,30 +5,50 @@ import pandas as pd
 
 from tickscope.checks.result import Check, Result, Sign, Symptom
 from tickscope.engine import LEAST_CHANGES, Replay, frame
+from tickscope.language import Message
 from tickscope.model import ASK, Array, Phase, Shape, Side
 
 LABELS = ["pressure first", "same interval", "pressure after", "no surge"]
+
+LATER, EARLIER = Message("later", "晚"), Message("earlier", "早")
+_CHANGES = Message("changes of last price, against the trades' clock", "最新价的变动，与逐笔成交的时间比对")
+_NEEDS_BOTH = Message("it needs both trades and snapshots", "需要同时有逐笔成交和快照")
+_TIED = Message(
+    "the feed ties each snapshot to an event, so there is no order to test",
+    "这种行情的每个快照都对应一条逐笔记录，无需检查先后",
+)
+_TOO_FEW = Message(
+    "the last price changes in {count} snapshots, and it takes {least}",
+    "最新价只在 {count} 个快照中变动，至少需要 {least} 个",
+)
+_LAGS = Message(
+    "Trades are stamped about {seconds} s {later} than the snapshots that show them: {with_lag:.0%} of last prices "
+    "fit with that lag, and {without:.0%} without. The replay allows for it.",
+    "逐笔成交的时间戳比对应的快照{later}约 {seconds} 秒：计入这一时差，{with_lag:.0%} 的最新价吻合，"
+    "不计则为 {without:.0%}。重建时已作校正。",
+)
 
 
 def sell_pressure(replay: Replay) -> Result:
     """Only the order of the streams can fail. The labels of `episodes` vary on clean data too."""
     lag = replay.alignment.lag
     if not replay.snapshots.size or not replay.events.size:
-        return Result(note="it needs both trades and snapshots")
+        return Result(note=_NEEDS_BOTH)
     if replay.snapshots.tied:
-        return Result(note="the feed ties each snapshot to an event, so there is no order to test")
+        return Result(note=_TIED)
     if lag.changes < LEAST_CHANGES:
-        return Result(note=f"the last price changes in {lag.changes} snapshots, and it takes {LEAST_CHANGES}")
+        return Result(note=_TOO_FEW.with_fields(count=lag.changes, least=LEAST_CHANGES))
     symptoms = []
     if lag.seconds:
-        message = (
-            f"Trades are stamped about {abs(lag.seconds)} s {'later' if lag.seconds > 0 else 'earlier'} than the "
-            f"snapshots that show them: {lag.share_at_lag:.0%} of last prices fit with that lag, and "
-            f"{lag.share_as_stamped:.0%} without. The replay allows for it."
+        message = _LAGS.with_fields(
+            seconds=abs(lag.seconds),
+            later=LATER if lag.seconds > 0 else EARLIER,
+            with_lag=lag.share_at_lag,
+            without=lag.share_as_stamped,
         )
         first, last = int(replay.tape.position[0]), replay.timeline.size
         symptoms = [Symptom(Check.SELL_PRESSURE, Sign.LAG, message, first, 0, lag.seconds, until=last)]
-    return Result(lag.changes, len(symptoms), "changes of last price, against the trades' clock", symptoms)
+    return Result(lag.changes, len(symptoms), _CHANGES, symptoms)
 
 
 def episodes(

@@ -6,23 +6,68 @@ import numpy as np
 import pandas as pd
 
 from tickscope.checks.health import unwatched
-from tickscope.checks.result import Check, Result, Severity, Sign, Symptom, first_rows, plural
+from tickscope.checks.result import HAPPENS_AGAIN, Check, Result, Severity, Sign, Symptom, first_rows
 from tickscope.engine import Replay, labels
+from tickscope.language import Message, Text, joined
 from tickscope.model import MISSING, SECOND, Array, Kind, Ordering, Phase, Shape, flag
 
 _MOST_HOLES = 5
 """How many holes in the snapshots are described one by one."""
 
+_ROWS, _NO_ROWS = Message("rows", "记录"), Message("the data has no rows", "该数据没有记录")
+_UNNUMBERED = Message(
+    "rows; with no consecutive numbers, only snapshots reveal a gap", "记录；序号不连续，只能靠快照发现缺失"
+)
+_ONE_MISSING = Message("Sequence number {first} is missing{where}.", "{where}缺少序号 {first}。")
+_MANY_MISSING = Message("Sequence numbers {first} to {last} are missing{where}.", "{where}缺少序号 {first} 至 {last}。")
+_FROM_CHANNEL = Message(" from this symbol's channel", "该证券所在的通道")
+_BACKWARDS = Message("Time runs backwards, from {before} to {now}.", "时间戳从 {before} 倒退到 {now}。")
+_OFTEN_BACKWARDS = Message(
+    "Time runs backwards, from {before} to {now} ({count:,} times in all).",
+    "时间戳从 {before} 倒退到 {now}（共 {count:,} 次）。",
+)
+_SNAPSHOTS_END = Message(
+    "The snapshots end at {start}, and the events go on to {end}, unproved.",
+    "快照止于 {start}，逐笔数据持续到 {end}，这一段未经验证。",
+)
+_HOLE = Message(
+    "There are no snapshots from {start} to {end}, so the events between are unproved.",
+    "{start} 至 {end} 没有快照，其间的逐笔数据未经验证。",
+)
+_HANDLED = {
+    Sign.REPEATED_EVENT: Message(
+        "Dropped {count:,} repeated {count:event|events}.", "已剔除 {count:,} 条重复的逐笔记录。"
+    ),
+    Sign.REPEATED_SNAPSHOT: Message(
+        "Dropped {count:,} repeated {count:snapshot|snapshots}.", "已剔除 {count:,} 个重复的快照。"
+    ),
+    Sign.SAME_NUMBER: Message(
+        "Kept {count:,} {count:pair|pairs} of different events that share a sequence number.",
+        "有 {count:,} 对逐笔记录序号相同而内容不同，均已保留。",
+    ),
+    Sign.SAME_STAMP: Message(
+        "Kept {count:,} {count:pair|pairs} of different snapshots that share a stamp.",
+        "有 {count:,} 对快照时间戳相同而内容不同，均已保留。",
+    ),
+    Sign.EMPTY_SNAPSHOT: Message(
+        "Did not compare {count:,} empty {count:snapshot|snapshots} in continuous trading.",
+        "连续竞价期间有 {count:,} 个空快照，未参与比对。",
+    ),
+    Sign.LATE_ROW: Message(
+        "Put {count:,} late {count:row|rows} back in sequence.", "已将 {count:,} 条迟到的记录按序号归位。"
+    ),
+}
+
 
 def sequence(replay: Replay) -> Result:
     if not replay.events.size + replay.snapshots.size:
-        return Result(note="the data has no rows")
+        return Result(note=_NO_ROWS)
     streams = _numbered_streams(replay)
     symptoms = [*_gaps(replay, streams), *_channel_gaps(replay), *_backwards(replay)]
     symptoms += [*_repeats(replay), *_late(replay), *_blanks(replay), *_snapshot_holes(replay)]
-    note = "rows" if streams else "rows; with no consecutive numbers, only snapshots reveal a gap"
+    note = _ROWS if streams else _UNNUMBERED
     failed = sum(symptom.severity is Severity.ERROR for symptom in symptoms)
-    return Result(replay.events.size + replay.snapshots.size, failed, note if replay.events.size else "rows", symptoms)
+    return Result(replay.events.size + replay.snapshots.size, failed, note if replay.events.size else _ROWS, symptoms)
 
 
 def latency(replay: Replay) -> pd.DataFrame:
@@ -69,7 +114,7 @@ def _gaps(replay: Replay, streams: list[Array]) -> Iterator[Symptom]:
         for i in first_rows(np.diff(seq[rows]) > 1):
             first, found = int(seq[rows[i]]) + 1, int(seq[rows[i + 1]])
             start, until = replay.timeline.position_after(rows[i : i + 2]).tolist()
-            message = _missing_text(first, found - 1)
+            message = _missing_text(first, found - 1, "")
             yield Symptom(Check.SEQUENCE, Sign.GAP, message, start, first, found, event=int(rows[i + 1]), until=until)
 
 
@@ -79,14 +124,12 @@ def _channel_gaps(replay: Replay) -> Iterator[Symptom]:
         start, until = replay.position_at(np.array([gap.start, gap.end])).tolist()
         tested = replay.alignment.compared[replay.snapshots.time >= gap.end].any()
         severity = Severity.INFO if tested else Severity.ERROR
-        message = f"{_missing_text(gap.first, gap.last)[:-1]} from this symbol's channel."
+        message = _missing_text(gap.first, gap.last, _FROM_CHANNEL)
         yield Symptom(Check.SEQUENCE, Sign.GAP, message, start, gap.first, gap.last + 1, until=until, severity=severity)
 
 
-def _missing_text(first: int, last: int) -> str:
-    if first == last:
-        return f"Sequence number {first} is missing."
-    return f"Sequence numbers {first} to {last} are missing."
+def _missing_text(first: int, last: int, where: Text) -> Message:
+    return (_ONE_MISSING if first == last else _MANY_MISSING).with_fields(first=first, last=last, where=where)
 
 
 def _backwards(replay: Replay) -> Iterator[Symptom]:
@@ -101,11 +144,10 @@ def _backwards(replay: Replay) -> Iterator[Symptom]:
     for i in back[:1] if harmless else back:
         before, now = map(replay.instrument.clock_text, time[i : i + 2])
         event = int(rows[i + 1])
-        message, position = f"Time runs backwards, from {before} to {now}", int(replay.timeline.position_after(event))
-        symptom = Symptom(Check.SEQUENCE, Sign.TIME_BACKWARDS, f"{message}.", position, before, now, event=event)
-        if harmless:
-            symptom = symptom._replace(message=f"{message} ({len(back):,} times in all).", severity=Severity.INFO)
-        yield symptom
+        message = (_OFTEN_BACKWARDS if harmless else _BACKWARDS).with_fields(before=before, now=now, count=len(back))
+        position = int(replay.timeline.position_after(event))
+        symptom = Symptom(Check.SEQUENCE, Sign.TIME_BACKWARDS, message, position, before, now, event=event)
+        yield symptom._replace(severity=Severity.INFO) if harmless else symptom
 
 
 def _repeats(replay: Replay) -> Iterator[Symptom]:
@@ -113,21 +155,17 @@ def _repeats(replay: Replay) -> Iterator[Symptom]:
     events, snapshots = replay.repeats
     if events.size:
         kept = np.argmax((replay.events.seq == events.seq[0]) & (replay.events.time == events.time[0]))
-        message = f"Dropped {plural(events.size, 'repeated event')}."
-        yield _info(replay, Sign.REPEATED_EVENT, message, events.size, event=int(kept))
+        yield _info(replay, Sign.REPEATED_EVENT, events.size, event=int(kept))
     if snapshots.size:
         kept = np.searchsorted(replay.snapshots.time, snapshots.time[0])
-        message = f"Dropped {plural(snapshots.size, 'repeated snapshot')}."
-        yield _info(replay, Sign.REPEATED_SNAPSHOT, message, snapshots.size, snapshot=int(kept))
+        yield _info(replay, Sign.REPEATED_SNAPSHOT, snapshots.size, snapshot=int(kept))
     seq = replay.events.seq
     shared = np.flatnonzero((seq[1:] == seq[:-1]) & (seq[1:] != MISSING)) + 1
     if len(shared) and replay.feed.ordering is Ordering.SHARED:
-        message = f"Kept {plural(len(shared), 'pair')} of different events that share a sequence number."
-        yield _info(replay, Sign.SAME_NUMBER, message, len(shared), event=int(shared[0]))
+        yield _info(replay, Sign.SAME_NUMBER, len(shared), event=int(shared[0]))
     pairs = np.flatnonzero(np.diff(replay.snapshots.time) == 0) + 1
     if len(pairs) and not replay.snapshots.tied:
-        message = f"Kept {plural(len(pairs), 'pair')} of different snapshots that share a stamp."
-        yield _info(replay, Sign.SAME_STAMP, message, len(pairs), snapshot=int(pairs[0]))
+        yield _info(replay, Sign.SAME_STAMP, len(pairs), snapshot=int(pairs[0]))
 
 
 def _blanks(replay: Replay) -> Iterator[Symptom]:
@@ -138,8 +176,7 @@ def _blanks(replay: Replay) -> Iterator[Symptom]:
         (shapes == Shape.EMPTY) & before & after & ~replay.alignment.compared & (np.cumsum(shapes == Shape.BOOK) > 0)
     )
     if blank.any() and replay.market.rules.window:
-        message = f"Did not compare {plural(int(blank.sum()), 'empty snapshot')} in continuous trading."
-        yield _info(replay, Sign.EMPTY_SNAPSHOT, message, int(blank.sum()), snapshot=int(blank.argmax()))
+        yield _info(replay, Sign.EMPTY_SNAPSHOT, int(blank.sum()), snapshot=int(blank.argmax()))
 
 
 def _snapshot_holes(replay: Replay) -> Iterator[Symptom]:
@@ -152,12 +189,9 @@ def _snapshot_holes(replay: Replay) -> Iterator[Symptom]:
     holes = first_rows(unwatched(replay, np.arange(snapshots.size)))
     for i in holes[:_MOST_HOLES]:
         start, end = map(replay.instrument.clock_text, times[i : i + 2])
-        if i == snapshots.size:
-            message = f"The snapshots end at {start}, and the events go on to {end}, unproved."
-        else:
-            message = f"There are no snapshots from {start} to {end}, so the events between are unproved."
+        message = (_SNAPSHOTS_END if i == snapshots.size else _HOLE).with_fields(start=start, end=end)
         if len(holes) > _MOST_HOLES and i == holes[_MOST_HOLES - 1]:
-            message += f" It happens {plural(len(holes) - _MOST_HOLES, 'more time')}."
+            message = joined([message, HAPPENS_AGAIN.with_fields(count=len(holes) - _MOST_HOLES)])
         span = Symptom(Check.SEQUENCE, Sign.NO_SNAPSHOTS, message, positions[i], until=positions[i + 1])
         yield span._replace(severity=Severity.INFO)
 
@@ -177,12 +211,10 @@ def _late(replay: Replay) -> Iterator[Symptom]:
             late.append(rows[:-1][lines[:-1] > np.minimum.accumulate(lines[::-1])[::-1][1:]])
     if count := sum(len(rows) for rows in late):
         first = int(np.concatenate(late).min())
-        message = f"Put {plural(count, 'late row')} back in sequence."
-        yield _info(replay, Sign.LATE_ROW, message, count, event=first)
+        yield _info(replay, Sign.LATE_ROW, count, event=first)
 
 
-def _info(
-    replay: Replay, sign: Sign, message: str, count: int, event: int = MISSING, snapshot: int = MISSING
-) -> Symptom:
+def _info(replay: Replay, sign: Sign, count: int, event: int = MISSING, snapshot: int = MISSING) -> Symptom:
     position = replay.snapshot_position[snapshot] if event == MISSING else replay.timeline.position_after(event)
+    message = _HANDLED[sign].with_fields(count=count)
     return Symptom(Check.SEQUENCE, sign, message, int(position), 0, count, snapshot, event, severity=Severity.INFO)

@@ -21,6 +21,7 @@ from tickscope.engine.ordering.sort import in_replay_order, steady_clock
 from tickscope.engine.replay import Replay
 from tickscope.engine.resolve.resolver import Resolver
 from tickscope.engine.timeline import Timeline
+from tickscope.language import Message
 from tickscope.markets import Phases, Rules, phases_of, rules_for
 from tickscope.model import MISSING, Array, Feed, Kind, Shape, flag
 
@@ -29,11 +30,16 @@ OnFault = Literal["repair", "mark", "raise"]
 RULE_VERSION = 3
 """Goes up whenever the same feed could give different effects."""
 
+_BAD_ON_FAULT = Message(
+    'on_fault must be "repair", "mark" or "raise", not {on_fault!r}',
+    'on_fault 必须是 "repair"、"mark" 或 "raise"，不能是 {on_fault!r}',
+)
+
 
 def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
     """Replay a feed. With `on_fault="mark"` a mismatch is only recorded. Raising is left to the checks."""
     if on_fault not in get_args(OnFault):
-        raise ValueError(f'on_fault must be "repair", "mark" or "raise", not {on_fault!r}')
+        raise ValueError(_BAD_ON_FAULT(on_fault=on_fault))
     rules = rules_for(feed.instrument)
     feed, repeats = in_replay_order(feed, rules)
     phases, repairs = phases_of(feed), on_fault != "mark"

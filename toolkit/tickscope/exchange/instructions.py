@@ -5,10 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickscope.language import StoredMessage
 from tickscope.model import Array, Events, Feed, Kind, flag
 from tickscope.model.instructions import Instruction
 
 _MOST_REFUSALS_LISTED = 20
+
+_REFUSED = StoredMessage('Refused "{text}" at {time}: {reason}.', "{time} 拒绝了“{text}”：{reason}。")
+_MORE_REFUSED = StoredMessage(
+    "Refused {more:,} more, which the player shows.", "另有 {more:,} 条指令被拒绝，可在播放器中查看。"
+)
 
 
 class Given(NamedTuple):
@@ -38,7 +44,9 @@ def with_instructions(feed: Feed, given: list[Given], published: Array) -> Feed:
 
 def _refusal_notes(feed: Feed, instructions: tuple[Instruction, ...]) -> tuple[str, ...]:
     clock = feed.instrument.clock_text
-    notes = [f'Refused "{each.text}" at {clock(each.time)}: {each.refusal}.' for each in instructions if each.refusal]
+    notes = [
+        _REFUSED(text=each.text, time=clock(each.time), reason=each.refusal) for each in instructions if each.refusal
+    ]
     if (more := len(notes) - _MOST_REFUSALS_LISTED) > 0:
-        notes[_MOST_REFUSALS_LISTED:] = [f"Refused {more:,} more, which the player shows."]
+        notes[_MOST_REFUSALS_LISTED:] = [_MORE_REFUSED(more=more)]
     return tuple(notes)

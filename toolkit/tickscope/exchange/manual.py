@@ -14,9 +14,11 @@ from tickscope.exchange.book import BUY, SELL
 from tickscope.exchange.instructions import Given, with_instructions
 from tickscope.exchange.matching import MarketKind
 from tickscope.exchange.publish import publish, published_rows
-from tickscope.exchange.receipts import Receipt, ReceiptWriter
+from tickscope.exchange.receipts import AUCTION_ENDS, Receipt, ReceiptWriter
 from tickscope.exchange.session import DATE, SYMBOLS, Session, listing
 from tickscope.exchange.styles import Style, style_for
+from tickscope.language import COMMA, Message, StoredMessage, joined, translated
+from tickscope.markets.wording import BOOK_FOOTING, BOOK_HEADING, NO_PRICE, PHASES, SIMULATED, Size, level_name
 from tickscope.model import DAY, SECOND, Feed, Phase
 from tickscope.model.instructions import Instruction
 
@@ -24,6 +26,55 @@ SideName = Literal["buy", "sell"]
 TimeOfDay = str | dt.time | None
 
 _FIRST_INSTRUCTION = "09:30"
+
+_BAD_PRICE = Message(
+    "price must be an amount of currency, such as 10.02, not {price!r}", "price 必须是价格，如 10.02，不能是 {price!r}"
+)
+_BAD_KIND = Message("kind must be one of {choices}, not {kind!r}", "kind 必须是 {choices} 之一，不能是 {kind!r}")
+_NOTHING_TO_CANCEL = Message(
+    "That instruction placed no order, so there is nothing to cancel.", "这条指令没有产生委托，无单可撤。"
+)
+_BOTH_SIDES = Message(
+    'Both sides have orders at {price}. Pass side="buy" or side="sell".',
+    '买卖双方在 {price} 都有委托。请传入 side="buy" 或 side="sell"。',
+)
+_CLOCK_GOES_ON = Message("The clock is at {now} and cannot go back to {time}.", "现在是 {now}，不能倒回 {time}。")
+_NOT_A_SIDE = Message('side must be "buy" or "sell", not {side!r}', 'side 必须是 "buy" 或 "sell"，不能是 {side!r}')
+_NOT_SHARES = Message("qty must be a whole number of shares, not {qty!r}", "qty 必须是整数股数，不能是 {qty!r}")
+_NOT_A_TIME = Message(
+    'A time of day looks like "09:31:05.120", not {at!r}.', '时间应写成 "09:31:05.120"，不能是 {at!r}。'
+)
+_CANCEL = StoredMessage("cancel order {number}", "撤销委托 {number}")
+_NO_SUCH_ORDER = StoredMessage(
+    "no such order is waiting; it may have been filled or cancelled", "没有这笔挂单，可能已经成交或撤单"
+)
+_CALL = StoredMessage("a call auction starts", "集合竞价开始")
+_HALT = StoredMessage("trading halts", "停牌")
+_CANNOT_END = StoredMessage(
+    "only a call or halt in continuous trading hours can be ended at a chosen time",
+    "只有连续竞价时段内的集合竞价或停牌，才能在指定时间结束",
+)
+_CANNOT_INTERRUPT = StoredMessage(
+    "only continuous trading can be interrupted, and the phase is {phase}", "只有连续竞价可以中断，而当前阶段是{phase}"
+)
+
+_LIMIT = {
+    BUY: StoredMessage("buy {qty:,} at {price}", "以 {price} 买入 {qty:,} 股"),
+    SELL: StoredMessage("sell {qty:,} at {price}", "以 {price} 卖出 {qty:,} 股"),
+}
+_MARKET = {
+    BUY: StoredMessage("buy {qty:,} at market ({kind})", "市价买入 {qty:,} 股（{kind}）"),
+    SELL: StoredMessage("sell {qty:,} at market ({kind})", "市价卖出 {qty:,} 股（{kind}）"),
+}
+_MARKET_KINDS = (
+    StoredMessage("ioc", "即时成交剩余撤销"),
+    StoredMessage("fok", "全额成交或撤销"),
+    StoredMessage("best_five", "最优五档即时成交剩余撤销"),
+    StoredMessage("opposite_best", "对手方最优价格"),
+    StoredMessage("own_best", "本方最优价格"),
+)
+_PLACED = Message("order {number}: {text}", "委托 {number}：{text}")
+_PHASE = Message("the phase is {phase}", "当前阶段：{phase}")
 
 
 class ManualExchange:
@@ -41,13 +92,13 @@ class ManualExchange:
         """
         sign, qty = _sign(side), _shares(qty)
         if not isinstance(price, Real) or not math.isfinite(price) or abs(price) > 1e9:
-            raise ValueError(f"price must be an amount of currency, such as 10.02, not {price!r}")
+            raise ValueError(_BAD_PRICE(price=price))
         receipt, units = self._move(at), self._instrument.to_units(price)
         if reason := self._session.admission().refuse_limit(sign, price, qty):
-            return self._refuse(receipt, f"{side} {qty:,} at {np.format_float_positional(price, min_digits=2)}", reason)
-        order = Instruction(
-            self._matcher.now, f"{side} {qty:,} at {self._session.price_text(units)}", side=sign, qty=qty
-        )
+            text = _LIMIT[sign](qty=qty, price=np.format_float_positional(price, min_digits=2))
+            return self._refuse(receipt, text, reason)
+        text = _LIMIT[sign](qty=qty, price=self._session.price_text(units))
+        order = Instruction(self._matcher.now, text, side=sign, qty=qty)
         return self._place(receipt, order, lambda: self._matcher.limit(sign, units, qty))
 
     def market(
@@ -63,8 +114,8 @@ class ManualExchange:
         """
         sign, qty, kinds = _sign(side), _shares(qty), (*get_args(MarketKind), "own_best")
         if kind not in kinds:
-            raise ValueError(f"kind must be one of {', '.join(map(repr, kinds))}, not {kind!r}")
-        receipt, text = self._move(at), f"{side} {qty:,} at market ({kind})"
+            raise ValueError(_BAD_KIND(choices=", ".join(map(repr, kinds)), kind=kind))
+        receipt, text = self._move(at), _MARKET[sign](qty=qty, kind=kind)
         if reason := self._session.admission().refuse_market(sign, qty):
             return self._refuse(receipt, text, reason)
         order = Instruction(self._matcher.now, text, side=sign, qty=qty, at_market=True)
@@ -76,13 +127,13 @@ class ManualExchange:
         """Withdraw what is left of an order, given its id or its receipt."""
         number = order.order_id if isinstance(order, Receipt) else order
         if number is None:
-            raise ValueError("That instruction placed no order, so there is nothing to cancel.")
-        receipt, text = self._move(at), f"cancel order {number}"
+            raise ValueError(_NOTHING_TO_CANCEL())
+        receipt, text = self._move(at), _CANCEL(number=number)
         if reason := self._session.admission().refuse_cancel():
             return self._refuse(receipt, text, reason)
         if number not in self._matcher.resting and number not in self._matcher.held:
-            return self._refuse(receipt, text, "no such order is waiting; it may have been filled or cancelled")
-        receipt.begin(text)
+            return self._refuse(receipt, text, _NO_SUCH_ORDER())
+        receipt.begin(translated(text))
         self._matcher.cancel(number)
         return receipt.done(number)
 
@@ -91,29 +142,29 @@ class ManualExchange:
 
         The opening and closing calls need no such start. Place orders from 09:15, or from 14:57.
         """
-        return self._interrupt(Phase.INTRADAY_AUCTION, "a call auction starts", at)
+        return self._interrupt(Phase.INTRADAY_AUCTION, _CALL(), at)
 
     def halt(self, at: TimeOfDay = None) -> Receipt:
         """Halt trading until `uncross`. It is a call auction whose snapshots show nothing."""
-        return self._interrupt(Phase.HALT, "trading halts", at)
+        return self._interrupt(Phase.HALT, _HALT(), at)
 
     def uncross(self, at: TimeOfDay = None) -> Receipt:
         """End a call or a halt with its auction. For the opening or closing call, the clock runs to its end."""
         session = self._session
         if session.scheduled.is_call and at is None:
             return self.wait(self._instrument.clock_text(session.next_change))
-        receipt, text = self._move(at), "the auction ends"
+        receipt, text = self._move(at), AUCTION_ENDS()
         if not session.interruption or session.scheduled != Phase.CONTINUOUS:
-            reason = "only a call or halt in continuous trading hours can be ended at a chosen time"
+            reason = _CANNOT_END()
             return self._refuse(receipt, text, reason)
-        receipt.begin(text)
+        receipt.begin(translated(text))
         session.resume()
         return receipt.done()
 
     def wait(self, until: str | dt.time) -> Receipt:
         """Let the clock run to a time of day, through any auction on the way. "15:00" finishes the day."""
         receipt = self._move(until)
-        receipt.begin(f"the phase is {self.phase}")
+        receipt.begin(_PHASE.with_fields(phase=PHASES(self.phase)))
         return receipt.done()
 
     @property
@@ -136,7 +187,7 @@ class ManualExchange:
         sides = [self._matcher.sides[sign] for sign in ((BUY, SELL) if side is None else (_sign(side),))]
         levels = [level for each in sides if (level := each.levels.get(self._instrument.to_units(price)))]
         if len(levels) > 1:
-            raise ValueError(f'Both sides have orders at {price}. Pass side="buy" or side="sell".')
+            raise ValueError(_BOTH_SIDES(price=price))
         return pd.DataFrame(list(levels[0].queue.items()) if levels else [], columns=["order_id", "qty"], dtype="int64")
 
     @property
@@ -156,15 +207,20 @@ class ManualExchange:
 
     def __repr__(self) -> str:
         price, now = self._session.price_text, self._instrument.clock_text(self._matcher.now)
-        lines = [f"{self._instrument.symbol} at {now} ({self.phase}, simulated)"]
+        lines = [
+            BOOK_HEADING(symbol=self._instrument.symbol, time=now, state=joined([PHASES(self.phase), SIMULATED], COMMA))
+        ]
         asks, bids = (list(enumerate(islice(self._matcher.sides[side], 5), 1)) for side in (SELL, BUY))
         for name, levels in (("ask", asks[::-1]), ("bid", bids)):
             for rank, level in levels:
-                queue = " ".join(f"#{order}:{qty}" for order, qty in islice(level.queue.items(), 6))
-                more = " …" if len(level.queue) > 6 else ""
-                lines.append(f"  {name} {rank}  {price(level.price):>10}  {level.qty:>12,}   {queue}{more}")
-        last = price(self._matcher.last_price) if self._matcher.last_price else "none"
-        return "\n".join([*lines, f"  last {last}, volume {self.cum_volume:,}"])
+                first = islice(level.queue.items(), 6)
+                queue = " ".join(
+                    f"#{order}:{Size(self._instrument, qty):number}".replace(",", "") for order, qty in first
+                )
+                size, more = str(Size(self._instrument, level.qty)), " …" if len(level.queue) > 6 else ""
+                lines.append(f"  {level_name(name, rank)}  {price(level.price):>10}  {size:>12}   {queue}{more}")
+        last = price(self._matcher.last_price) if self._matcher.last_price else NO_PRICE
+        return "\n".join([*lines, BOOK_FOOTING(last=last, volume=Size(self._instrument, self.cum_volume))])
 
     def _levels(self, side: int) -> pd.DataFrame:
         rows = [(level.price, level.qty, len(level.queue)) for level in self._matcher.sides[side]]
@@ -174,13 +230,13 @@ class ManualExchange:
     def _place(self, receipt: ReceiptWriter, order: Instruction, enter: Callable[[], int]) -> Receipt:
         """Carry out an order that has been admitted. `enter` hands it to the matcher."""
         first_row = self._matcher.rows
-        receipt.begin(f"order {first_row + 1}: {order.text}")
+        receipt.begin(_PLACED.with_fields(number=first_row + 1, text=translated(order.text)))
         order_id = enter()
         self._given.append(Given(order._replace(order_id=order_id), slice(first_row, self._matcher.rows)))
         return receipt.done(order_id)
 
     def _refuse(self, receipt: ReceiptWriter, text: str, reason: str) -> Receipt:
-        receipt.begin(text)
+        receipt.begin(translated(text))
         no_rows = slice(self._matcher.rows, self._matcher.rows)
         self._given.append(Given(Instruction(self._matcher.now, text, reason), no_rows))
         return receipt.rejected(reason)
@@ -188,9 +244,9 @@ class ManualExchange:
     def _interrupt(self, phase: Phase, text: str, at: TimeOfDay) -> Receipt:
         receipt = self._move(at)
         if self._session.phase != Phase.CONTINUOUS:
-            reason = f"only continuous trading can be interrupted, and the phase is {self.phase}"
+            reason = _CANNOT_INTERRUPT(phase=self.phase)
             return self._refuse(receipt, text, reason)
-        receipt.begin(text)
+        receipt.begin(translated(text))
         self._session.interrupt(phase)
         return receipt.done()
 
@@ -200,7 +256,7 @@ class ManualExchange:
         if at is not None:
             time, clock_text = midnight + _time_of_day(at), self._instrument.clock_text
             if time < now:
-                raise ValueError(f"The clock is at {clock_text(now)} and cannot go back to {clock_text(time)}.")
+                raise ValueError(_CLOCK_GOES_ON(now=clock_text(now), time=clock_text(time)))
         else:
             time = (
                 midnight + _time_of_day(_FIRST_INSTRUCTION)
@@ -216,13 +272,13 @@ class ManualExchange:
 
 def _sign(side: str) -> int:
     if side not in ("buy", "sell"):
-        raise ValueError(f'side must be "buy" or "sell", not {side!r}')
+        raise ValueError(_NOT_A_SIDE(side=side))
     return BUY if side == "buy" else SELL
 
 
 def _shares(qty: float) -> int:
     if not isinstance(qty, Real) or qty % 1 != 0:
-        raise ValueError(f"qty must be a whole number of shares, not {qty!r}")
+        raise ValueError(_NOT_SHARES(qty=qty))
     return int(qty)
 
 
@@ -231,5 +287,5 @@ def _time_of_day(at: str | dt.time) -> int:
     try:
         time = dt.time.fromisoformat(f"0{text}" if text[1:2] == ":" else text)
     except ValueError:
-        raise ValueError(f'A time of day looks like "09:31:05.120", not {at!r}.') from None
+        raise ValueError(_NOT_A_TIME(at=at)) from None
     return ((time.hour * 60 + time.minute) * 60 + time.second) * SECOND + time.microsecond * 1000

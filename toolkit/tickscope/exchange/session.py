@@ -7,6 +7,7 @@ from tickscope.exchange.book import BUY, SELL
 from tickscope.exchange.journal import STATUS
 from tickscope.exchange.matching import Matcher
 from tickscope.exchange.snapshot_publisher import SnapshotPublisher
+from tickscope.language import Message
 from tickscope.markets import price_limits, rules_for, schedule_of, venue_of
 from tickscope.markets.admission import Admission
 from tickscope.model import DAY, Instrument, Phase
@@ -15,22 +16,33 @@ DATE = dt.date(2024, 3, 1)
 SYMBOLS = {"shanghai": "609999", "shenzhen": "009999"}
 """Main-board codes that no company has."""
 
+_BAD_SYMBOL = Message(
+    'symbol must be a six-digit A-share code, such as "609999" (Shanghai), "009999" (Shenzhen), "309999" (ChiNext) '
+    'or "159999" (a fund), not {symbol!r}',
+    'symbol 必须是六位 A 股代码，如 "609999"（沪市）、"009999"（深市）、"309999"（创业板）或 "159999"（基金），'
+    "不能是 {symbol!r}",
+)
+_BAD_DATE = Message(
+    'date must be a date such as "2024-03-01", not {date!r}', 'date 必须是 "2024-03-01" 这样的日期，不能是 {date!r}'
+)
+_BAD_CLOSE = Message(
+    "prev_close must be a price in ticks of {tick}, not {prev_close!r}",
+    "prev_close 必须是 {tick} 的正整数倍，不能是 {prev_close!r}",
+)
+
 
 def listing(symbol: str, date: dt.date | str, prev_close: float) -> Instrument:
     """The instrument that a user names, with its price limits."""
     if not isinstance(symbol, str) or not venue_of(symbol):
-        raise ValueError(
-            f'symbol must be a six-digit A-share code, such as "609999" (Shanghai), "009999" (Shenzhen), '
-            f'"309999" (ChiNext) or "159999" (a fund), not {symbol!r}'
-        )
+        raise ValueError(_BAD_SYMBOL(symbol=symbol))
     try:
         day = dt.datetime.fromisoformat(str(date)).date()
     except ValueError:
-        raise ValueError(f'date must be a date such as "2024-03-01", not {date!r}') from None
+        raise ValueError(_BAD_DATE(date=date)) from None
     instrument = Instrument(symbol, venue_of(symbol), day)
     tick = rules_for(instrument).tick_units(instrument)
     if not 0 < prev_close < 1e6 or instrument.to_units(prev_close) % tick:
-        raise ValueError(f"prev_close must be a price in ticks of {instrument.to_currency(tick)}, not {prev_close!r}")
+        raise ValueError(_BAD_CLOSE(tick=instrument.to_currency(tick), prev_close=prev_close))
     instrument = replace(instrument, prev_close=instrument.to_units(prev_close))
     low, high = price_limits(instrument) or (None, None)
     return replace(instrument, limit_down=low, limit_up=high)

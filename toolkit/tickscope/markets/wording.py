@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from tickscope.language import Message, Terms, settings
+from tickscope.language import Message, StoredMessage, Terms, settings
 from tickscope.markets import rules_for
-from tickscope.model import Instrument
+from tickscope.model import Feed, Instrument
 
 PHASES = Terms(
     unknown="未知阶段",
@@ -20,16 +20,32 @@ PHASES = Terms(
 )
 SIDES = Terms(buy="买入", sell="卖出")
 QUOTES = Terms(bid="买", ask="卖")
+PRECISIONS = Terms(
+    {"order by order": "逐笔委托", "level totals": "仅价位总量", "snapshots only": "仅快照", "trades only": "仅成交"}
+)
 UNIT_NAMES = Terms(shares="股", contracts="张", coins="个", lots="手")
 
+BOOK_HEADING = Message("{symbol} at {time} ({state})", "{symbol} {time}（{state}）")
+BOOK_FOOTING = Message("  last {last}, volume {volume}", "  最新价 {last}，成交量 {volume}")
+NO_PRICE = Message("none", "无")
+SIMULATED, _RERUN = Message("simulated", "模拟数据"), Message("rerun", "重新撮合")
 _HEADING = Message("{name} ({unit})", "{name}（{unit}）")
 _LEVEL = Message("{quote} {rank}", "{quote}{rank}")
 _RANKS = Terms({str(rank): numeral for rank, numeral in enumerate("一二三四五六七八九十", 1)})
+
+# These also turn up inside stored messages, such as the reason for a refusal.
+for _code, _chinese in (PHASES | UNIT_NAMES).items():
+    StoredMessage(_code, _chinese)
 
 
 def level_name(quote: str, rank: int) -> Message:
     """Such as "bid 1" or "买一"."""
     return _LEVEL.with_fields(quote=QUOTES(quote), rank=_RANKS(rank))
+
+
+def origin_labels(feed: Feed) -> list[str]:
+    """What a view must say of data that the market did not really produce."""
+    return [label() for label, holds in ((SIMULATED, feed.simulated), (_RERUN, feed.rerun)) if holds]
 
 
 def shown_lot(instrument: Instrument) -> int:

@@ -1,5 +1,11 @@
 """The error that bad input raises."""
 
+from tickscope.language import Message
+
+_IN_FILE = Message("{file}: {message}", "{file}：{message}")
+_AT_LINE = Message("{file}, line {line}: {message}", "{file} 第 {line} 行：{message}")
+_AT_BARE_LINE = Message("line {line}: {message}", "第 {line} 行：{message}")
+
 
 class DataError(ValueError):
     """The input cannot be used. The message says where and what to do; `file`, `line` and `column` say where."""
@@ -11,8 +17,9 @@ class DataError(ValueError):
         self.message, self.file, self.line, self.column = message, file, line, column
 
     def __str__(self) -> str:
-        place = ", ".join(part for part in (self.file, self.line and f"line {self.line}") if part)
-        return f"{place}: {self.message}" if place else self.message
+        if not self.line:
+            return _IN_FILE(file=self.file, message=self.message) if self.file else self.message
+        return (_AT_LINE if self.file else _AT_BARE_LINE)(file=self.file, line=self.line, message=self.message)
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of a traceback, since the fault is in the data and not in our frames."""

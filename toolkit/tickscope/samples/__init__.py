@@ -4,10 +4,16 @@ from pathlib import Path
 from typing import Literal
 
 from tickscope.day import Day
+from tickscope.language import Message
 from tickscope.samples.packing import read_feed
 
 FOLDER = Path(__file__).parent
 NAMES = ("calm", "dive", "limit-down")
+
+_BAD_NAME = Message(
+    'name must be "calm", "dive" or "limit-down", not {name!r}',
+    'name 必须是 "calm"、"dive" 或 "limit-down"，不能是 {name!r}',
+)
 
 
 def sample(name: Literal["calm", "dive", "limit-down"] = "dive") -> Day:
@@ -17,5 +23,5 @@ def sample(name: Literal["calm", "dive", "limit-down"] = "dive") -> Day:
     style) slides to its limit, where a queue forms, breaks and forms again.
     """
     if name not in NAMES:
-        raise ValueError(f'name must be "calm", "dive" or "limit-down", not {name!r}')
+        raise ValueError(_BAD_NAME(name=name))
     return Day(read_feed(FOLDER / f"{name}.zip"))

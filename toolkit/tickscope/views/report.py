@@ -2,16 +2,20 @@
 
 from base64 import b64encode
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pandas as pd
 
+from tickscope.analysis import size_of
 from tickscope.checks import Report
-from tickscope.checks.diagnosis import Explanation
+from tickscope.checks.diagnosis import CAUSES, Explanation
 from tickscope.checks.report import FindingRow
-from tickscope.checks.result import Severity
+from tickscope.checks.report_text import CHECKS
+from tickscope.checks.result import KINDS, Severity
 from tickscope.engine import PlayClock
+from tickscope.language import Message, Terms
+from tickscope.markets.wording import size_heading
 from tickscope.model import SECOND, Array
 from tickscope.views import theme
 from tickscope.views.pages import render
@@ -31,6 +35,26 @@ _COLOURS = {
 }
 """From best to worst. These read on light and dark pages alike, and none is the colour of a side."""
 
+_STATES = Terms(unchecked="未核对", matched="一致", repaired="已修复", missing="缺失", mismatched="不符")
+_SIDES = Terms(bid="买盘", ask="卖盘", buy="买", sell="卖")
+_COLUMNS = Terms(
+    side="方向",
+    price="价格",
+    snapshot="快照",
+    orders="笔数",
+    rebuilt="重建",
+    difference="差额",
+    time="时间",
+    seq="序号",
+    kind="类型",
+    qty="数量",
+    order_id="委托号",
+    file="文件",
+    line="行号",
+)
+_THIS_ROW = Message("◀ this row", "◀ 此行")
+_PRICE, _ERROR = Message("price", "价格"), Message("error", "错误")
+
 
 class ExplanationView(Explanation):
     def _repr_html_(self) -> str:
@@ -41,12 +65,17 @@ class ExplanationView(Explanation):
             message=self.finding["message"],
             books=self._cells(self.books),
             differs=(self.books["difference"].fillna(0) != 0).tolist(),
-            events=self._cells(events.assign(**{"": np.where(shown["blamed"], "◀ this row", "")})),
+            events=self._cells(events.assign(**{"": np.where(shown["blamed"], _THIS_ROW(), "")})),
+            heading=self._heading,
             blamed=shown["blamed"].tolist(),
             font=theme.FONT,
             bad=_BAD,
         )
         return str(page)
+
+    def _heading(self, column: str) -> str:
+        is_size = column in ("snapshot", "rebuilt", "difference", "qty")
+        return size_heading(self.replay.instrument, _COLUMNS(column)) if is_size else str(_COLUMNS(column))
 
     def _cells(self, table: pd.DataFrame) -> list[dict[str, str]]:
         def text(name: str, value: object) -> str:
@@ -56,7 +85,9 @@ class ExplanationView(Explanation):
                 return f"{value:%H:%M:%S.%f}"[:-3]
             if name == "price":
                 return f"{value:.{self.replay.market.decimals}f}"
-            return f"{value:,}" if name.endswith(("qty", "difference")) else str(value)
+            if name.endswith(("qty", "difference")):
+                return f"{size_of(self.replay, cast(float, value)):number}"
+            return str({"kind": KINDS, "side": _SIDES}.get(name, str)(value))
 
         return [{str(name): text(str(name), value) for name, value in row.items()} for row in _records(table)]
 
@@ -78,7 +109,7 @@ class ReportView(Report):
             go.Scatter(
                 x=theme.axis_times(replay, time),
                 y=price,
-                name="price",
+                name=_PRICE(),
                 line={"color": palette.text, "width": 1},
             )
         ]
@@ -86,13 +117,15 @@ class ReportView(Report):
             edges = [theme.axis_times(replay, _instants(spans[name])) for name in ("start", "end")]
             x = [value for span in zip(*edges, strict=True) for value in (*span, None)]
             line = {"color": _COLOURS[str(state)][:7], "width": 14}
-            traces.append(go.Scatter(x=x, y=[0] * len(x), yaxis="y2", name=str(state), mode="lines", line=line))
+            traces.append(
+                go.Scatter(x=x, y=[0] * len(x), yaxis="y2", name=str(_STATES(state)), mode="lines", line=line)
+            )
         errors = _errors(self)
         marks = {"mode": "markers", "marker": {"symbol": "triangle-down", "size": 11, "color": _BAD}}
-        text = [theme.plain(message).replace(". ", ".<br>") for message in errors["message"]]
+        text = [theme.plain(message).replace(". ", ".<br>").replace("。", "。<br>") for message in errors["message"]]
         at = theme.axis_times(replay, _instants(errors["time"]))
         traces.append(
-            go.Scatter(x=at, y=[1] * len(at), yaxis="y2", name="error", text=text, hoverinfo="x+text", **marks)
+            go.Scatter(x=at, y=[1] * len(at), yaxis="y2", name=_ERROR(), text=text, hoverinfo="x+text", **marks)
         )
         axes = {
             "xaxis": {**theme.time_axis(replay), "anchor": "y2"},
@@ -106,7 +139,11 @@ class ReportView(Report):
             "checks/report.html",
             report=self,
             picture=b64encode(_timeline_svg(self).encode()).decode(),
-            legend={state: colour for state, colour in _COLOURS.items() if (self.timeline["state"] == state).any()},
+            check_name=CHECKS,
+            cause_name=CAUSES,
+            legend={
+                _STATES(state): colour for state, colour in _COLOURS.items() if (self.timeline["state"] == state).any()
+            },
             findings=_records(self.findings.head(_SHOWN)),
             more=max(len(self.findings) - _SHOWN, 0),
             font=theme.FONT,

@@ -10,11 +10,17 @@ from tickscope.analysis.flow import Term, terms
 from tickscope.analysis.quotes import spread_of
 from tickscope.analysis.steps import phase_bounds, running_total
 from tickscope.engine import Moment, Replay, frame
+from tickscope.language import Message
 from tickscope.model import ASK, BID, SECOND, Array
 
 _SURROUNDINGS = 15 * 60 * SECOND
 """What is usual is measured over this long on each side of a dive."""
 _MOST_CELLS = 5_000_000
+
+_TOO_MANY_SAMPLES = Message(
+    "That is too many samples around this dive. Use a longer `every` or fewer `levels`.",
+    "这次跳水前后的采样点过多。请加大 `every` 或减少 `levels`。",
+)
 
 
 class Move(NamedTuple):
@@ -65,7 +71,7 @@ def sample_around(replay: Replay, move: Move, every: int, reach: int, levels: in
     last = max(min(last, move.end.time + reach), move.end.time)
     first = min(max(first, move.start.time - reach), move.start.time)
     if (last - first) // every * levels > _MOST_CELLS:
-        raise ValueError("That is too many samples around this dive. Use a longer `every` or fewer `levels`.")
+        raise ValueError(_TOO_MANY_SAMPLES())
     time = np.unique(np.clip(np.arange(first // every, last // every + 2) * every, first, last))
     time = np.resize(time, max(len(time), 2))
     position = replay.position_at(time)

@@ -11,11 +11,21 @@ from tickscope.analysis.coverage import has_book
 from tickscope.analysis.flow import ids_of
 from tickscope.analysis.steps import stamp_of, step_end
 from tickscope.engine import Moment, Replay, When, moment_of
+from tickscope.language import Message, translated
 from tickscope.markets.admission import Admission
 from tickscope.model import ASK, BID, Array, Kind, Phase
 from tickscope.model.columns import count_up_to
 
 _BEYOND_ANY_PRICE = 2**62
+
+_NEEDS_A_PRICE = Message(
+    "A market order needs continuous trading and a book to sweep. Give it a price.",
+    "市价委托需要处于连续竞价阶段，且有订单簿可供成交。请指定价格。",
+)
+_PRICE_TOO_HIGH = Message(
+    "{price} is beyond the prices that this data can hold.", "{price} 超出了该数据能表示的价格范围。"
+)
+_REFUSED = Message("The exchange would refuse this order: {reason}.", "交易所会拒绝这笔委托：{reason}。")
 
 
 class Ghost(NamedTuple):
@@ -87,15 +97,15 @@ def admit(replay: Replay, sign: int, price: float | None, qty: int, arrival: Mom
     market = admission_at(replay, arrival)
     if price is None:
         if market.phase != Phase.CONTINUOUS or not has_book(replay):
-            raise ValueError("A market order needs continuous trading and a book to sweep. Give it a price.")
+            raise ValueError(_NEEDS_A_PRICE())
         reason, limit = market.refuse_market(sign, qty), sign * _BEYOND_ANY_PRICE
     else:
         limit = replay.instrument.to_units(positive_number(price, "price"))
         if limit >= _BEYOND_ANY_PRICE:
-            raise ValueError(f"{price} is beyond the prices that this data can hold.")
+            raise ValueError(_PRICE_TOO_HIGH(price=price))
         reason = market.refuse_limit(sign, price, _size_as_sent(replay, qty, arrival.position))
     if reason:
-        raise ValueError(f"The exchange would refuse this order: {reason}.")
+        raise ValueError(_REFUSED(reason=translated(reason)))
     ghost = Ghost(sign, limit, arrival, _end(replay, arrival, until))
     return ghost._replace(start=_release(replay, ghost)) if price and market.outside_cage(sign, limit) else ghost
 

@@ -29,11 +29,13 @@ _LATE = Message(
     "该数据开始较晚，集合竞价中可能还有未显示的更早委托。",
 )
 
+_BAD_CALL = Message("call must be one of {choices}, not {call!r}.", "call 必须是 {choices} 之一，不能是 {call!r}。")
+
 
 def auction_path(replay: Replay, call: str) -> pd.DataFrame:
     """The table of `Day.auction_path`, which describes the argument."""
     if call not in _CALLS:
-        raise ValueError(f"call must be one of {', '.join(map(repr, _CALLS))}, not {call!r}.")
+        raise ValueError(_BAD_CALL(choices=", ".join(map(repr, _CALLS)), call=call))
     time, position, indications = _from_orders(replay, _CALLS[call])
     if not (rebuilt := len(time) > 0):
         time, position, indications = _from_snapshots(replay, _CALLS[call])

@@ -23,11 +23,20 @@ _SNAPSHOTS = Message(
 )
 _NO_TRADES = Message("This data has no trade prices, so returns are missing.", "该数据没有成交价，因此收益率缺失。")
 
+_BAD_PRICE = Message(
+    'price must be "mid" or "last", not {price!r}.', 'price 必须是 "mid" 或 "last"，不能是 {price!r}。'
+)
+_EACH_HORIZON = Message("Each of horizons", "horizons 的每一项")
+_NO_HORIZONS = Message(
+    'horizons must hold at least one length of time, such as ["1s", "10s"].',
+    'horizons 至少要有一个时长，如 ["1s", "10s"]。',
+)
+
 
 def forward_returns(replay: Replay, moments: Moments, horizons: Length | Sequence[Length], price: str) -> pd.DataFrame:
     """The table of `Day.labels`, which describes the arguments."""
     if price not in _PRICES:
-        raise ValueError(f'price must be "mid" or "last", not {price!r}.')
+        raise ValueError(_BAD_PRICE(price=price))
     time, position, price_at, lengths = moments.time, moments.position, _PRICES[price], _named(horizons)
     # Inside a step the book is not yet whole, so a return starts from the step's end.
     now, columns = price_at(replay, step_end(replay, position)), {}
@@ -49,9 +58,9 @@ def _named(horizons: Length | Sequence[Length]) -> dict[str, int]:
     """Each horizon's column, such as "return_10s", and its nanoseconds."""
     named = {}
     for horizon in horizons if pd.api.types.is_list_like(horizons) else [horizons]:  # type: ignore[union-attr]
-        length = duration_of(horizon, "Each of horizons")
+        length = duration_of(horizon, _EACH_HORIZON())
         text = horizon.replace(" ", "") if isinstance(horizon, str) else f"{length / SECOND:.15g}s"
         named[f"return_{text}"] = length
     if not named:
-        raise ValueError('horizons must hold at least one length of time, such as ["1s", "10s"].')
+        raise ValueError(_NO_HORIZONS())
     return named

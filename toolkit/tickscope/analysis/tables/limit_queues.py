@@ -8,17 +8,40 @@ from tickscope.analysis.coverage import has_book, limits_unknown, with_notes
 from tickscope.analysis.flow import Term, effects_on, terms
 from tickscope.analysis.steps import last_of_each, running_total, step_end
 from tickscope.engine import Replay, Start, optional, optional_sizes
+from tickscope.language import Message
 from tickscope.model import ASK, BID, MISSING, Array, Phase
 from tickscope.model.columns import count_up_to
+
+_BAD_LIMITS = Message(
+    "limits must be the lowest and the highest price allowed, not {limits!r}.",
+    "limits 必须是跌停价和涨停价，不能是 {limits!r}。",
+)
+_A_LIMIT = Message("A limit", "涨跌停价")
+_LIMITS_JUDGED = Message(
+    "This data does not give its price limits, so a price that traded with no order beyond it all day is taken for "
+    "one. Pass limits=(low, high), or load with prev_close=, to be sure.",
+    "该数据没有给出涨跌停价，因此把有成交、且全天没有委托越过的价格当作涨跌停价。如需确认，"
+    "请传入 limits=(low, high)，或在加载时指定 prev_close=。",
+)
+_NO_BOOK = Message(
+    "This data has no book, so it cannot show a queue at a price limit.", "该数据没有订单簿，无法显示涨跌停封单。"
+)
+_NO_LIMITS = Message(
+    "No price limits are known for this instrument. If it has any, pass limits=(low, high).",
+    "该证券的涨跌停价未知。如有涨跌幅限制，请传入 limits=(low, high)。",
+)
+_BREAKS_UNSEEN = Message("a break between two snapshots, or what left a queue", "两个快照之间的开板，以及封单的去向")
+_EXITS_UNSEEN = Message("what left a queue", "封单的去向")
+_NO_ORDERS = Message("This data has no orders, so it cannot show {unseen}.", "该数据没有逐笔委托，无法显示{unseen}。")
 
 
 def limits_of(replay: Replay, limits: tuple[float, float] | None) -> tuple[int, int]:
     """The argument `limits` in price units, or else the day's own; MISSING for one that is unknown."""
     if limits is None:
         return replay.market.limits or _limits_reached(replay)
-    prices = [replay.instrument.to_units(positive_number(each, "A limit")) for each in np.atleast_1d(limits).tolist()]
+    prices = [replay.instrument.to_units(positive_number(each, _A_LIMIT())) for each in np.atleast_1d(limits).tolist()]
     if len(prices) != 2 or prices[0] >= prices[1]:
-        raise ValueError(f"limits must be the lowest and the highest price allowed, not {limits!r}.")
+        raise ValueError(_BAD_LIMITS(limits=limits))
     return prices[0], prices[1]
 
 
@@ -36,24 +59,21 @@ def limit_notes(replay: Replay, limits: tuple[float, float] | None) -> list[str]
     """A sentence, if the limits had to be guessed."""
     if limits is not None or not limits_unknown(replay) or not has_book(replay):
         return []
-    return [
-        "This data does not give its price limits, so a price that traded with no order beyond it all day is taken "
-        "for one. Pass limits=(low, high), or load with prev_close=, to be sure."
-    ]
+    return [_LIMITS_JUDGED()]
 
 
 def limit_queues(replay: Replay, limits: tuple[float, float] | None) -> pd.DataFrame:
     """The table of `Day.limit_queues`."""
     low, high = limits_of(replay, limits)
     if not has_book(replay):
-        raise ValueError("This data has no book, so it cannot show a queue at a price limit.")
+        raise ValueError(_NO_BOOK())
     table = pd.concat([_spells(replay, BID, high), _spells(replay, ASK, low)])
     notes = limit_notes(replay, limits)
     if limits is None and not replay.market.limits and not limits_unknown(replay):
-        notes.append("No price limits are known for this instrument. If it has any, pass limits=(low, high).")
+        notes.append(_NO_LIMITS())
     if not replay.has_orders:
-        unseen = "what left a queue" if replay.rebuilt else "a break between two snapshots, or what left a queue"
-        notes.append(f"This data has no orders, so it cannot show {unseen}.")
+        unseen = _EXITS_UNSEEN() if replay.rebuilt else _BREAKS_UNSEEN()
+        notes.append(_NO_ORDERS(unseen=unseen))
     return with_notes(table.sort_values("position", ignore_index=True), notes)
 
 

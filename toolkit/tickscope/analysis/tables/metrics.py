@@ -23,10 +23,27 @@ from tickscope.analysis.tables.intervals import Intervals, book_flow
 from tickscope.analysis.tables.limit_queues import limit_notes, limits_of
 from tickscope.analysis.tables.money_flow import SIZE_CLASSES, size_bounds, size_class
 from tickscope.engine import Length, Moments, Replay, duration_of, frame, labels
+from tickscope.language import Message
 from tickscope.model import ASK, BID, MISSING, Array, Phase
 
 _NEEDS_EVENTS = re.compile("added|cancel|flow")
 """The columns that snapshots cannot show, in a day whose events begin after them."""
+
+_NO_BOOK = Message(
+    "This data has no book, so only the columns about trades have values.", "该数据没有订单簿，只有与成交有关的列有值。"
+)
+_COARSE = Message(
+    "the book is the last snapshot's, ofi sees only the change between snapshots, and ",
+    "订单簿取自最近的快照，ofi 只反映快照之间的变化，",
+)
+_NO_ORDERS = Message(
+    "This data has no orders: {coarse}added, cancelled and cancel_ratio are missing.",
+    "该数据没有逐笔委托：{coarse}added、cancelled 和 cancel_ratio 为空。",
+)
+_UNSIDED = Message(
+    "This data does not say who started each trade, so trade flow and its spreads are missing.",
+    "该数据没有标明成交的主动方，主买主卖量及相应的价差为空。",
+)
 
 
 def metrics(
@@ -138,14 +155,10 @@ def _aggressors(replay: Replay, rows: Intervals, bounds: Array, horizon: int) ->
 def _notes(replay: Replay) -> list[str]:
     notes = []
     if not has_book(replay):
-        notes.append("This data has no book, so only the columns about trades have values.")
+        notes.append(_NO_BOOK())
     elif not replay.has_orders:
-        coarse = (
-            ""
-            if replay.rebuilt
-            else "the book is the last snapshot's, ofi sees only the change between snapshots, and "
-        )
-        notes.append(f"This data has no orders: {coarse}added, cancelled and cancel_ratio are missing.")
+        coarse = "" if replay.rebuilt else _COARSE()
+        notes.append(_NO_ORDERS(coarse=coarse))
     if not has_aggressors(replay):
-        notes.append("This data does not say who started each trade, so trade flow and its spreads are missing.")
+        notes.append(_UNSIDED())
     return notes

@@ -5,7 +5,8 @@ is one for each cause, in `clock`, `units`, `outages`, `single_rows` and `patter
 one fault explains, and `findings` words the result.
 """
 
+from tickscope.checks.diagnosis.evidence import CAUSES
 from tickscope.checks.diagnosis.explain import Explanation, explain
 from tickscope.checks.diagnosis.findings import Finding, find_faults
 
-__all__ = ["Explanation", "Finding", "explain", "find_faults"]
+__all__ = ["CAUSES", "Explanation", "Finding", "explain", "find_faults"]

@@ -4,10 +4,25 @@ import numpy as np
 
 from tickscope.checks.diagnosis.evidence import Diagnosis, Evidence, Fault
 from tickscope.checks.result import Check, Sign
+from tickscope.checks.sell_pressure import EARLIER, LATER
+from tickscope.language import Message
 from tickscope.model import MISSING, SECOND, Kind
 
 _MANY = 10
 """So many agreeing observations are no coincidence."""
+
+_LAG = Message("{seconds:,g} s {later}", "{later}了约 {seconds:,g} 秒")
+_AGAINST_ORDERS = Message(
+    "Trades are stamped some {lag} than the orders around them: a shifted clock.",
+    "成交的时间戳比前后的委托{lag}：时钟有偏移。",
+)
+_AGAINST_SNAPSHOTS = Message(
+    "The same trades are there, stamped some {lag}: a shifted clock or time zone.",
+    "这些成交都在，只是时间戳{lag}：时钟或时区有偏移。",
+)
+_AGAINST_NUMBERS = Message(
+    "The rows' numbers and stamps disagree: a shifted clock.", "记录的序号与时间戳先后不一致：时钟有偏移。"
+)
 
 
 def shifted_clock(evidence: Evidence) -> Diagnosis | None:
@@ -18,18 +33,18 @@ def shifted_clock(evidence: Evidence) -> Diagnosis | None:
     incident = evidence.incident
     backwards = [symptom.event for symptom in incident.of(Sign.TIME_BACKWARDS)]
     if lag := _trades_after_orders(evidence, backwards):
-        sentence = f"Trades are stamped some {_lag_text(lag)} than the orders around them: a shifted clock."
+        sentence = _AGAINST_ORDERS.with_fields(lag=_lag_text(lag))
     elif lag := _trades_after_snapshots(evidence, least=1 if backwards else 2):
-        sentence = f"The same trades are there, stamped some {_lag_text(lag)}: a shifted clock or time zone."
+        sentence = _AGAINST_SNAPSHOTS.with_fields(lag=_lag_text(lag))
     elif backwards and not (evidence.counters_differ or incident.of(Sign.UNKNOWN_ID)):
-        sentence = "The rows' numbers and stamps disagree: a shifted clock."
+        sentence = _AGAINST_NUMBERS
     else:
         return None
     return Diagnosis(Fault.SHIFTED_CLOCK, sentence, backwards[0] if backwards else MISSING)
 
 
-def _lag_text(lag: float) -> str:
-    return f"{round(abs(lag) / SECOND, 1):,g} s {'later' if lag > 0 else 'earlier'}"
+def _lag_text(lag: float) -> Message:
+    return _LAG.with_fields(seconds=round(abs(lag) / SECOND, 1), later=LATER if lag > 0 else EARLIER)
 
 
 def _trades_after_orders(evidence: Evidence, backwards: list[int]) -> float:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,8 @@ import pandas as pd
 from tickscope.checks.diagnosis.incidents import Incident
 from tickscope.checks.result import Check, Sign, Symptom
 from tickscope.engine import ANONYMOUS, Replay
+from tickscope.language import Terms, Text
+from tickscope.markets.wording import Size
 from tickscope.model import MISSING, Array, Kind
 
 
@@ -47,9 +49,37 @@ class Fault(StrEnum):
         return list(Fault).index(self) >= list(Fault).index(Fault.ENDS_EARLY)
 
 
+CAUSES = Terms(
+    {
+        Fault.LOST_TRADE: "成交缺失",
+        Fault.LOST_ADD: "委托缺失",
+        Fault.LOST_CANCEL: "撤单缺失",
+        Fault.LOST_ROW: "记录缺失",
+        Fault.REPEATED_ROW: "记录重复",
+        Fault.LATE_ROW: "记录迟到",
+        Fault.OUT_OF_ORDER: "记录乱序",
+        Fault.ENDED_ORDER: "委托已终结",
+        Fault.SNAPSHOT: "快照有误",
+        Fault.OUTAGE: "数据中断",
+        Fault.UNKNOWN: "原因不明",
+        Fault.ENDS_EARLY: "数据提前结束",
+        Fault.SHIFTED_CLOCK: "时钟偏移",
+        Fault.PRICE_UNIT: "价格单位有误",
+        Fault.SIZE_UNIT: "数量单位有误",
+        Fault.CANCEL_REMAINDER: "撤单量实为剩余量",
+        Fault.SIDES_SWAPPED: "买卖方向颠倒",
+        Fault.SAME_TIME_ORDER: "同一时刻的顺序有误",
+        Fault.CANCELS_UNMATCHED: "撤单对不上委托",
+        Fault.TRADES_AS_ORDERS: "成交被当作委托",
+        Fault.GROWING_DIFFERENCE: "偏差持续扩大",
+        Fault.AUCTION_ANOMALIES: "集合竞价异常",
+    }
+)
+
+
 class Diagnosis(NamedTuple):
     cause: Fault
-    sentence: str
+    sentence: Text
     event: int = MISSING
     """The row to look at, where one is to blame."""
     span: tuple[int, int] | None = None
@@ -101,7 +131,7 @@ class Evidence:
 
     def __init__(self, replay: Replay, incident: Incident, adds: Adds) -> None:
         self.replay, self.events, self.incident, self.adds = replay, replay.events, incident, adds
-        self.size = replay.instrument.size_text
+        self.size = partial(Size, replay.instrument)
         self.failed = [k for k in incident.snapshots if replay.alignment.compared[k]]
 
     def contradicts(self, cause: Fault) -> bool:

@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 
 from tickscope.engine import Replay, events_table
+from tickscope.language import Message
 from tickscope.model import ASK, BID, MISSING, Shape
 
 _AROUND = 10
 """How many events are shown on each side of the row to blame, and how many levels where no snapshot sets the depth."""
 _SIZES = ["snapshot_qty", "rebuilt_qty", "difference"]
+
+_THIS_ROW = Message("<- this row", "<- 此行")
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Explanation:
     def __repr__(self) -> str:
         shown = self.excerpt()
         events = shown[["time", "seq", "kind", "side", "price", "qty", "order_id"]].assign(
-            time=shown["time"].dt.strftime("%H:%M:%S.%f").str[:-3], **{"": np.where(shown["blamed"], "<- this row", "")}
+            time=shown["time"].dt.strftime("%H:%M:%S.%f").str[:-3], **{"": np.where(shown["blamed"], _THIS_ROW(), "")}
         )
         return "\n\n".join([self.finding["message"], self.books.to_string(index=False), events.to_string()])
 

@@ -7,8 +7,10 @@ from tickscope.checks.diagnosis.evidence import Diagnosis, Fault
 from tickscope.checks.diagnosis.grouping import group_faults
 from tickscope.checks.diagnosis.incidents import Incident
 from tickscope.checks.diagnosis.side_totals import Shift, hidden_shifts
-from tickscope.checks.result import SIZE_SIGNS, Check, Severity, Sign, Symptom, Value, level_text, plural
+from tickscope.checks.result import HAPPENS_AGAIN, SIZE_SIGNS, Check, Severity, Sign, Symptom, Value, level_text
 from tickscope.engine import Replay, moment_at
+from tickscope.language import Message, Terms, Text, joined
+from tickscope.markets.wording import Size
 from tickscope.model import BID, MISSING, SECOND, Ordering
 
 _OF_SNAPSHOTS = (Check.SELL_PRESSURE, Check.CUM_VOLUME, Check.BOOK, Check.LAST_PRICE, Check.AUCTION, Check.QUEUE)
@@ -24,6 +26,22 @@ _OWN_CAUSES = {
 """Symptoms that are their own explanation."""
 _MOST_SHIFTS = 20
 
+_TOTALS = Terms({Sign.BID_TOTAL: "委买总量", Sign.ASK_TOTAL: "委卖总量"})
+_TOTAL_ABOVE = Message(
+    "From here the snapshots' {total} is {size} above the rebuild's, as if a deep order's add were missing. "
+    "No level that a snapshot shows is affected.",
+    "从这里起，快照的{total}比重建结果多 {size}，像是缺了一笔深档委托。快照显示的各档不受影响。",
+)
+_TOTAL_BELOW = Message(
+    "From here the snapshots' {total} is {size} below the rebuild's, as if a deep order's cancel were missing. "
+    "No level that a snapshot shows is affected.",
+    "从这里起，快照的{total}比重建结果少 {size}，像是缺了一笔深档撤单。快照显示的各档不受影响。",
+)
+_OUT_OF_SIGHT = Message(
+    "It was out of sight until {until}; the side totals date it.",
+    "该价位到 {until} 才进入快照的档位范围，发生时间由委买、委卖总量推定。",
+)
+
 
 class Finding(NamedTuple):
     check: str
@@ -32,7 +50,7 @@ class Finding(NamedTuple):
     end: int
     seq: int | None
     cause: str | None
-    message: str
+    message: Text
     field: str
     expected: Value
     actual: Value
@@ -91,14 +109,10 @@ def _out_of_sight(replay: Replay, shifts: list[Shift]) -> Iterator[Finding]:
     """Side totals never fail a snapshot, so what only they show is information."""
     for count, shift in enumerate(shifts[:_MOST_SHIFTS], 1):
         sign = Sign.BID_TOTAL if shift.side == BID else Sign.ASK_TOTAL
-        cause, row = (Fault.LOST_ADD, "add") if shift.change > 0 else (Fault.LOST_CANCEL, "cancel")
-        by = f"{replay.instrument.size_text(abs(shift.change))} {'above' if shift.change > 0 else 'below'}"
-        message = (
-            f"From here the snapshots' {sign} is {by} the rebuild's, as if a deep order's {row} "
-            "were missing. No level that a snapshot shows is affected."
-        )
+        cause, message = (Fault.LOST_ADD, _TOTAL_ABOVE) if shift.change > 0 else (Fault.LOST_CANCEL, _TOTAL_BELOW)
+        message = message.with_fields(total=_TOTALS(sign), size=Size(replay.instrument, abs(shift.change)))
         if count == _MOST_SHIFTS < len(shifts):
-            message += f" It happens {plural(len(shifts) - count, 'more time')}."
+            message = joined([message, HAPPENS_AGAIN.with_fields(count=len(shifts) - count)])
         shown, position = int(replay.snapshots.totals[shift.settled, shift.side]), replay.snapshot_position[shift.first]
         symptom = Symptom(Check.BOOK, sign, message, position, shown, shown - shift.change, shift.first)
         yield _finding(replay, Incident([symptom._replace(severity=Severity.INFO)]), Diagnosis(cause, ""))
@@ -122,7 +136,7 @@ def _finding(replay: Replay, incident: Incident, diagnosis: Diagnosis | None) ->
         sentences.append(diagnosis.sentence)
         if (first_shown := _time_of(replay, incident.symptoms[0])) > start + 60 * SECOND:
             until = replay.instrument.clock_text(first_shown)[:8]
-            sentences.append(f"It was out of sight until {until}; the side totals date it.")
+            sentences.append(_OUT_OF_SIGHT.with_fields(until=until))
     # A snapshot's stamp can be a second from the state that it shows, and a row must name one moment.
     start = moment_at(replay, position, start).time
 
@@ -130,7 +144,6 @@ def _finding(replay: Replay, incident: Incident, diagnosis: Diagnosis | None) ->
     event = next((row for row in suspects if row != MISSING), MISSING)
     table, row = (replay.snapshots, speaker.snapshot) if event == MISSING else (replay.events, event)
     file, line = (None, None) if row == MISSING else replay.feed.locate(table.source[row], table.line[row])
-    names_level = speaker.sign in (Sign.LEVEL_SIZE, Sign.LEVEL_ORDERS, Sign.QUEUE)
     return Finding(
         check=speaker.check.value,
         severity=speaker.severity.value,
@@ -138,8 +151,8 @@ def _finding(replay: Replay, incident: Incident, diagnosis: Diagnosis | None) ->
         end=max(end, start),
         seq=_seq(replay, gaps, event, speaker),
         cause=cause.value if cause else None,
-        message=" ".join(filter(None, sentences)),
-        field=f"{level_text(replay, speaker.level)} {speaker.sign}" if names_level else speaker.sign.value,
+        message=joined(filter(None, sentences)),
+        field=_field(replay, speaker),
         expected=_for_users(replay, speaker.sign, speaker.expected),
         actual=_for_users(replay, speaker.sign, speaker.actual),
         symbol=replay.instrument.symbol,
@@ -152,6 +165,12 @@ def _finding(replay: Replay, incident: Incident, diagnosis: Diagnosis | None) ->
         systematic=bool(errors and cause and cause.systematic),
         event=None if event == MISSING else int(event),
     )
+
+
+def _field(replay: Replay, symptom: Symptom) -> str:
+    if symptom.sign in (Sign.LEVEL_SIZE, Sign.LEVEL_ORDERS, Sign.QUEUE):
+        return f"{level_text(replay, symptom.level).in_language('en')} {symptom.sign}"
+    return symptom.sign.value
 
 
 def _for_users(replay: Replay, sign: Sign, value: Value) -> Value:

@@ -14,6 +14,7 @@ from tickscope.checks.diagnosis.outages import find_outages
 from tickscope.checks.diagnosis.side_totals import Shift
 from tickscope.checks.result import Check, Sign, Symptom
 from tickscope.engine import PlayClock, Replay
+from tickscope.language import Message
 from tickscope.model import MISSING, SECOND
 
 _DETECTORS: tuple[Callable[[Evidence], Diagnosis | None], ...] = (
@@ -42,6 +43,8 @@ _SETTLING = 30 * SECOND
 _OF_THE_ROW = (Sign.UNKNOWN_ID, Sign.REPEATED_ID, Sign.BAD_SIZE, Sign.FILL_PRICE, Sign.OFF_TICK, Sign.PAST_LIMIT)
 """Signs that something is wrong with an event itself, whatever was left wrong at its level."""
 
+_NO_CAUSE = Message("The evidence does not show the cause.", "现有证据不足以判断原因。")
+
 
 @dataclass
 class Diagnosed:
@@ -54,7 +57,7 @@ def diagnose(evidence: Evidence) -> Diagnosis:
     for detect in _DETECTORS:
         if (found := detect(evidence)) and not evidence.contradicts(found.cause):
             return found
-    return Diagnosis(Fault.UNKNOWN, "The evidence does not show the cause.")
+    return Diagnosis(Fault.UNKNOWN, _NO_CAUSE)
 
 
 def group_faults(replay: Replay, symptoms: list[Symptom], shifts: list[Shift]) -> tuple[list[Diagnosed], list[Shift]]:

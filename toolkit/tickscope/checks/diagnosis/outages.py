@@ -9,11 +9,19 @@ from tickscope.checks.diagnosis.evidence import Adds, Diagnosis, Fault, new_diff
 from tickscope.checks.diagnosis.incidents import Incident, in_view
 from tickscope.checks.result import Sign
 from tickscope.engine import PlayClock, Replay
+from tickscope.language import Message, Terms, joined
 from tickscope.model import MISSING, Array, Kind
 
 _LEAST_ROWS = 3
 """Fewer missing rows than this are reported one by one."""
 _STREAMS = {Kind.ADD: "orders", Kind.TRADE: "trades", Kind.CANCEL: "cancels", Kind.LEVEL: "level updates"}
+
+_NAMES = Terms({"orders": "委托", "trades": "成交", "cancels": "撤单", "level updates": "价位更新", "rows": "逐笔"})
+_AND = Message(" and ", "、")
+_ENDS = Message(
+    "The {streams} end at {start}, and the rest of the data goes on.", "{streams}记录止于 {start}，其余数据仍在继续。"
+)
+_MISSING = Message("The {streams} from {start} to {end} are missing.", "缺少 {start} 至 {end} 的{streams}记录。")
 
 
 class _Silence(NamedTuple):
@@ -52,15 +60,15 @@ def _diagnosis(replay: Replay, silences: list[_Silence]) -> Diagnosis:
     bounds = [last_to_stop.start, min(each.end for each in silences), *(t for each in silences for t in each.seen)]
     start, end = min(bounds), max(bounds)
     streams = [name for name in _STREAMS.values() if any(each.stream == name for each in silences)] or ["rows"]
-    clock = replay.instrument.clock_text
+    names, clock = joined(map(_NAMES, streams), _AND), replay.instrument.clock_text
     # Cancels stop before the close on every day, so they decide only where they alone are missing.
     deciding = [each for each in silences if each.stream != _STREAMS[Kind.CANCEL]] or silences
     if any(each.final for each in deciding) and last_to_stop.before != MISSING:
         cause = Fault.ENDS_EARLY
-        sentence = f"The {' and '.join(streams)} end at {clock(start)}, and the rest of the data goes on."
+        sentence = _ENDS.with_fields(streams=names, start=clock(start))
     else:
         cause = Fault.OUTAGE
-        sentence = f"The {' and '.join(streams)} from {clock(start)} to {clock(end)} are missing."
+        sentence = _MISSING.with_fields(streams=names, start=clock(start), end=clock(end))
     return Diagnosis(cause, sentence, last_to_stop.before, (start, end))
 
 

@@ -3,8 +3,41 @@
 import numpy as np
 
 from tickscope.checks.diagnosis.evidence import Diagnosis, Evidence, Fault
-from tickscope.checks.result import Check, Sign, level_text, plural
+from tickscope.checks.result import KINDS, Check, Sign, level_text
+from tickscope.language import Message
 from tickscope.model import MISSING, Array, Kind
+
+_REPEATS = Message("This {kind} repeats an earlier row.", "这条{kind}记录与此前的一条重复。")
+_LOST_TRADES = Message(
+    "{count:,} {count:trade|trades} of {size:unit} {count:is|are} missing from the data.",
+    "数据中缺少 {count:,} 笔成交，共 {size}。",
+)
+_LOST_VOLUME = Message("Trades of {size:unit} are missing from the data.", "数据中缺少共 {size}的成交。")
+_ADDED_LATER = Message("Order {order_id} is added only later.", "委托 {order_id} 的记录排在了它的后面。")
+_NEVER_ADDED = Message(
+    "Order {order_id} was never added: its row is missing.", "委托 {order_id} 从未出现过：缺少它的委托记录。"
+)
+_LOST_ADD = Message(
+    "An order for {size} at {level} is missing from the data.", "数据中缺少{level} 的一笔 {size}的委托。"
+)
+_LOST_CANCEL = Message(
+    "A cancel of {size} at {level} is missing from the data.", "数据中缺少{level} 的一笔 {size}的撤单。"
+)
+_LOST_CANCEL_OF = Message("The cancel of order {order_id} is missing.", "缺少委托 {order_id} 的撤单记录。")
+_TOTALS_LACK_ADD = Message("The side totals show a missing add of {size}.", "从委买、委卖总量看，缺少 {size}的委托。")
+_TOTALS_LACK_CANCEL = Message(
+    "The side totals show a missing cancel of {size}.", "从委买、委卖总量看，缺少 {size}的撤单。"
+)
+_LOST_UPDATE = Message("An update of {level} is missing from the data.", "数据中缺少{level} 的一条价位更新。")
+_STALE = Message(
+    "Order {order_id} seems to be gone: its fill or cancel is missing.",
+    "委托 {order_id} 似乎已不在订单簿中：缺少它的成交或撤单记录。",
+)
+_ENDED = Message("Order {order_id} had already been filled or cancelled.", "委托 {order_id} 此前已全部成交或撤单。")
+_FAULTY_SNAPSHOT = Message(
+    "Later snapshots agree with the events as they are, so this one looks wrong.",
+    "此后的快照都与逐笔数据一致，看来是这个快照有误。",
+)
 
 
 def repeated_row(evidence: Evidence) -> Diagnosis | None:
@@ -19,7 +52,7 @@ def repeated_row(evidence: Evidence) -> Diagnosis | None:
         same = np.logical_and.reduce([values[near] == values[row] for values in fields])
         if (same & ((events.id[near] == events.id[row]) | (events.kind[row] == Kind.TRADE))).any():
             kind = Kind(events.kind[row]).name.lower()
-            return Diagnosis(Fault.REPEATED_ROW, f"This {kind} repeats an earlier row.", row)
+            return Diagnosis(Fault.REPEATED_ROW, _REPEATS.with_fields(kind=KINDS(kind)), row)
     return None
 
 
@@ -28,16 +61,15 @@ def lost_trade(evidence: Evidence) -> Diagnosis | None:
     trades, volume = evidence.uncounted
     if volume <= 0 or (trades <= 0 and evidence.replay.snapshots.trades[evidence.failed[0]] != MISSING):
         return None
-    size = f"{evidence.size(volume)} {evidence.replay.instrument.unit}"
-    what = f"{plural(trades, 'trade')} of {size}" if trades else f"Trades of {size}"
-    return Diagnosis(Fault.LOST_TRADE, f"{what} {'is' if trades == 1 else 'are'} missing from the data.")
+    sentence = (_LOST_TRADES if trades else _LOST_VOLUME).with_fields(count=trades, size=evidence.size(volume))
+    return Diagnosis(Fault.LOST_TRADE, sentence)
 
 
 def rows_out_of_order(evidence: Evidence) -> Diagnosis | None:
     """An event names an order that is added only later."""
     for symptom in evidence.incident.of(Sign.UNKNOWN_ID)[:1]:
         if (added := evidence.adds.row_of(symptom.order_id)) > symptom.event:
-            return Diagnosis(Fault.OUT_OF_ORDER, f"Order {symptom.order_id} is added only later.", added)
+            return Diagnosis(Fault.OUT_OF_ORDER, _ADDED_LATER.with_fields(order_id=symptom.order_id), added)
     return None
 
 
@@ -46,23 +78,21 @@ def lost_update(evidence: Evidence) -> Diagnosis | None:
     if evidence.replay.has_orders or not evidence.shortfalls:
         return None
     where = level_text(evidence.replay, next(iter(evidence.shortfalls)))
-    return Diagnosis(Fault.LOST_ROW, f"An update of {where} is missing from the data.")
+    return Diagnosis(Fault.LOST_ROW, _LOST_UPDATE.with_fields(level=where))
 
 
 def lost_add(evidence: Evidence) -> Diagnosis | None:
     """An event names an order that was never added, or a level or a side's total is short."""
     for symptom in evidence.incident.of(Sign.UNKNOWN_ID)[:1]:
         if evidence.adds.never_added(symptom.order_id):
-            sentence = f"Order {symptom.order_id} was never added: its row is missing."
+            sentence = _NEVER_ADDED.with_fields(order_id=symptom.order_id)
             return Diagnosis(Fault.LOST_ADD, sentence, symptom.event)
     for level, short in evidence.shortfalls.items():
         if short > 0:
             where = level_text(evidence.replay, level)
-            return Diagnosis(
-                Fault.LOST_ADD, f"An order for {evidence.size(short)} at {where} is missing from the data."
-            )
+            return Diagnosis(Fault.LOST_ADD, _LOST_ADD.with_fields(size=evidence.size(short), level=where))
     if (short := _short_after_auction(evidence)) > 0:
-        return Diagnosis(Fault.LOST_ADD, f"The side totals show a missing add of {evidence.size(short)}.")
+        return Diagnosis(Fault.LOST_ADD, _TOTALS_LACK_ADD.with_fields(size=evidence.size(short)))
     return None
 
 
@@ -72,13 +102,11 @@ def lost_cancel(evidence: Evidence) -> Diagnosis | None:
         if short < 0:
             if len(added := _surplus_orders(evidence, level, -short)) == 1:
                 order_id = evidence.events.id[added[0]]
-                return Diagnosis(Fault.LOST_CANCEL, f"The cancel of order {order_id} is missing.", int(added[0]))
+                return Diagnosis(Fault.LOST_CANCEL, _LOST_CANCEL_OF.with_fields(order_id=order_id), int(added[0]))
             where = level_text(evidence.replay, level)
-            return Diagnosis(
-                Fault.LOST_CANCEL, f"A cancel of {evidence.size(-short)} at {where} is missing from the data."
-            )
+            return Diagnosis(Fault.LOST_CANCEL, _LOST_CANCEL.with_fields(size=evidence.size(-short), level=where))
     if (short := _short_after_auction(evidence)) < 0:
-        return Diagnosis(Fault.LOST_CANCEL, f"The side totals show a missing cancel of {evidence.size(-short)}.")
+        return Diagnosis(Fault.LOST_CANCEL, _TOTALS_LACK_CANCEL.with_fields(size=evidence.size(-short)))
     return None
 
 
@@ -116,7 +144,7 @@ def stale_order(evidence: Evidence) -> Diagnosis | None:
         stale = [s.order_id for s in crossed if s.order_id and tape.count_at(s.until) > tape.count_at(s.position)]
     if evidence.failed or not stale:
         return None
-    sentence = f"Order {stale[0]} seems to be gone: its fill or cancel is missing."
+    sentence = _STALE.with_fields(order_id=stale[0])
     return Diagnosis(Fault.LOST_ROW, sentence, evidence.adds.row_of(stale[0]))
 
 
@@ -124,7 +152,7 @@ def ended_order(evidence: Evidence) -> Diagnosis | None:
     """An event names an order that earlier rows had filled or cancelled in full."""
     for symptom in evidence.incident.of(Sign.UNKNOWN_ID)[:1]:
         if MISSING < evidence.adds.row_of(symptom.order_id) < symptom.event and not evidence.failed:
-            sentence = f"Order {symptom.order_id} had already been filled or cancelled."
+            sentence = _ENDED.with_fields(order_id=symptom.order_id)
             return Diagnosis(Fault.ENDED_ORDER, sentence, symptom.event)
     return None
 
@@ -137,4 +165,4 @@ def faulty_snapshot(evidence: Evidence) -> Diagnosis | None:
         return None
     if evidence.shortfalls or evidence.counters_differ or evidence.run[-1] in evidence.failed:
         return None
-    return Diagnosis(Fault.SNAPSHOT, "Later snapshots agree with the events as they are, so this one looks wrong.")
+    return Diagnosis(Fault.SNAPSHOT, _FAULTY_SNAPSHOT)

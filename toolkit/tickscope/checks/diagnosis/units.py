@@ -5,9 +5,18 @@ import numpy as np
 from tickscope.checks.diagnosis.evidence import Diagnosis, Evidence, Fault
 from tickscope.checks.result import Check, Sign, Symptom
 from tickscope.engine import Cause
+from tickscope.language import Message
 from tickscope.model import MISSING, Array, Kind, flag
 
 _UNITS = np.array([1e-4, 1e-3, 1e-2, 1e-1, 1e1, 1e2, 1e3, 1e4])
+
+_PRICES, _THIS_PRICE = Message("Prices are", "价格"), Message("This price is", "这个价格")
+_SIZES = Message("Sizes are", "数量")
+_TOO_LARGE = Message("{what} {times:,} times too large: a wrong unit.", "{what}是应有值的 {times:,} 倍：单位有误。")
+_TOO_SMALL = Message("{what} {times:,} times too small: a wrong unit.", "{what}只有应有值的 1/{times:,}：单位有误。")
+_REMAINDER = Message(
+    "Cancels seem to give the size that remains, not the size that went.", "撤单记录给出的似乎是剩余量，而不是撤单量。"
+)
 
 
 def _unit(ratios: Array, tolerance: float = 1e-9) -> Array:
@@ -19,8 +28,8 @@ def _ratio(ours: Array, true: Array) -> Array:
     return np.divide(ours, true, out=np.zeros(len(ours)), where=true > 0)
 
 
-def _unit_text(what: str, factor: float) -> str:
-    return f"{what} {round(max(factor, 1 / factor)):,} times too {'large' if factor > 1 else 'small'}: a wrong unit."
+def _unit_text(what: Message, factor: float) -> Message:
+    return (_TOO_LARGE if factor > 1 else _TOO_SMALL).with_fields(what=what, times=round(max(factor, 1 / factor)))
 
 
 def wrong_price_unit(evidence: Evidence) -> Diagnosis | None:
@@ -34,7 +43,7 @@ def wrong_price_unit(evidence: Evidence) -> Diagnosis | None:
     # Markets without price limits do see the odd far-off order, so one that nothing flagged proves nothing.
     if not (np.isin(scaled, flagged).any() or len(scaled) > len(rows) / 5):
         return None
-    sentence = _unit_text("Prices are" if len(scaled) > 1 else "This price is", factors[factors > 0][0])
+    sentence = _unit_text(_PRICES if len(scaled) > 1 else _THIS_PRICE, factors[factors > 0][0])
     return Diagnosis(Fault.PRICE_UNIT, sentence, int(scaled[0]))
 
 
@@ -53,13 +62,13 @@ def _usual_price(evidence: Evidence, row: int) -> float:
 def wrong_size_unit(evidence: Evidence) -> Diagnosis | None:
     """Traded volume is off by a power of ten, or else a cancel's size, or the newest orders of a level."""
     found = _scaled_trades(evidence) or _scaled_cancel(evidence) or _scaled_order(evidence)
-    return Diagnosis(Fault.SIZE_UNIT, _unit_text("Sizes are", found[0]), int(found[1])) if found else None
+    return Diagnosis(Fault.SIZE_UNIT, _unit_text(_SIZES, found[0]), int(found[1])) if found else None
 
 
 def cancel_gives_remainder(evidence: Evidence) -> Diagnosis | None:
     """A cancel of size 0, or one after which the level is off by just what the other reading would change."""
     events, replay, rows, shortfalls = evidence.events, evidence.replay, evidence.rows, evidence.shortfalls
-    found = Diagnosis(Fault.CANCEL_REMAINDER, "Cancels seem to give the size that remains, not the size that went.")
+    found = Diagnosis(Fault.CANCEL_REMAINDER, _REMAINDER)
     for symptom in evidence.incident.of(Sign.BAD_SIZE):
         if events.kind[symptom.event] == Kind.CANCEL and symptom.actual == 0:
             return found._replace(event=symptom.event)

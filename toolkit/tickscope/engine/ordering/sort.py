@@ -9,12 +9,19 @@ import numpy as np
 from tickscope.engine.ordering.merge import merge_by_time
 from tickscope.engine.ordering.repeats import Repeats, repeated_events, repeated_snapshots
 from tickscope.engine.ordering.steps import mark_steps
+from tickscope.language import Message
 from tickscope.markets import Rules, phases_of, venue_named
 from tickscope.model import MISSING, Array, DataError, Events, Feed, Kind, Ordering, Phase, Snapshots, flag
 
 EventsOrSnapshots = TypeVar("EventsOrSnapshots", Events, Snapshots)
 
 _NO_EVENTS, _NO_SNAPSHOTS = Events.build(), Snapshots.build()
+
+_NEEDS_DATE = Message(
+    "{board} held some orders off the book from {since} to {until}, and these files give no date. Pass "
+    'date="YYYY-MM-DD".',
+    '{board} 在 {since} 至 {until} 期间会暂存部分委托，而这些文件没有给出日期。请传入 date="YYYY-MM-DD"。',
+)
 
 
 def in_replay_order(feed: Feed, rules: Rules) -> tuple[Feed, Repeats]:
@@ -95,8 +102,7 @@ def _with_cage_opening(feed: Feed, rules: Rules, events: Events) -> Events:
         for board in venue_named(instrument.venue).boards_of(instrument.symbol):
             if board.rules.holds_orders:
                 raise DataError(
-                    f"{board.rules.board} held some orders off the book from {board.since} to "
-                    f'{board.until - dt.timedelta(1)}, and these files give no date. Pass date="YYYY-MM-DD".'
+                    _NEEDS_DATE(board=board.rules.board, since=board.since, until=board.until - dt.timedelta(1))
                 )
     if not rules.holds_orders or not events.of(Kind.ADD).any():
         return events

@@ -13,6 +13,8 @@ from tickscope.engine.folds.precision import Precision
 from tickscope.engine.ladder import Ladder
 from tickscope.engine.query.moments import Moment
 from tickscope.engine.replay import Replay
+from tickscope.language import COMMA, Message, Terms, joined
+from tickscope.markets.wording import BOOK_FOOTING, BOOK_HEADING, NO_PRICE, PHASES, PRECISIONS, Size, level_name
 from tickscope.model import ASK, BID, MISSING, Phase, Side
 
 _COLUMNS = pd.Index(["price", "qty", "orders", "anonymous", "precision"])
@@ -21,6 +23,17 @@ _PRECISIONS = pd.CategoricalDtype(
 )
 _PARTIAL, _SNAPSHOTS_ONLY = 2, 3
 """Their codes. The first two are False and True for whether a level has anonymous volume."""
+
+_NOT_A_SIDE = Message('side must be "buy" or "sell", not {side!r}', 'side 必须是 "buy" 或 "sell"，不能是 {side!r}')
+_BOTH_SIDES = Message(
+    'Both sides have orders at {price}. Pass side="buy" or side="sell".',
+    '买卖双方在 {price} 都有委托。请传入 side="buy" 或 side="sell"。',
+)
+
+_DOUBTS = Terms(partial="数据非从开盘起", degraded="数据存疑")
+_WOULD_TRADE = Message("  would trade {size} at {price}{left}", "  参考价 {price}，匹配量 {size}{left}")
+_BUYS_LEFT = Message(", {size} left to buy", "，买方未匹配 {size}")
+_SELLS_LEFT = Message(", {size} left to sell", "，卖方未匹配 {size}")
 
 
 class Auction(NamedTuple):
@@ -87,13 +100,13 @@ class Book:
         `side` is needed only where both sides have that price, as in an auction.
         """
         if side not in ("buy", "sell", None):
-            raise ValueError(f'side must be "buy" or "sell", not {side!r}')
+            raise ValueError(_NOT_A_SIDE(side=side))
         replay = self._replay
         sides = (BID, ASK) if side is None else (BID,) if side == "buy" else (ASK,)
         levels = [replay.log.level_at(each, replay.instrument.to_units(price)) for each in sides]
         levels = [level for level in levels if level != MISSING and self._ladder.levels[level]["qty"]]
         if len(levels) > 1:
-            raise ValueError(f'Both sides have orders at {price}. Pass side="buy" or side="sell".')
+            raise ValueError(_BOTH_SIDES(price=price))
         orders, qty = np.empty(0, np.int32), np.empty(0, np.int64)
         if levels:
             orders, qty = replay.log.queues.queue(levels[0], replay.timeline.effect_end[self.position])
@@ -171,20 +184,22 @@ class Book:
         return same_tape and self.bids.equals(other.bids) and self.asks.equals(other.asks)
 
     def __repr__(self) -> str:
-        replay, size_text = self._replay, self._replay.instrument.size_text
+        replay, instrument = self._replay, self._replay.instrument
 
         def price_text(price: int) -> str:
             return f"{replay.instrument.to_currency(price):.{replay.market.decimals}f}"
 
-        state = [self.phase, self.precision, *(name for name in ("partial", "degraded") if getattr(self, name))]
-        lines = [f"{replay.instrument.symbol} at {replay.instrument.clock_text(self._time)} ({', '.join(state)})"]
+        doubts = [_DOUBTS(name) for name in _DOUBTS if getattr(self, name)]
+        state = joined([PHASES(self.phase), PRECISIONS(self.precision), *doubts], COMMA)
+        lines = [BOOK_HEADING(symbol=instrument.symbol, time=instrument.clock_text(self._time), state=state)]
         asks, bids = (list(enumerate(self._ladder.side(side)[:5], 1)) for side in (ASK, BID))
         for name, levels in (("ask", asks[::-1]), ("bid", bids)):
             for rank, level in levels:
-                lines.append(f"  {name} {rank}  {price_text(level['price']):>10}  {size_text(level['qty']):>12}")
+                size = str(Size(instrument, level["qty"]))
+                lines.append(f"  {level_name(name, rank)}  {price_text(level['price']):>10}  {size:>12}")
         if Phase(replay.market.phases.at(self._time)).is_call and self.auction:
             price, volume, surplus = replay.auctions.indication(self.position)
-            left = f", {size_text(abs(surplus))} left to {'buy' if surplus > 0 else 'sell'}" if surplus else ""
-            lines.append(f"  would trade {size_text(volume)} at {price_text(price)}{left}")
-        last = price_text(replay.tape.price[self._prints - 1]) if self._prints else "none"
-        return "\n".join([*lines, f"  last {last}, volume {size_text(self._volume)}"])
+            left = (_BUYS_LEFT if surplus > 0 else _SELLS_LEFT)(size=Size(instrument, abs(surplus))) if surplus else ""
+            lines.append(_WOULD_TRADE(size=Size(instrument, volume), price=price_text(price), left=left))
+        last = price_text(replay.tape.price[self._prints - 1]) if self._prints else NO_PRICE
+        return "\n".join([*lines, BOOK_FOOTING(last=last, volume=Size(instrument, self._volume))])

@@ -11,6 +11,7 @@ from tickscope.engine.query.book import Book
 from tickscope.engine.query.moments import Moment, When, duration_of, moment_at, moment_of
 from tickscope.engine.query.play_clock import PlayClock
 from tickscope.engine.replay import Replay
+from tickscope.language import Message
 from tickscope.model import SECOND
 
 By = Literal["step", "event", "trade", "snapshot"] | str
@@ -18,6 +19,8 @@ By = Literal["step", "event", "trade", "snapshot"] | str
 
 _FRAME = 1 / 30
 _WORTH_FOLDING = 8192
+
+_BAD_SPEED = Message("speed must be above 0, not {speed!r}", "speed 必须大于 0，不能是 {speed!r}")
 
 
 def moved(replay: Replay, now: Moment, count: int, by: By = "step") -> Moment:
@@ -99,7 +102,7 @@ class Cursor:
         Blocks until done, and calls `on_frame` with the book about thirty times a second.
         """
         if not speed > 0:
-            raise ValueError(f"speed must be above 0, not {speed!r}")
+            raise ValueError(_BAD_SPEED(speed=speed))
         replay, clock = self._replay, PlayClock.of(self._replay)
         end = moment_at(replay, replay.timeline.size) if until is None else moment_of(replay, until)
         origin, began = max(int(clock.played(self._moment.time)), 0), time.perf_counter()

@@ -10,10 +10,39 @@ import numpy as np
 import pandas as pd
 
 from tickscope.engine.replay import Replay
+from tickscope.language import Message
 from tickscope.markets import venue_named
 from tickscope.model import DAY, SECOND, Array, Instrument
 from tickscope.model.clock import EPOCH
 from tickscope.model.columns import count_below, count_up_to
+
+_NOT_ONE_ROW = Message(
+    "A moment is one row of a table, not {count}. Choose one with .iloc[0].",
+    "一个时刻对应表格的一行，这里却有 {count} 行。请用 .iloc[0] 选出一行。",
+)
+_NOT_A_MOMENT = Message(
+    'A moment is a time such as "10:31:05.120", a timestamp or a table row, not {when!r}.',
+    '时刻可以是 "10:31:05.120" 这样的时间、时间戳或表格的一行，不能是 {when!r}。',
+)
+_OTHER_SYMBOL = Message(
+    "That row is of {symbol}, and this day is of {own}. Pass the row's time alone.",
+    "这一行属于 {symbol}，而当前数据是 {own} 的。请只传入该行的时间。",
+)
+_OTHER_DATE = Message("That row is of {date}, and this day is {own}.", "这一行的日期是 {date}，而当前数据是 {own} 的。")
+_DATED = Message("is {date}", "是 {date} 的")
+_UNDATED = Message("has no date", "没有日期")
+_ON_OTHER_DATE = Message(
+    '{when} is on {date}, and this day {this_day}. For that time of day, pass "{time}".',
+    '{when} 的日期是 {date}，而当前数据{this_day}。若指当天的这个时间，请传入 "{time}"。',
+)
+_NOT_A_TIME = Message(
+    '{when!r} is not a time. Write it as "10:31:05.120" or "2023-02-01 10:31:05.120".',
+    '无法识别时间 {when!r}。请写成 "10:31:05.120" 或 "2023-02-01 10:31:05.120"。',
+)
+_NOT_A_LENGTH = Message(
+    '{name} must be a positive length of time such as "3s" or "1min", not {length!r}.',
+    '{name} 必须是正的时长，如 "3s" 或 "1min"，不能是 {length!r}。',
+)
 
 
 class Timed(Protocol):
@@ -48,14 +77,14 @@ def moment_of(replay: Replay, when: When) -> Moment:
         return when
     if isinstance(when, pd.DataFrame):
         if len(when) != 1:
-            raise ValueError(f"A moment is one row of a table, not {len(when)}. Choose one with .iloc[0].")
+            raise ValueError(_NOT_ONE_ROW(count=len(when)))
         when = when.iloc[0]
     if isinstance(when, Time):
         time = time_of(replay, when)
         return Moment(time, int(replay.position_at(time)))
     stated = next((value for name in ("time", "start") if (value := row_field(when, name)) is not None), None)
     if stated is None:
-        raise TypeError(f'A moment is a time such as "10:31:05.120", a timestamp or a table row, not {when!r}.')
+        raise TypeError(_NOT_A_MOMENT(when=when))
     refuse_other_day(replay.instrument, row_field(when, "symbol"), row_field(when, "date"))
     time, position = time_of(replay, stated), row_field(when, "position")
     if isinstance(position, int | float | np.number) and agrees(replay, np.array([int(position)]), np.array([time]))[0]:
@@ -104,9 +133,9 @@ def agrees(replay: Replay, position: Array, time: Array) -> Array:
 def refuse_other_day(instrument: Instrument, symbol: object = None, date: object = None) -> None:
     """Raise if a row names another symbol or date than the instrument's."""
     if symbol is not None and not _names(instrument, str(symbol)):
-        raise ValueError(f"That row is of {symbol}, and this day is of {instrument.symbol}. Pass the row's time alone.")
+        raise ValueError(_OTHER_SYMBOL(symbol=symbol, own=instrument.symbol))
     if date is not None and instrument.date and pd.Timestamp(str(date)).date() != instrument.date:
-        raise ValueError(f"That row is of {pd.Timestamp(str(date)).date()}, and this day is {instrument.date}.")
+        raise ValueError(_OTHER_DATE(date=pd.Timestamp(str(date)).date(), own=instrument.date))
 
 
 def _names(instrument: Instrument, symbol: str) -> bool:
@@ -139,15 +168,13 @@ def time_of(replay: Replay, when: object) -> int:
         date != (instrument.date or EPOCH)
         and not instrument.timestamp(first - SECOND).date() <= date <= instrument.timestamp(last).date()
     ):
-        this_day = f"is {instrument.date}" if instrument.date else "has no date"
-        raise ValueError(
-            f'{when} is on {date}, and this day {this_day}. For that time of day, pass "{instrument.clock_text(time)}".'
-        )
+        this_day = _DATED(date=instrument.date) if instrument.date else _UNDATED()
+        raise ValueError(_ON_OTHER_DATE(when=when, date=date, this_day=this_day, time=instrument.clock_text(time)))
     return int(time)
 
 
 def _timestamp(when: object) -> pd.Timestamp:
-    problem = f'{when!r} is not a time. Write it as "10:31:05.120" or "2023-02-01 10:31:05.120".'
+    problem = _NOT_A_TIME(when=when)
     if not isinstance(when, Time) or pd.isna(when) or (isinstance(when, str) and not re.search(r"\d{4}.*\d:\d", when)):
         raise ValueError(problem)
     try:
@@ -158,7 +185,7 @@ def _timestamp(when: object) -> pd.Timestamp:
 
 def duration_of(length: object, name: str) -> int:
     """Nanoseconds in a positive length of time such as "3s"; `name` is the parameter that gave it."""
-    problem = f'{name} must be a positive length of time such as "3s" or "1min", not {length!r}.'
+    problem = _NOT_A_LENGTH(name=name, length=length)
     if not isinstance(length, Length) or str(length).strip().isdigit():
         raise ValueError(problem)
     try:

@@ -5,9 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from tickscope.engine.replay import Replay
+from tickscope.language import Message
 from tickscope.model import SECOND, Array, Ints, Phase
 
 MOST_SAMPLES = 20_000_000
+
+_FEWER_ROWS = Message("Use a longer `every`, or `start` and `end`.", "请加大 `every`，或指定 `start` 和 `end`。")
+_TOO_MANY_ROWS = Message(
+    "That is {rows:,} rows, and the limit for this table is {most_rows:,}. {remedy}",
+    "结果将有 {rows:,} 行，超过这张表 {most_rows:,} 行的上限。{remedy}",
+)
 
 
 class PlayClock(NamedTuple):
@@ -71,5 +78,5 @@ class PlayClock(NamedTuple):
 def refuse_too_many(rows: int, most_rows: int) -> None:
     """Raise if a table would have more rows than it may."""
     if rows > most_rows:
-        remedy = "Use a longer `every`, or `start` and `end`."
-        raise ValueError(f"That is {rows:,} rows, and the limit for this table is {most_rows:,}. {remedy}")
+        remedy = _FEWER_ROWS()
+        raise ValueError(_TOO_MANY_ROWS(rows=rows, most_rows=most_rows, remedy=remedy))

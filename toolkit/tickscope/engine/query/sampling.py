@@ -36,6 +36,10 @@ _NO_TIME = Message(
 )
 _BACKWARDS = Message("start ({start}) is after end ({end}).", "start（{start}）晚于 end（{end}）。")
 
+_BEFORE_WHAT = Message(
+    "before=True needs the moments that it is before: pass at=.", "before=True 需要指明是哪些时刻之前：请传入 at=。"
+)
+
 
 class Moments(NamedTuple):
     """A table's moments, in the order in which they happened."""
@@ -80,7 +84,7 @@ def sample_moments(
         order = np.lexsort((time, position))
         return Moments(time[order], position[order], since, labels[kept], np.argsort(order, kind="stable"))
     if before:
-        raise ValueError("before=True needs the moments that it is before: pass at=.")
+        raise ValueError(_BEFORE_WHAT())
     if every is not None and every != "event":
         length = duration_of(every, "every")
         time = PlayClock.of(replay).grid(length, most_rows, first, last)

@@ -5,12 +5,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from tickscope.language import Message
 from tickscope.model import Array
 
 Scenario = Literal["calm", "dive", "limit-down"]
 
 _SECONDS = np.arange(15 * 3600 + 1)
 _LUNCH = slice(11 * 3600 + 1800, 13 * 3600)
+
+_BAD_SCENARIO = Message(
+    'scenario must be "calm", "dive" or "limit-down", not {scenario!r}',
+    'scenario 必须是 "calm"、"dive" 或 "limit-down"，不能是 {scenario!r}',
+)
 
 
 class Script(NamedTuple):
@@ -79,7 +85,7 @@ def script_for(scenario: Scenario, limit: float, random: np.random.RandomState) 
     Only sums and products are used, since logarithms and powers may round differently on another machine.
     """
     if scenario not in _PLOTS:
-        raise ValueError(f'scenario must be "calm", "dive" or "limit-down", not {scenario!r}')
+        raise ValueError(_BAD_SCENARIO(scenario=scenario))
     value, busy, pressure = map(_each_second, _PLOTS[scenario])
     usual = _each_second(_USUAL_DAY)
     value *= limit / 10 if scenario == "limit-down" else 0.01

@@ -15,6 +15,7 @@ from tickscope.exchange.session import SYMBOLS, Session, listing
 from tickscope.exchange.simulation.distributions import STAMP, Intent, draw_intents
 from tickscope.exchange.simulation.scenarios import Scenario, Script, script_for
 from tickscope.exchange.styles import Style, style_for
+from tickscope.language import Message
 from tickscope.model import SECOND, Feed, Phase
 
 FEWEST_EVENTS, MOST_EVENTS = 1_000, 100_000_000
@@ -30,6 +31,14 @@ _BEHIND = 2
 """Once the price is this many steps behind the value, takers sweep and makers pull their quotes."""
 _MARKET_KINDS: tuple[MarketKind, ...] = ("best_five", "best_five", "opposite_best", "opposite_best", "ioc", "fok")
 
+_BAD_EVENTS = Message(
+    "events must be from {least:,} to {most:,}, not {events!r}",
+    "events 必须在 {least:,} 到 {most:,} 之间，不能是 {events!r}",
+)
+_BAD_SEED = Message(
+    "seed must be a whole number from 0 to {most:,}, not {seed!r}", "seed 必须是 0 到 {most:,} 的整数，不能是 {seed!r}"
+)
+
 
 def simulate_feed(
     scenario: Scenario,
@@ -42,9 +51,9 @@ def simulate_feed(
 ) -> Feed:
     """A whole day of about `events` events; see `tickscope.simulate`."""
     if not FEWEST_EVENTS <= events <= MOST_EVENTS:
-        raise ValueError(f"events must be from {FEWEST_EVENTS:,} to {MOST_EVENTS:,}, not {events!r}")
+        raise ValueError(_BAD_EVENTS(least=FEWEST_EVENTS, most=MOST_EVENTS, events=events))
     if not isinstance(seed, Integral) or not 0 <= seed < 2**32:
-        raise ValueError(f"seed must be a whole number from 0 to {2**32 - 1:,}, not {seed!r}")
+        raise ValueError(_BAD_SEED(most=2**32 - 1, seed=seed))
     instrument = listing(symbol or SYMBOLS.get(style or "", SYMBOLS["shenzhen"]), date, prev_close)
     session = Session(instrument, int(seed))
     style = style_for(instrument, style)

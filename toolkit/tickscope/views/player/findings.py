@@ -6,12 +6,17 @@ import traitlets as t
 from IPython.display import display
 
 from tickscope.checks import Report
+from tickscope.language import Message, settings
 from tickscope.views import assets
 from tickscope.views.player.state import LOCK
 from tickscope.views.player.still import as_still
 from tickscope.views.player.widget import Player
 from tickscope.views.theme import Json
 from tickscope.views.wording import WORDS
+
+_RUN_THE_CELL = Message(
+    "Run the cell to open these findings in a player.", "运行此单元格后，可在播放器中打开这些问题。"
+)
 
 
 class _LiveReport(anywidget.AnyWidget):
@@ -22,7 +27,7 @@ class _LiveReport(anywidget.AnyWidget):
     html = t.Unicode().tag(sync=True)
     still = t.Unicode().tag(sync=True)
     """The class of the plain copy, which this one hides."""
-    gone = t.Unicode(WORDS["en"]["gone"]).tag(sync=True)
+    gone = t.Unicode().tag(sync=True)
 
 
 class FindingsBrowser(ipywidgets.VBox):
@@ -30,7 +35,7 @@ class FindingsBrowser(ipywidgets.VBox):
 
     def __init__(self, report: Report, html: str, still: str) -> None:
         self.player: Player | None = None
-        self._report, self._live = report, _LiveReport(html=html, still=still)
+        self._report, self._live = report, _LiveReport(html=html, still=still, gone=WORDS[settings().language]["gone"])
         self._live.on_msg(self._receive)
         super().__init__([self._live])
 
@@ -45,7 +50,7 @@ class FindingsBrowser(ipywidgets.VBox):
             self.player.reveal()
 
     def __repr__(self) -> str:
-        return "Run the cell to open these findings in a player."
+        return _RUN_THE_CELL()
 
 
 def display_report(report: Report, html: str) -> None:

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from tickscope.analysis import SIGNS, Anatomy, OrderStory, WhatIf, price_text, size_of, words_for
 from tickscope.engine import Replay
 from tickscope.language import Message, Terms
-from tickscope.markets.wording import shown_lot, size_heading, unit_name
+from tickscope.markets.wording import origin_labels, shown_lot, size_heading, unit_name
 from tickscope.model import SECOND, Array
 from tickscope.views.research.summaries import order_name, size_cell
 from tickscope.views.theme import THEMES, Json, Palette, axis_times, faded, layout, one_of, palette_for, time_axis
@@ -31,7 +31,7 @@ _LEDGER = Terms(
 _AN_ORDER = Message("order", "委托")
 _SWEEP = Message("{order}: {size:unit}, levels taken: {levels}", "{order}：{size}，吃掉 {levels} 档")
 _LARGEST = Message("largest {sell} orders", "最大的几笔{sell}单")
-_SIMULATED = Message("{title} (simulated)", "{title}（模拟数据）")
+_LABELLED = Message("{title} ({label})", "{title}（{label}）")
 _FILLED, _FILLS, _UNFILLED = Message("filled", "已成交"), Message("fills", "成交"), Message("unfilled", "未成交")
 _SIZE_FILLED = Message("{unit} filled", "成交量（{unit}）")
 _AHEAD = Message("{unit} ahead", "前方排队（{unit}）")
@@ -154,7 +154,8 @@ def order_figure(replay: Replay, story: OrderStory | WhatIf, title: str, palette
     palette = figure_palette(replay, palette_name, theme)
     fills, queue, lot, unit = story.fills, story.queue, shown_lot(replay.instrument), unit_name(replay.instrument)
     colour = palette.buy if story.side == "buy" else palette.sell
-    title = _SIMULATED(title=title) if replay.feed.simulated else title
+    for label in origin_labels(replay.feed):
+        title = _LABELLED(title=title, label=label)
     heading = {"text": title, "x": 0, "xref": "paper", "font": {"size": 14}}
     if queue.empty:
         taken = fills.groupby("price")["qty"].sum() / lot

@@ -49,7 +49,7 @@ class LimitAnatomy(analysis.LimitAnatomy):
 def limit_text(replay: Replay, found: analysis.LimitAnatomy) -> str:
     """The heading and the sentences."""
     title = _TITLES[found.limit, found.broke](start=time_text(found.start), end=found.end and time_text(found.end))
-    shown = badges(simulated=replay.feed.simulated, degraded=found.degraded)
+    shown = badges(replay, degraded=found.degraded)
     return render(_TEMPLATE, title=title, badges=shown, sentences=found.sentences, unknown=found.unknown)
 
 

@@ -18,7 +18,7 @@ from tickscope.analysis import (
 )
 from tickscope.engine import Replay
 from tickscope.language import Message, Terms
-from tickscope.markets.wording import size_heading
+from tickscope.markets.wording import origin_labels, size_heading
 from tickscope.views.pages import render
 
 _TEMPLATE = "research/result.html"
@@ -40,7 +40,6 @@ _RANGE = Message("{first} to {last}", "{first} 至 {last}")
 _MORE = Message("{count:,} more", "另有 {count:,} 行")
 _TERMS = Terms(
     {
-        "simulated": "模拟数据",
         "degraded": "数据存疑",
         "inferred": "推断",
         "estimate": "估计值",
@@ -96,7 +95,7 @@ def anatomy_text(replay: Replay, found: Anatomy) -> str:
     return render(
         _TEMPLATE,
         title=title(start=time_text(found.start), end=time_text(found.trough)),
-        badges=badges(simulated=replay.feed.simulated, degraded=found.degraded),
+        badges=badges(replay, degraded=found.degraded),
         sentences=found.sentences,
         unknown=found.unknown,
     )
@@ -116,7 +115,7 @@ def order_html(replay: Replay, story: OrderStory) -> str:
     return render(
         _TEMPLATE,
         title=ORDER(name=story.order_id),
-        badges=badges(simulated=replay.feed.simulated, inferred=story.inferred, degraded=story.degraded),
+        badges=badges(replay, inferred=story.inferred, degraded=story.degraded),
         sentences=story.sentences,
         tables=[[table], [_queue(replay, story.queue)]],
     )
@@ -129,7 +128,7 @@ def what_if_html(replay: Replay, ghost: WhatIf) -> str:
     return render(
         _TEMPLATE,
         title=_GHOST(),
-        badges=badges(simulated=replay.feed.simulated, estimate=not ghost.exact, degraded=ghost.degraded),
+        badges=badges(replay, estimate=not ghost.exact, degraded=ghost.degraded),
         sentences=ghost.sentences,
         tables=[
             [text_table(replay, _FILLS(), fills, time=_clock, how=_term, price=_price(replay), qty=_size(replay))],
@@ -220,8 +219,8 @@ def _size(replay: Replay) -> Callable[[float], str]:
     return lambda size: size_cell(replay, size)
 
 
-def badges(**holds: bool) -> dict[str, bool]:
-    return {_term(name): value for name, value in holds.items()}
+def badges(replay: Replay, **holds: bool) -> dict[str, bool]:
+    return dict.fromkeys(origin_labels(replay.feed), True) | {_term(name): value for name, value in holds.items()}
 
 
 def _term(code: str) -> str:
