@@ -10,3 +10,4 @@ from .scanning import convert as convert
 from .scanning import scan as scan
 from .simulation import Exchange as Exchange
 from .simulation import simulate as simulate
+from .views.panels.panel import Panel as Panel

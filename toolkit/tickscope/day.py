@@ -7,7 +7,7 @@ widgets.
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from tickscope.checks.baseline import Verification
     from tickscope.views.arguments import Followable, TimeRange
     from tickscope.views.case import Case
+    from tickscope.views.extras import GivenMarks, GivenPeers, GivenSeries
+    from tickscope.views.panels import PanelChoice
     from tickscope.views.player import Player
     from tickscope.views.plots import Plots
     from tickscope.views.report import ReportView
@@ -456,12 +458,17 @@ class Day:
         self,
         at: When | None = None,
         *,
-        panels: str | Iterable[str] | None = None,
+        panels: PanelChoice = None,
+        series: GivenSeries | None = None,
+        over_price: GivenSeries | None = None,
+        marks: GivenMarks | None = None,
+        peers: GivenPeers | None = None,
+        bars: str = "auto",
         speed: float = 1.0,
         playing: bool = False,
         levels: int = 10,
-        language: str = "en",
-        units: str = "shares",
+        language: str | None = None,
+        units: str | None = None,
         palette: str = "auto",
         theme: str = "auto",
         teaching: bool = False,
@@ -474,9 +481,16 @@ class Day:
     ) -> Player:
         """Play the day in a notebook, with play, speed and seek.
 
-        `at` is where it opens: by default, the start of continuous trading. `panels` names any of "heatmap", "tape",
-        "volume", "depth", "ladder", "queue" and "trades", or is "all". `language` is "en" or "zh"; `units` "shares" or
-        "lots"; `palette` "auto", "red-up", "green-up" or "colorblind"; `theme` "auto" (the notebook's), "light" or
+        `at` is where it opens, by default the start of continuous trading. `panels` lists any of "intraday", "candles",
+        "heatmap", "tape", "limit_queue", "volume", "depth", "queue", "volume_by_price", "ladder" and "trades", a set
+        ("all", "default", "quote", "replay"), or your own `tickscope.Panel`s. `bars` is the size of a candle.
+
+        `series` get panels of their own, and `over_price` lie over the price: each a Series or table with times, the
+        name of a metric, or a list or dict of those. `marks` is a table with times, and maybe a `label` and a `price`.
+        `peers` are other days, drawn as percentage changes.
+
+        `language` is "en" or "zh", and `units` "shares" or "lots": by default, as `tickscope.configure` has them.
+        `palette` "auto", "red-up", "green-up" or "colorblind"; `theme` "auto" (the notebook's), "light" or
         "dark". `teaching` hides the future. `overlay` lays the latest snapshot over the depth. `window` zooms to a
         start and an end, and `loop` repeats them. `follow` is an order id, `ghost` a result of `day.what_if`, and
         `case` a `day.case` whose notes are shown and edited. All but `at` and `case` are traits, and can be set later.
@@ -487,6 +501,11 @@ class Day:
             self.replay,
             at,
             panels=panels,
+            series=series,
+            over_price=over_price,
+            marks=marks,
+            peers=peers,
+            bars=bars,
             speed=speed,
             playing=playing,
             levels=levels,

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from tickscope.engine import Replay
+from tickscope.language import UNITS, Message, Text, settings
 from tickscope.model import BID, DAY
 from tickscope.views.theme import PALETTES, THEMES, Palette, axis_offset, one_of, palette_for
 from tickscope.views.wording import LANGUAGES, WORDS, Wording
 
-UNITS = ("shares", "lots")
 _MONEY_SUFFIXES = {"en": ((1e9, " B"), (1e6, " M")), "zh": ((1e8, " 亿"), (1e4, " 万"))}
 _AXIS_SUFFIXES = {"en": ((1e9, "G"), (1e6, "M"), (1e3, "k")), "zh": ((1e8, "亿"), (1e4, "万"))}
 
@@ -20,8 +20,8 @@ class Formatter:
     """Its methods take prices and sizes as the model's integers."""
 
     replay: Replay
-    language: str = "en"
-    units: str = "shares"
+    language: str = field(default_factory=lambda: settings().language)
+    units: str = field(default_factory=lambda: settings().units)
     palette: str = "auto"
     theme: str = "light"
 
@@ -74,8 +74,16 @@ class Formatter:
         text = WORDS[self.language][key]
         return text.format(**values) if values else text
 
-    def choose(self, wording: Wording) -> str:
-        return wording[LANGUAGES.index(self.language)]
+    def choose(self, wording: Wording | Text) -> str:
+        """One of a pair of texts, or of a message's. A plain text is the same in every language."""
+        if isinstance(wording, Message):
+            return wording.in_language(self.language)
+        return wording if isinstance(wording, str) else wording[LANGUAGES.index(self.language)]
+
+    @staticmethod
+    def percent(change: float) -> str:
+        """A change, with its sign."""
+        return "–" if math.isnan(change) else f"{change:+.2%}".replace("-", "−") if round(change, 4) else "0.00%"
 
     @cached_property
     def price(self) -> Callable[[int], str]:
@@ -120,3 +128,11 @@ class Formatter:
 
     def side_colour(self, side: int) -> str:
         return self.colours.buy if side == BID else self.colours.sell
+
+
+def number_text(value: float) -> str:
+    """Any number to five significant figures, or to two decimals if that is more."""
+    if math.isnan(value):
+        return "–"
+    text = f"{value:,.2f}".rstrip("0").rstrip(".") if 1000 <= abs(value) < 1e15 else f"{value + 0.0:.5g}"
+    return text.replace("-", "−", 1) if value < 0 else text

@@ -4,23 +4,27 @@ The browser's times, always named `t`, are nanoseconds since `Formatter.origin`;
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import cycle, groupby
 
 import numpy as np
 
 from tickscope.engine import By, Moment, PlayClock
 from tickscope.model import SECOND
+from tickscope.views.extras import Extras
+from tickscope.views.extras.series import value_range
 from tickscope.views.formatter import Formatter
 from tickscope.views.frames.caption import captions
-from tickscope.views.frames.columns import Records, rows
+from tickscope.views.frames.columns import FrameColumn, Records, rows
 from tickscope.views.frames.frame_batch import FrameBatch
 from tickscope.views.frames.header import headers
 from tickscope.views.frames.order_trace import OrderTrace
 from tickscope.views.frames.time_window import TimeWindow, whole_span
-from tickscope.views.panels import PANELS
+from tickscope.views.frames.trust import trust_marks
+from tickscope.views.panels import PANELS, panel_of
 from tickscope.views.panels.notes import Chapter, card, pins
+from tickscope.views.panels.panel import Panel
 from tickscope.views.theme import FONT, Json, axis_offset
 from tickscope.views.wording import LABELS
 
@@ -30,7 +34,7 @@ _QUARTER_HOUR = 900 * SECOND
 @dataclass(frozen=True)
 class Scene:
     fmt: Formatter
-    panels: tuple[str, ...] = tuple(PANELS)
+    panels: tuple[str | Panel, ...] = tuple(PANELS)
     levels: int = 10
     overlay: bool = False
     notes: tuple[Chapter, ...] = ()
@@ -38,6 +42,15 @@ class Scene:
     teaching: bool = False
     excerpt: tuple[Moment, Moment] | None = None
     """The only part of the day that may be shown."""
+    extras: Extras = field(default_factory=Extras)
+    bars: str = "1min"
+    """The size of a candle."""
+
+    @cached_property
+    def drawn(self) -> list[Panel]:
+        """The chosen panels and those of the user's series, in the order in which they are laid out."""
+        charts = [chart.panel() for chart in (*self.extras.peers, *self.extras.series)]
+        return sorted([*map(panel_of, self.panels), *charts], key=lambda panel: panel.order)
 
     @cached_property
     def clock(self) -> PlayClock:
@@ -65,7 +78,7 @@ class Scene:
             "clockChange": self._clock_change(),
             "span": [start - fmt.origin, end - fmt.origin],
             "breaks": breaks[breaks[:, 0] < breaks[:, 1]].tolist(),
-            "panels": [PANELS[name].described(fmt) for name in self.panels],
+            "panels": [panel.described(fmt) for panel in self.drawn],
             "overlay": self.overlay,
             "teaching": self.teaching,
             "notes": [card(fmt, chapter) for chapter in self.notes],
@@ -73,12 +86,11 @@ class Scene:
 
     def frames(self, moments: Iterable[Moment], by: By = "step") -> list[Json]:
         """A frame for each of the ascending moments. One that looks like the frame before it has no `body`."""
-        frames: list[Json] = []
-        changed, previous = {}, None
-        for moment in moments:
-            if (state := (moment.position, self.fmt.replay.market.phases.index_at(moment.time))) != previous:
-                changed[len(frames)], previous = moment, state
-            frames.append({"t": moment.time - self.fmt.origin, "p": moment.position})
+        listed = list(moments)
+        frames: list[Json] = [{"t": moment.time - self.fmt.origin, "p": moment.position} for moment in listed]
+        time, position = np.array(listed, np.int64).reshape(-1, 2).T
+        states = [position, self.fmt.replay.market.phases.index_at(time), self.extras.known(time, position)]
+        changed = {index: listed[index] for index in np.flatnonzero(np.diff(states, prepend=-2).any(axis=0)).tolist()}
         for _, group in groupby(changed, lambda index: len(self._notes_known_at(changed[index]))):
             batch = list(group)
             for index, body in zip(batch, rows(self.bodies([changed[index] for index in batch], by)), strict=True):
@@ -91,7 +103,9 @@ class Scene:
         notes = self._notes_known_at(moments[0])
         prices = {chapter.price for chapter in notes if chapter.price}
         orders = {chapter.note.order_id for chapter in notes if chapter.note.order_id is not None}
-        batch = FrameBatch(self.fmt, moments, self.levels, by, floor, self.overlay, self.followed, prices, orders)
+        batch = FrameBatch(
+            self.fmt, moments, self.levels, by, floor, self.overlay, self.followed, prices, orders, self.bars
+        )
         # What led to an excerpt's first moment lies outside it.
         uncaptioned = int(batch.position.searchsorted(floor, "right")) if floor else 0
         return Records(
@@ -99,19 +113,52 @@ class Scene:
             header=headers(batch),
             caption=[""] * uncaptioned + captions(batch)[uncaptioned:],
             followed=[[trace.status(self.fmt, position) for trace in self.followed] for _, position in moments],
-            **{name: frames(batch) for name in self.panels if (frames := PANELS[name].frames)},
+            readouts=self._readouts(batch),
+            **{panel.name: panel.shown_at(batch) for panel in self.drawn if panel.frames},
         )
 
     def layers(self, span: tuple[int, int] | None, now: Moment, columns: int = 480) -> dict[str, Json]:
         """The figure of each panel over time, for a span of the day or all of it."""
         until = now if self.teaching else self.excerpt[1] if self.excerpt else None
-        window = TimeWindow(self.fmt, span or self.span, until, columns)
-        marks = [trace for order in self.followed for trace in order.over_time(window)] + pins(window, self.notes)
-        figures = {name: draw(window) for name in self.panels if (draw := PANELS[name].over_time)}
-        for name, figure in figures.items():
-            if PANELS[name].shows_prices:
-                figure["data"] += [trace for trace in marks if len(trace["x"])]
+        window, own = TimeWindow(self.fmt, span or self.span, until, columns, self.bars), self.extras
+        colours = cycle(self.fmt.colours.lines[2:] + self.fmt.colours.lines[:2])  # the first two are the prices' own
+        over = [line.trace(window, colour) for line, colour in zip(own.over_price, colours, strict=False)]
+        window.other_prices = list(map(self.fmt.replay.instrument.to_units, value_range(over) or ()))
+        over += [trace for order in self.followed for trace in order.over_time(window)] + pins(window, self.notes)
+        figures = {}
+        for panel in self._over_time:
+            figures[panel.name] = figure = panel.figure(window)
+            added = list(over) if panel.shows_prices else []
+            if own.marks and panel in self._marked and (heights := figure["layout"]["yaxis"].get("range")):
+                added.append(own.marks.trace(window, heights[0], heights[1], panel.shows_prices))
+            figure["data"] += [trace for trace in added if len(trace["x"])]
         return figures
+
+    def seek_bar_marks(self, now: Moment) -> list[Json]:
+        """The trust timeline, and the user's marks."""
+        until = now if self.teaching else None
+        own = self.extras.marks.on_seek_bar(TimeWindow(self.fmt, self.span, until)) if self.extras.marks else []
+        return trust_marks(self.fmt, self.span, until) + own
+
+    @cached_property
+    def _over_time(self) -> list[Panel]:
+        return [panel for panel in self.drawn if panel.over_time]
+
+    @cached_property
+    def _marked(self) -> list[Panel]:
+        """The panels that the user's marks are drawn on."""
+        return [panel for panel in self._over_time if panel.shows_prices] or self._over_time[:1]
+
+    def _readouts(self, batch: FrameBatch) -> Records | list[Json]:
+        """What the legend of each panel over time says at the cursor. Marks and lines over the price read out once."""
+        found: dict[str, dict[str, FrameColumn]] = {panel.name: panel.read_at(batch) for panel in self._over_time}
+        for panel in self._marked[:1]:
+            if panel.shows_prices:
+                found[panel.name] |= {str(line.label): line.readout(batch) for line in self.extras.over_price}
+            if self.extras.marks:
+                found[panel.name][self.fmt.say("marks")] = self.extras.marks.readout(batch)
+        read = {name: Records(dict, **texts) for name, texts in found.items() if texts}
+        return Records(dict, **read) if read else [{}] * batch.count
 
     def _notes_known_at(self, moment: Moment) -> list[Chapter]:
         return [chapter for chapter in self.notes if not self.teaching or chapter.at.position <= moment.position]

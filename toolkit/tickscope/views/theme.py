@@ -34,6 +34,13 @@ class Palette(NamedTuple):
     warning: str
     error: str
     note: str
+    mark: str
+    """A user's marks."""
+
+    @property
+    def lines(self) -> list[str]:
+        """For lines that have no side."""
+        return [self.accent, self.warning, self.note, self.mark, self.error, self.muted]
 
 
 _LIGHT_AND_DARK = {
@@ -47,6 +54,7 @@ _LIGHT_AND_DARK = {
     "warning": ("#b57900", "#e8b339"),
     "error": ("#b0127a", "#ff63c3"),
     "note": ("#7a45d1", "#b692ff"),
+    "mark": ("#0a8fa8", "#3fd4ee"),
 }
 _RED_GREEN_BLUE_ORANGE = {
     "light": ("#d92d3a", "#08875d", "#0072b2", "#c85a00"),
@@ -95,7 +103,7 @@ def layout(palette: Palette, **more: object) -> Json:
         "paper_bgcolor": palette.paper,
         "plot_bgcolor": palette.paper,
         "font": {"family": FONT, "size": 12, "color": palette.text},
-        "colorway": [palette.accent, palette.warning, palette.note, palette.muted, palette.error],
+        "colorway": palette.lines,
         "hoverlabel": {**tooltip, "align": "left"},
         "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
         "margin": {"l": 64, "r": 24, "t": 56, "b": 44},

@@ -9,14 +9,17 @@ from tickscope.cases import Note
 from tickscope.engine import Moment, Replay
 from tickscope.model import Array
 from tickscope.views.export.packing import pack
+from tickscope.views.extras import Extras
 from tickscope.views.formatter import Formatter
-from tickscope.views.frames.trust import trust_marks
-from tickscope.views.panels import PANELS, chosen_panels
+from tickscope.views.frames.candle_bars import bar_size
+from tickscope.views.frames.row_times import RowTimes
+from tickscope.views.panels import PanelChoice, chosen_panels
 from tickscope.views.panels.notes import Chapter, chapters
 from tickscope.views.scene import Scene
 
 MOST_FRAMES = 12_000
 """A window of more steps is thinned to a quarter as many frames, since frames that lie further apart pack less well."""
+_NO_EXTRAS = Extras()
 
 
 class Recording(NamedTuple):
@@ -35,13 +38,21 @@ def record(
     last: Moment,
     opening: Moment,
     notes: Iterable[Note],
-    panels: str | Iterable[str] | None,
+    panels: PanelChoice,
+    extras: Extras = _NO_EXTRAS,
+    bars: str = "auto",
 ) -> Recording:
-    """The day from `first` to `last` and nothing else. Without `panels`, it has all that the data can fill."""
+    """The day from `first` to `last` and nothing else. Without `panels`, it has the set "replay"."""
     replay = fmt.replay
-    names = chosen_panels(replay, PANELS if panels is None and len(replay.log.effects) else panels)
-    scene = Scene(fmt, names, notes=_chapters_cut_to(replay, notes, first, last), excerpt=(first, last))
-    marks = trust_marks(fmt, scene.span)
+    scene = Scene(
+        fmt,
+        chosen_panels(replay, "replay" if panels is None else panels),
+        notes=_chapters_cut_to(replay, notes, first, last),
+        excerpt=(first, last),
+        extras=extras,
+        bars=bar_size(replay, bars, (first.time, last.time)),
+    )
+    marks = scene.seek_bar_marks(last)
     steps = _within(replay.steps, first, last)
     thinned = len(steps) > MOST_FRAMES
     kept = _sample(scene, steps, first, last) if thinned else steps
@@ -51,9 +62,16 @@ def record(
     wanted.update(map(Moment, replay.timeline.time_at(kept).tolist(), kept.tolist()))
     wanted.update(Moment(fmt.origin + mark["t"], mark["p"]) for mark in marks)
     wanted.update(Moment(time, int(replay.position_at(time))) for time in replay.market.phases.start.tolist())
+    # A series changes, and a mark falls, also between the steps.
+    for rows in extras.timed:
+        wanted.update(_moments_of(rows, first, last, MOST_FRAMES // 4 // len(extras.timed)))
+    marked = _moments_of(extras.marks.at, first, last, MOST_FRAMES // 4) if extras.marks else set()
+    wanted |= marked
     moments = sorted((each for each in wanted if first <= each <= last), key=lambda each: (each.position, each.time))
 
     stops = _stops(replay, np.array([moment.position for moment in moments]))
+    if marked:
+        stops["mark"] = np.flatnonzero([moment in marked for moment in moments])
     numbers = bytearray()
     data = {
         "scene": {**scene.setup(), "id": "page", "steps": [*stops, "1s", "10s", "1min"]},
@@ -81,6 +99,11 @@ def _within(positions: Array, first: Moment, last: Moment) -> Array:
 
 def _evenly(positions: Array, count: int) -> Array:
     return positions[np.linspace(0, len(positions) - 1, min(count, len(positions))).astype(int)]
+
+
+def _moments_of(rows: RowTimes, first: Moment, last: Moment, most: int) -> set[Moment]:
+    chosen = _evenly(np.arange(rows.time.searchsorted(first.time), rows.known(*last)), most)
+    return set(map(Moment, rows.time[chosen].tolist(), rows.position[chosen].tolist()))
 
 
 def _sample(scene: Scene, steps: Array, first: Moment, last: Moment) -> Array:

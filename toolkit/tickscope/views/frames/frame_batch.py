@@ -1,21 +1,27 @@
 """The books at many moments, and how each differs from one step before. Panels draw all their frames from it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from tickscope.engine import OFF_BOOK, Book, By, Moment, Precision, Replay, moved
+from tickscope.engine import OFF_BOOK, Book, By, Moment, Precision, Replay, moved, per_day
 from tickscope.model import ASK, BID, MISSING, Array, Phase, Shape
 from tickscope.views.formatter import Formatter
 from tickscope.views.frames.columns import Coded, coded, distinct, expand_ranges
 from tickscope.views.frames.order_trace import OrderTrace
+from tickscope.views.frames.time_window import day_of
+
+if TYPE_CHECKING:
+    from tickscope.day import Day
 
 OUTWARD = np.array([-1, 1])
 """For BID and ASK, the way in which prices run from the best."""
 
+_QUOTED_LEVELS = 5
+"""How many levels of each side quote software counts in 委比."""
 _CALLS = [phase for phase in Phase if phase.is_call]
 
 
@@ -39,7 +45,10 @@ class LevelChanges(NamedTuple):
 
 @dataclass
 class FrameBatch:
-    """Each of its arrays has a row for each moment."""
+    """The moments that a panel is asked to draw. A user's panel needs only `books` and `day`.
+
+    Each of its arrays has a row for each moment.
+    """
 
     fmt: Formatter
     moments: Sequence[Moment]
@@ -55,6 +64,8 @@ class FrameBatch:
     followed: Sequence[OrderTrace] = ()
     noted_prices: Collection[int] = ()
     noted_orders: Collection[int] = ()
+    bars: str = "1min"
+    """The size of a candle."""
 
     def __post_init__(self) -> None:
         self.replay = replay = self.fmt.replay
@@ -73,13 +84,37 @@ class FrameBatch:
         """How many effects have been applied."""
 
         positions, which = np.unique(np.append(self.since, self.position), return_inverse=True)
-        depth = self.levels if replay.rebuilt else max(self.levels, replay.snapshots.depth)
+        depth = max(self.levels, _QUOTED_LEVELS, 0 if replay.rebuilt else replay.snapshots.depth)
         books = _best_levels(replay, positions, depth)
         self._before, self._after = (BestLevels(*(values[rows] for values in books)) for rows in which.reshape(2, -1))
         self.top = BestLevels(*(values[:, :, : self.levels] for values in self._after))
         self.best_before, self.quoted_before = self._before.price[:, :, 0], self._before.qty[:, :, 0] != 0
         self.best, self.quoted = self.top.price[:, :, 0], self.top.qty[:, :, 0] != 0
         """For BID and ASK: the best price, and whether there is one."""
+
+    @property
+    def day(self) -> "Day":
+        """The day that is drawn."""
+        return day_of(self.replay)
+
+    @property
+    def books(self) -> Iterator[Book]:
+        """The book at each moment."""
+        return (Book(self.replay, moment) for moment in self.moments)
+
+    def at_last_trade(self, values: Array) -> Array:
+        """A column of the tape at each moment's last trade, or 0 before the first."""
+        return np.where(self.prints > 0, values[self.prints - 1], 0) if len(values) else self.prints
+
+    @property
+    def extremes_so_far(self) -> tuple[Array, Array]:
+        """The day's lowest and highest price after each trade of the tape."""
+        return _extremes_so_far(self.replay)
+
+    @property
+    def quoted_size(self) -> Array:
+        """For BID and ASK, the size at the best five levels."""
+        return np.asarray(self._after.qty[:, :, :_QUOTED_LEVELS].sum(axis=2))
 
     @cached_property
     def effects(self) -> tuple[Array, Array]:
@@ -171,6 +206,11 @@ class FrameBatch:
 def from_the_top(values: Array) -> Array:
     """(moments, 2, levels) as (moments, rows), from the highest ask down to the lowest bid."""
     return np.concatenate([values[:, ASK, ::-1], values[:, BID]], axis=1)
+
+
+@per_day
+def _extremes_so_far(replay: Replay) -> tuple[Array, Array]:
+    return np.minimum.accumulate(replay.tape.price), np.maximum.accumulate(replay.tape.price)
 
 
 def _best_levels(replay: Replay, positions: Array, levels: int) -> BestLevels:

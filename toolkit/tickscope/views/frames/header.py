@@ -2,19 +2,17 @@
 
 import numpy as np
 
+from tickscope.analysis.coverage import has_aggressors
+from tickscope.engine import Replay, per_day
 from tickscope.model import SECOND, Array, Phase
-from tickscope.views.frames.columns import Records, coded, rows
+from tickscope.views.frames.columns import Coded, Records, coded, rows
 from tickscope.views.frames.frame_batch import FrameBatch
 
 
 def headers(batch: FrameBatch) -> Records:
-    """The `last` price, its `change` and `trend`, `volume`, `turnover`, and `badges` with their kinds."""
+    """The `last` price, its `change` and `trend`, the day's figures so far, and `badges` with their kinds."""
     fmt, replay, tape, close = batch.fmt, batch.replay, batch.replay.tape, batch.replay.instrument.prev_close
-    traded, all_warnings = batch.prints > 0, rows(batch.warnings.values)
-
-    def latest(values: Array) -> Array:
-        """A column of the tape at each frame's last trade, or 0 before the first."""
-        return np.where(traded, values[batch.prints - 1], 0) if len(values) else batch.prints
+    traded, all_warnings, latest = batch.prints > 0, rows(batch.warnings.values), batch.at_last_trade
 
     def trend(traded: bool, price: int) -> str:
         return "" if not traded or not close or price == close else "buy" if price > close else "sell"
@@ -48,5 +46,48 @@ def headers(batch: FrameBatch) -> Records:
         trend=coded(trend, *last),
         volume=coded(lambda qty: f"{fmt.size(qty)} {fmt.unit}", latest(tape.volume)),
         turnover=coded(lambda prints: fmt.money(tape.turnover.item(prints - 1) if prints else 0), batch.prints),
+        **_quote_figures(batch),
         badges=coded(badges, *last, batch.phase, batch.warnings.codes, outside),
     )
+
+
+def _quote_figures(batch: FrameBatch) -> dict[str, Coded]:
+    """What quote software shows beside the price. Each is "" where the moment or the data does not give it."""
+    fmt, latest, traded = batch.fmt, batch.at_last_trade, batch.prints > 0
+    bought, sold = (
+        coded(fmt.size, latest(running), where=traded & has_aggressors(batch.replay))
+        for running in _aggressors_volume(batch.replay)
+    )
+    low, high = (coded(fmt.price, latest(running), where=traded) for running in batch.extremes_so_far)
+    average = latest(average_prices(batch.replay))
+    bids, asks = batch.quoted_size.T
+    basis_points = np.rint(10_000 * ((bids - asks) / np.maximum(bids + asks, 1))).astype(np.int64)
+    return {
+        "outer": bought,
+        "inner": sold,
+        "imbalance": coded(
+            lambda points: fmt.percent(points / 10_000), basis_points, where=(bids + asks > 0) & ~batch.in_call
+        ),
+        "average": coded(fmt.price, np.rint(np.nan_to_num(average)).astype(np.int64), where=average > 0),
+        "high": high,
+        "low": low,
+    }
+
+
+@per_day
+def _aggressors_volume(replay: Replay) -> tuple[Array, Array]:
+    """What buyers (外盘) and sellers (内盘) have taken after each print. An auction's trades count in neither."""
+    tape = replay.tape
+    return np.cumsum(tape.qty * (tape.side > 0)), np.cumsum(tape.qty * (tape.side < 0))
+
+
+@per_day
+def average_prices(replay: Replay) -> Array:
+    """Turnover over volume after each print, in price units (均价).
+
+    It is NaN where that is not near the price, as when a contract's multiplier is unknown.
+    """
+    tape, instrument = replay.tape, replay.instrument
+    with np.errstate(invalid="ignore", divide="ignore"):
+        average = tape.turnover / instrument.value(1, tape.volume)
+    return np.where((average > tape.price / 3) & (average < tape.price * 3), average, np.nan)

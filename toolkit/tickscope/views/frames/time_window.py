@@ -1,25 +1,57 @@
 """The stretch of a day that the time axis covers, cut into columns, and what every figure over it shares."""
 
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from tickscope.engine import Moment, PlayClock, Replay, per_day
 from tickscope.model import SECOND, Array, Kind, Phase, flag
 from tickscope.views import theme
 from tickscope.views.formatter import Formatter
+from tickscope.views.frames.row_times import RowTimes
 from tickscope.views.theme import Json
+
+if TYPE_CHECKING:
+    from tickscope.day import Day
 
 _FEW_PRINTS = 300
 """Up to this many trades are drawn one by one, however narrow the panel."""
 
 
+_Table = TypeVar("_Table", pd.DataFrame, pd.Series)
+
+
+class TimeFigure(dict[str, Any]):
+    """A Plotly figure's `data` and `layout`, on the shared time axis."""
+
+    def add_strip(self, traces: list[Json], low: float, high: float, share: float) -> None:
+        """Draw traces along the foot of the figure, in that share of its height, on a hidden axis of their own."""
+        layout = self["layout"]
+        self["data"] += [trace | {"yaxis": "y2"} for trace in traces]
+        layout["yaxis"]["domain"], layout["xaxis"]["anchor"] = [share + 0.03, 1], "y2"
+        layout["yaxis2"] = {"domain": [0, share], "range": [low, high], "fixedrange": True, "visible": False}
+
+
 class TimeWindow:
+    """What a panel over time is asked to draw. A user's panel needs only `day` and `rows`."""
+
     def __init__(
-        self, fmt: Formatter, span: tuple[int, int] | None = None, until: Moment | None = None, columns: int = 480
+        self,
+        fmt: Formatter,
+        span: tuple[int, int] | None = None,
+        until: Moment | None = None,
+        columns: int = 480,
+        bars: str = "1min",
     ) -> None:
         """The axis covers `span`, at a resolution of `columns`. Nothing after `until` is read, for any purpose."""
         self.fmt, self.replay, self.columns = fmt, fmt.replay, columns
+        self.until, self.bars = until, bars
+        self.other_prices: list[int] = []
+        """Prices that a price axis must also hold."""
         self.clock = PlayClock.of(self.replay)
         span = span or whole_span(self.replay)
         self.start: int = span[0]
@@ -35,27 +67,55 @@ class TimeWindow:
         self.prints = slice(min(int(np.searchsorted(tape.time, self.start)), count), count)
         """The trades of the tape that are drawn."""
 
+    @property
+    def day(self) -> "Day":
+        """The day that is drawn."""
+        return day_of(self.replay)
+
+    def rows(self, table: _Table) -> _Table:
+        """The rows of a table with times that are in view. In teaching mode, none that comes after the cursor."""
+        at = RowTimes.of(self.replay, table, "The table")
+        return table.iloc[at.row[at.time.searchsorted(self.start) : at.known(self.stop, self.position)]]
+
     def edges(self, columns: int) -> Array:
         """Times that cut the axis into columns of equal width, as far as anything is drawn."""
         first, last = self.clock.played(np.array([self.start, self.end]))
         edges = self.clock.time(np.linspace(first, last, columns + 1).astype(np.int64))
         return np.unique(np.append(edges[edges < self.stop], max(self.stop, self.start)))
 
-    def groups(self, columns: int) -> Array:
-        """Where each column's trades start, counted from the first in view. If they are few, each is a group."""
-        time = self.replay.tape.time[self.prints]
-        if len(time) <= max(2 * columns, _FEW_PRINTS):
+    def column_starts(self, time: Array, columns: int, few: int) -> Array:
+        """Where each column starts among ascending times in view. If they are no more than `few`, each has its own."""
+        if len(time) <= few:
             return np.arange(len(time))
         starts = np.unique(np.append(0, np.searchsorted(time, self.edges(columns))))
         return starts[starts < len(time)]
 
+    def groups(self, columns: int) -> Array:
+        """Where each column's trades start, counted from the first in view. If they are few, each is a group."""
+        return self.column_starts(self.replay.tape.time[self.prints], columns, max(2 * columns, _FEW_PRINTS))
+
+    def extremes(self, time: Array, values: Array, columns: int | None = None) -> Array:
+        """Which of the points in view to draw: each column's first, lowest, highest and last, so no spike is lost.
+
+        A NaN is among them only if its column has no number.
+        """
+        columns = columns or self.columns
+        starts = self.column_starts(time, columns, max(4 * columns, _FEW_PRINTS))
+        if len(starts) == len(time):
+            return starts
+        numbers = np.flatnonzero(~np.isnan(values))
+        values, bounds = values[numbers], numbers.searchsorted(np.append(starts, len(time)))
+        kept = [
+            (first, first + values[first:stop].argmin(), first + values[first:stop].argmax(), stop - 1)
+            for first, stop in pairwise(bounds.tolist())
+            if first < stop
+        ]
+        return np.union1d(numbers[np.array(kept, np.int64).ravel()], starts[np.diff(bounds) == 0])
+
     def turning_points(self, columns: int) -> Array:
-        """Each column's first, lowest, highest and last print: enough for a line that loses no spike."""
-        price, kept = self.replay.tape.price[self.prints], self.groups(columns)
-        if len(kept) < len(price):
-            parts = zip(kept.tolist(), np.split(price, kept[1:]), strict=True)
-            kept = np.unique([(at, at + part.argmin(), at + part.argmax(), at + len(part) - 1) for at, part in parts])
-        return kept + self.prints.start
+        """The same for the trades of the tape."""
+        tape = self.replay.tape
+        return self.prints.start + self.extremes(tape.time[self.prints], tape.price[self.prints], columns)
 
     def held(self, values: Array, prints: Array, before: int | None = None) -> tuple[list[str], Array]:
         """The x and y of a stepped line through a column of the tape at some trades, from the axis's start to `stop`.
@@ -83,12 +143,24 @@ class TimeWindow:
         prices = self.replay.tape.price[max(self.prints.start - 1, 0) : self.prints.stop]
         return (int(prices.min()), int(prices.max())) if len(prices) else None
 
-    def figure(self, traces: list[Json], low: float, high: float, **yaxis: object) -> Json:
+    def price_range(self, ticks: int, also: Iterable[int] = (), part: float = 0.1) -> tuple[int, int]:
+        """A price axis for what traded, and for these prices. Around them is that `part`, or at least so many ticks."""
+        prices = [*(self.traded_range or ()), *also, *self.other_prices] or [self.replay.instrument.prev_close or 0]
+        return padded(min(prices), max(prices), self.replay.market.tick, ticks, part)
+
+    def level(self, price: int, name: str, colour: str) -> Json:
+        """A dotted line across the figure."""
+        line = {"mode": "lines", "line": {"color": colour, "width": 1, "dash": "dot"}, "hoverinfo": "skip"}
+        points = {"x": self.x([self.start, self.end]), "y": self.currency([price, price])}
+        return legend_entry(name, "┄", colour) | points | line
+
+    def figure(self, traces: list[Json], low: float, high: float, **yaxis: object) -> TimeFigure:
         """A figure of these traces, over any degraded spans, whose y axis runs from `low` to `high`."""
         colours = self.fmt.colours
         xaxis = theme.axis(colours, **theme.time_axis(self.replay, self.start, self.end), tickangle=0)
         layout = theme.layout(colours, xaxis=xaxis, yaxis=theme.axis(colours, range=[low, high], **yaxis))
-        return {"data": [trace for trace in [self._degraded(low, high), *traces] if len(trace["x"])], "layout": layout}
+        drawn = [trace for trace in [self._degraded(low, high), *traces] if len(trace["x"])]
+        return TimeFigure(data=drawn, layout=layout)
 
     def _degraded(self, low: float, high: float) -> Json:
         """Hatching over each column in which the book may be wrong."""
@@ -124,11 +196,20 @@ def whole_span(replay: Replay) -> tuple[int, int]:
 
 
 def legend_entry(name: str, glyph: str, colour: str) -> Json:
-    """The start of a trace that has an entry in the player's legend."""
-    return {"type": "scatter", "name": name, "meta": {"glyph": glyph, "colour": colour}}
+    """The start of a trace that has an entry in the player's legend. The name stays text, there and in Plotly."""
+    return {"type": "scatter", "name": theme.plain(name), "meta": {"label": name, "glyph": glyph, "colour": colour}}
 
 
-def padded(low: int, high: int, tick: int, ticks: int) -> tuple[int, int]:
-    """A range of prices with room around it: at least so many ticks."""
-    room = max((high - low) // 10 // tick, ticks) * tick
+def day_of(replay: Replay) -> "Day":
+    """A replay as users know it, for their own panels. This is the one place where a view imports the facade."""
+    from tickscope.day import Day
+
+    day = Day.__new__(Day)
+    day.replay = replay
+    return day
+
+
+def padded(low: int, high: int, tick: int, ticks: int, part: float = 0.1) -> tuple[int, int]:
+    """A range of prices with room around it: that `part` of it, or at least so many ticks."""
+    room = max(int((high - low) * part) // tick, ticks) * tick
     return low - room, high + room

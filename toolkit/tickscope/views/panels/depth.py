@@ -14,7 +14,7 @@ from tickscope.views.frames.columns import Records, Runs, Scaled, coded, rows
 from tickscope.views.frames.frame_batch import FrameBatch
 from tickscope.views.frames.time_window import legend_entry
 from tickscope.views.panels.depth_curves import MOST_POINTS, CurvePoints, curves, reach_around
-from tickscope.views.panels.panel import Panel
+from tickscope.views.panels.panel import Panel, has_depth
 from tickscope.views.theme import Json
 
 
@@ -149,4 +149,14 @@ def _price_range(batch: FrameBatch) -> tuple[Array, Array, Array]:
     return low, low + 10 * step, step
 
 
-PANEL = Panel("depth", ("Depth", "深度"), frames=patches, setup=skeleton, painter="curves")
+PANEL = Panel(
+    "depth",
+    ("Depth", "深度"),
+    frames=patches,
+    setup=skeleton,
+    painter="curves",
+    order=110,
+    fills=has_depth,
+    opens=has_depth,
+    sets=("replay",),
+)

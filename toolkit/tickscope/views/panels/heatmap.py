@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from tickscope.analysis.coverage import has_book
 from tickscope.engine import OFF_BOOK
 from tickscope.jit import kernel
 from tickscope.model import ASK, BID, Array
@@ -60,7 +61,7 @@ def _columns(window: TimeWindow) -> tuple[Array, Array]:
 def _price_range(window: TimeWindow, quotes: Array, positions: Array) -> tuple[int, int]:
     """What traded and most of what was quoted: a moment's hollow book must not flatten the rest."""
     replay = window.replay
-    seen = list(window.traded_range or ())
+    seen = [*(window.traded_range or ()), *window.other_prices]
     if (quoted := quotes[np.isfinite(quotes)]).size:
         seen += map(replay.instrument.to_units, np.quantile(quoted, [0.02, 0.98], method="nearest").tolist())
     if not seen:
@@ -110,4 +111,13 @@ def _cells(window: TimeWindow, edges: Array, bounds: Array, qty: Array) -> Json:
     }
 
 
-PANEL = Panel("heatmap", ("Heatmap", "热力图"), over_time=figure, shows_prices=True, height=3.5)
+PANEL = Panel(
+    "heatmap",
+    ("Heatmap", "热力图"),
+    over_time=figure,
+    shows_prices=True,
+    height=3.5,
+    order=30,
+    fills=has_book,
+    sets=("replay",),
+)

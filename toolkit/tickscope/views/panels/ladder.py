@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickscope.analysis.coverage import has_book
 from tickscope.model import ASK, BID, MISSING, Array
 from tickscope.views import theme
 from tickscope.views.frames.columns import Coded, Records, Runs, coded, rows
@@ -101,4 +102,13 @@ def frames(batch: FrameBatch) -> Records:
     return Records(dict, rungs=rungs(batch), touch=batch.touch)
 
 
-PANEL = Panel("ladder", ("Ladder", "盘口"), frames=frames, painter="rungs")
+PANEL = Panel(
+    "ladder",
+    ("Ladder", "盘口"),
+    frames=frames,
+    painter="rungs",
+    order=130,
+    fills=has_book,
+    opens=has_book,
+    sets=("replay", "quote"),
+)

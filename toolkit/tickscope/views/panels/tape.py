@@ -4,7 +4,7 @@ import numpy as np
 
 from tickscope.views import theme
 from tickscope.views.frames.inferred import inferred
-from tickscope.views.frames.time_window import TimeWindow, legend_entry, padded
+from tickscope.views.frames.time_window import TimeWindow, legend_entry
 from tickscope.views.panels.panel import Panel
 from tickscope.views.theme import Json
 
@@ -14,16 +14,14 @@ _FLOW_HEIGHT = 0.25
 
 def figure(window: TimeWindow) -> Json:
     close = window.replay.instrument.prev_close or 0
-    low, high = padded(*(window.traded_range or (close, close)), window.replay.market.tick, 2)
-    traces = [_close_line(window, close)] if close and low <= close <= high else []
+    low, high = window.price_range(2)
+    in_view = close and low <= close <= high
+    traces = [window.level(close, window.fmt.say("prev_close"), window.fmt.colours.muted)] if in_view else []
     traces += [_last_price_line(window), *trade_markers(window, _TRIANGLES, largest=13)]
     drawn = window.figure(traces, *window.currency([low, high]).tolist(), tickformat=window.fmt.price_format)
     if flow := _flow(window):
-        most, layout = max(float(np.abs(trace["y"]).max()) for trace in flow), drawn["layout"]
-        heights = [-most if len(flow) > 1 else 0, most]
-        drawn["data"] += flow
-        layout["yaxis"]["domain"], layout["xaxis"]["anchor"] = [_FLOW_HEIGHT + 0.03, 1], "y2"
-        layout["yaxis2"] = {"domain": [0, _FLOW_HEIGHT], "range": heights, "fixedrange": True, "visible": False}
+        most = max(float(np.abs(trace["y"]).max()) for trace in flow)
+        drawn.add_strip(flow, -most if len(flow) > 1 else 0, most, _FLOW_HEIGHT)
     return drawn
 
 
@@ -77,18 +75,6 @@ def _last_price_line(window: TimeWindow) -> Json:
     return {**trace, "x": time, "y": window.currency(price)}
 
 
-def _close_line(window: TimeWindow, close: int) -> Json:
-    colour = window.fmt.colours.muted
-    return {
-        **legend_entry(window.fmt.say("prev_close"), "┄", colour),
-        "x": window.x([window.start, window.end]),
-        "y": window.currency([close, close]),
-        "mode": "lines",
-        "line": {"color": colour, "width": 1, "dash": "dot"},
-        "hoverinfo": "skip",
-    }
-
-
 def _flow(window: TimeWindow) -> list[Json]:
     """What buyers took in each column, upward, and what sellers took, downward; on a square-root scale."""
     fmt, tape, edges = window.fmt, window.replay.tape, window.edges(window.columns // 3)
@@ -99,7 +85,7 @@ def _flow(window: TimeWindow) -> list[Json]:
     sided = (1, "bought", fmt.colours.buy), (-1, "sold", fmt.colours.sell)
     for sign, name, colour in sided if side.any() else [(0, "volume", fmt.colours.muted)]:
         sums = np.bincount(column, qty * (side == sign), len(edges)) / fmt.size_divisor
-        points = {"x": window.x(edges), "y": (sign or 1) * np.sqrt(sums), "customdata": sums, "yaxis": "y2"}
+        points = {"x": window.x(edges), "y": (sign or 1) * np.sqrt(sums), "customdata": sums}
         area = {"line": {"width": 0, "shape": "hv"}, "fill": "tozeroy", "fillcolor": theme.faded(colour, 0.7)}
         hover = f"%{{x}}<br>{fmt.say(name)} %{{customdata:,}} {fmt.unit}<extra></extra>"
         traces.append(
@@ -108,4 +94,12 @@ def _flow(window: TimeWindow) -> list[Json]:
     return traces
 
 
-PANEL = Panel("tape", ("Tape", "分时成交"), over_time=figure, shows_prices=True)
+PANEL = Panel(
+    "tape",
+    ("Tape", "分时成交"),
+    over_time=figure,
+    shows_prices=True,
+    order=40,
+    opens=lambda _replay: True,
+    sets=("replay",),
+)

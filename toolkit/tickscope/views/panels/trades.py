@@ -9,7 +9,7 @@ from tickscope.views import theme
 from tickscope.views.frames.columns import Records, Runs, coded, expand_ranges, range_sums, rows
 from tickscope.views.frames.frame_batch import FrameBatch
 from tickscope.views.frames.inferred import inferred
-from tickscope.views.panels.panel import Panel
+from tickscope.views.panels.panel import Panel, has_depth
 from tickscope.views.theme import Json
 
 ROW_HEIGHT = 30
@@ -76,4 +76,12 @@ def figure(batch: FrameBatch, count: int) -> Json:
     return {"data": [table], "layout": theme.layout(colours)}
 
 
-PANEL = Panel("trades", ("Trades", "逐笔成交"), frames=latest_trades, painter="prints")
+PANEL = Panel(
+    "trades",
+    ("Trades", "逐笔成交"),
+    frames=latest_trades,
+    painter="prints",
+    order=140,
+    opens=lambda replay: not has_depth(replay),
+    sets=("replay", "quote"),
+)

@@ -34,4 +34,13 @@ def figure(window: TimeWindow) -> Json:
     return window.figure([trace], low / fmt.size_divisor, high / fmt.size_divisor, **ticks)
 
 
-PANEL = Panel("volume", ("Volume", "成交量"), _HEADING, over_time=figure, height=1)
+PANEL = Panel(
+    "volume",
+    ("Volume", "成交量"),
+    _HEADING,
+    over_time=figure,
+    height=1,
+    order=80,
+    opens=lambda _replay: True,
+    sets=("replay",),
+)

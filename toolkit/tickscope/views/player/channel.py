@@ -7,14 +7,14 @@ import numpy as np
 
 from tickscope.engine import Moment, time_of
 from tickscope.views import assets
-from tickscope.views.frames.trust import trust_marks
+from tickscope.views.frames.candle_bars import BAR_SIZES
 from tickscope.views.panels import PANELS
 from tickscope.views.player.state import LOCK, Change, PlayerState
 from tickscope.views.player.traits import CHOICES
 from tickscope.views.theme import Json
 
 _MENUS = ("language", "units", "palette")
-_SET_BY_BROWSER = (*_MENUS, "panels", "teaching", "overlay", "follow")
+_SET_BY_BROWSER = (*_MENUS, "bars", "teaching", "overlay", "follow")
 
 
 class BrowserChannel:
@@ -67,8 +67,10 @@ class BrowserChannel:
 
     def _setup(self) -> Json:
         player, replay = self._player, self._player._replay
-        steps = ["step", "event", "trade", "snapshot", "order", "1s", "10s", "1min"]
+        steps = ["step", "event", "trade", "snapshot", "order", "mark", "1s", "10s", "1min"]
         lacking = {"snapshot": not replay.snapshots.size, "order": not player._scene.followed}
+        lacking["mark"] = not player._extras.marks
+        offered = {name: panel for name, panel in PANELS.items() if panel.fills(replay) or name in player.panels}
         return {
             **player._scene.setup(),
             "id": player.model_id,
@@ -76,7 +78,11 @@ class BrowserChannel:
             "linked": {each.model_id: each._replay.instrument.symbol for each in player._group if each is not player},
             "steps": [by for by in steps if not lacking.get(by)],
             "settings": {name: [getattr(player, name), CHOICES[name]] for name in _MENUS},
-            "offered": {name: player._scene.fmt.choose(panel.title) for name, panel in PANELS.items()},
+            "offered": [
+                [name, player._scene.fmt.choose(panel.title or name)]
+                for name, panel in {**offered, **player._own_panels}.items()
+            ],
+            "barSizes": [player.bars, list(dict.fromkeys(["auto", *BAR_SIZES, player.bars]))],
             "follow": None if player.follow is None else str(player.follow),
             "followable": replay.has_orders,
             "editable": player._notes.editable,
@@ -133,8 +139,10 @@ class BrowserChannel:
         return self._player._scene.layers(self._player._range("window"), self._moment(t, p), columns)
 
     def _on_marks(self, t: float, p: int) -> list[Json]:
-        scene = self._player._scene
-        return trust_marks(scene.fmt, scene.span, self._moment(t, p) if scene.teaching else None)
+        return self._player._scene.seek_bar_marks(self._moment(t, p))
+
+    def _on_panels(self, names: list[str]) -> None:
+        self._player.panels = [self._player._own_panels.get(name, name) for name in names]
 
     def _on_setting(self, name: str, value: object) -> None:
         if name in _SET_BY_BROWSER:

@@ -12,6 +12,7 @@ from traitlets import Bunch
 from tickscope.cases import Case
 from tickscope.engine import By, Moment, Replay, When, moment_at, moment_of, moved, time_of
 from tickscope.views.formatter import Formatter
+from tickscope.views.frames.candle_bars import bar_size
 from tickscope.views.player.notes import PlayerNotes
 from tickscope.views.player.traits import SETTINGS, PlayerTraits, SharedRange
 from tickscope.views.scene import Scene
@@ -44,11 +45,15 @@ class PlayerState(PlayerTraits):
         self._jump(moment_of(self._replay, t))
 
     def step(self, count: int = 1, by: By = "step") -> None:
-        """Pause and go on by "step", "event", "trade", "snapshot", the followed "order", or a time such as "1s"."""
+        """Pause and go by "step", "event", "trade", "snapshot", "mark", the followed "order", or a time: "1s"."""
         with LOCK:
             self.playing = False
             if by == "order":
                 self._jump(self._moved_along_order(count))
+            elif by == "mark":
+                if self._extras.marks is None:
+                    raise ValueError('Stepping by "mark" needs marks. Set player.marks to a table with times.')
+                self._jump(self._extras.marks.moved(self._moment, count))
             else:
                 self._jump(moved(self._replay, self._moment, count, by), "step" if by == "trade" else by)
 
@@ -93,7 +98,11 @@ class PlayerState(PlayerTraits):
         theme = self.theme if self.theme != "auto" else "dark" if self._page_is_dark else "light"
         fmt = Formatter(self._replay, self.language, self.units, self.palette, theme)
         followed = tuple(filter(None, (self._followed, self._ghost)))
-        return Scene(fmt, self.panels, self.levels, self.overlay, self._notes.chapters(), followed, self.teaching)
+        shown = self.panels, self.levels, self.overlay, self._notes.chapters(), followed, self.teaching
+        return Scene(fmt, *shown, extras=self._extras, bars=self._bar_size())
+
+    def _bar_size(self) -> str:
+        return bar_size(self._replay, self.bars, self._range("window") or self._replay.span)
 
     def _range(self, name: Literal["window", "loop"]) -> tuple[int, int] | None:
         """That trait, in the model's times."""
@@ -187,4 +196,10 @@ class PlayerState(PlayerTraits):
 
     @t.observe("window", "loop")
     def _show_ranges(self, _change: Bunch) -> None:
+        with LOCK:
+            if "_scene" in self.__dict__ and self._scene.bars != self._bar_size():
+                # The candles follow the zoom. The figures say their own size, so only the frame is out of date.
+                del self._scene
+                if not self.playing:
+                    self._notify("frame")
         self._notify("ranges")

@@ -1,6 +1,7 @@
 """The player's settings as traits, checked as they are set."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import anywidget
@@ -10,16 +11,19 @@ from traitlets import Bunch
 
 from tickscope.analysis import WhatIf
 from tickscope.engine import Replay, When, moment_of
+from tickscope.language import UNITS
 from tickscope.views.arguments import MOST_LEVELS, Followable, TimeRange, followed_trace, number_between, range_of
-from tickscope.views.formatter import UNITS
+from tickscope.views.extras import Extras, GivenMarks, GivenPeers, GivenSeries
+from tickscope.views.frames.candle_bars import bar_size
 from tickscope.views.frames.order_trace import OrderTrace
-from tickscope.views.panels import chosen_panels
+from tickscope.views.panels import PanelChoice, chosen_panels
+from tickscope.views.panels.panel import Panel
 from tickscope.views.theme import PALETTES, THEMES, one_of
 from tickscope.views.wording import LANGUAGES
 
 SLOWEST, FASTEST = 0.1, 1000
 CHOICES = {"language": LANGUAGES, "units": UNITS, "palette": PALETTES, "theme": ("auto", *THEMES)}
-SETTINGS = (*CHOICES, "panels", "levels", "teaching", "overlay", "follow", "ghost")
+SETTINGS = (*CHOICES, "panels", "levels", "teaching", "overlay", "follow", "ghost", "bars", "_extras")
 """The traits that change what is drawn."""
 
 Held = TypeVar("Held")
@@ -50,7 +54,7 @@ class PlayerTraits(anywidget.AnyWidget):
     window: Checked[Timestamps | None, TimeRange | None] = Checked(None, help="The time axis; None for the whole day.")
     loop: Checked[Timestamps | None, TimeRange | None] = Checked(None, help="A range that plays over and over.")
 
-    panels: Checked[tuple[str, ...], str | Iterable[str] | None] = Checked(())
+    panels: Checked[tuple[str | Panel, ...], PanelChoice] = Checked(())
     levels: Checked[int, int] = Checked(10)
     language: Checked[str, str] = Checked("en")
     units: Checked[str, str] = Checked("shares")
@@ -60,9 +64,19 @@ class PlayerTraits(anywidget.AnyWidget):
     overlay = t.Bool(False, help="Whether the latest snapshot is laid over the rebuilt depth.")
     follow: Checked[int | None, Followable | None] = Checked(None, help="The id of the order that is followed.")
     ghost: Checked[WhatIf | None, WhatIf | None] = Checked(None, help="A result of day.what_if to draw.")
+    bars: Checked[str, str] = Checked("auto", help="The size of a candle.")
+
+    series: Checked[GivenSeries | None, GivenSeries | None] = Checked(None, help="Series with panels of their own.")
+    over_price: Checked[GivenSeries | None, GivenSeries | None] = Checked(None, help="Series drawn over the price.")
+    marks: Checked[GivenMarks | None, GivenMarks | None] = Checked(None, help="Moments to click on and step through.")
+    peers: Checked[GivenPeers | None, GivenPeers | None] = Checked(None, help="Other stocks to compare with.")
+    _extras = t.Instance(Extras, ())
+    """Those four as they are drawn. It is new at each assignment, so a table that was edited in place is read again."""
 
     _followed: OrderTrace | None = None
     _ghost: OrderTrace | None = None
+    _own_panels: Mapping[str, Panel] = {}
+    """The user's panels that it has shown, so that the toolbar can bring one back."""
 
     @t.validate("time")
     def _valid_time(self, proposal: Bunch) -> pd.Timestamp:
@@ -86,8 +100,20 @@ class PlayerTraits(anywidget.AnyWidget):
         return span and tuple(map(self._replay.instrument.timestamp, span))
 
     @t.validate("panels")
-    def _valid_panels(self, proposal: Bunch) -> tuple[str, ...]:
-        return chosen_panels(self._replay, proposal.value)
+    def _valid_panels(self, proposal: Bunch) -> tuple[str | Panel, ...]:
+        chosen = chosen_panels(self._replay, proposal.value)
+        self._own_panels = {**self._own_panels, **{each.name: each for each in chosen if isinstance(each, Panel)}}
+        return chosen
+
+    @t.validate("series", "over_price", "marks", "peers")
+    def _valid_extra(self, proposal: Bunch) -> object:
+        name = proposal.trait.name
+        self._extras = replace(self._extras, **{name: getattr(Extras.of(self._replay, **{name: proposal.value}), name)})
+        return proposal.value
+
+    @t.validate("bars")
+    def _valid_bars(self, proposal: Bunch) -> str:
+        return "auto" if proposal.value == "auto" else bar_size(self._replay, proposal.value, self._replay.span)
 
     @t.validate("levels")
     def _valid_levels(self, proposal: Bunch) -> int:

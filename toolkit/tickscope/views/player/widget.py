@@ -1,6 +1,5 @@
 """The player as users meet it: its options, what Python can read from it, and its place in a notebook."""
 
-from collections.abc import Iterable
 from functools import cached_property
 
 import pandas as pd
@@ -9,10 +8,13 @@ from IPython.display import display
 from tickscope.analysis import WhatIf
 from tickscope.cases import Case
 from tickscope.engine import Book, Moment, Replay, When, moment_of, moved, tables
+from tickscope.language import settings
 from tickscope.model import Phase
 from tickscope.views import assets
 from tickscope.views.arguments import Followable, TimeRange, range_of
+from tickscope.views.extras import GivenMarks, GivenPeers, GivenSeries
 from tickscope.views.frames.time_window import whole_span
+from tickscope.views.panels import PanelChoice
 from tickscope.views.player.channel import BrowserChannel
 from tickscope.views.player.state import PlayerState
 from tickscope.views.player.still import as_still, still_image
@@ -35,12 +37,17 @@ class Player(PlayerState):
         replay: Replay,
         at: When | None = None,
         *,
-        panels: str | Iterable[str] | None = None,
+        panels: PanelChoice = None,
+        series: GivenSeries | None = None,
+        over_price: GivenSeries | None = None,
+        marks: GivenMarks | None = None,
+        peers: GivenPeers | None = None,
+        bars: str = "auto",
         speed: float = 1.0,
         playing: bool = False,
         levels: int = 10,
-        language: str = "en",
-        units: str = "shares",
+        language: str | None = None,
+        units: str | None = None,
         palette: str = "auto",
         theme: str = "auto",
         teaching: bool = False,
@@ -55,7 +62,8 @@ class Player(PlayerState):
         self._channel = BrowserChannel(self)
         super().__init__(replay, moment, case, self._channel.push)
         self.panels, self.levels, self.teaching, self.overlay = panels, levels, teaching, overlay
-        self.language, self.units, self.palette, self.theme = language, units, palette, theme
+        (self.language, self.units), self.palette, self.theme = settings(language, units), palette, theme
+        self.series, self.over_price, self.marks, self.peers, self.bars = series, over_price, marks, peers, bars
         self.window, self.loop, self.follow, self.ghost = window, loop, follow, ghost
         self.speed, self.playing = speed, playing
         self.on_msg(self._channel.receive)

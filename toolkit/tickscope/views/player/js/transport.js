@@ -134,8 +134,12 @@ export class Transport {
 
   step(count, by) {
     this.setPlaying(false);
-    if (this.following || by === "order") this.ask("step", { count, by });
+    if (this.following || by === "order" || by === "mark") this.ask("step", { count, by });
     else this.seek(this.range[count > 0 ? 0 : 1]);
+  }
+
+  stepToMark(count) {
+    if (this.scene.steps.includes("mark")) this.step(count, "mark");
   }
 
   setLoop(span) {

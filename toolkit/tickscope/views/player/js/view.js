@@ -3,11 +3,12 @@
 import { Chapters } from "./notes/chapters.js";
 import { Controls } from "./controls/controls.js";
 import { clamp } from "./clock.js";
+import { CandlesPanel, GaugePanel } from "./panels/live-panels.js";
 import { DepthPanel } from "./panels/depth-panel.js";
 import { el, hideStills, setText, translate } from "./dom.js";
 import { Header } from "./controls/header.js";
 import { listenForKeys } from "./controls/keys.js";
-import { LadderPanel, TradesPanel } from "./panels/row-panels.js";
+import { BandsPanel, LadderPanel, TablePanel, TradesPanel } from "./panels/row-panels.js";
 import { QueuePanel } from "./panels/queue-panel.js";
 import { SeekBar } from "./controls/seek-bar.js";
 import { TimePanel } from "./panels/time-panel.js";
@@ -16,6 +17,10 @@ import { Toolbar } from "./controls/toolbar.js";
 /** The class that draws each `painter` of views/panels, and the area of the layout that it goes in. */
 const PAINTERS = {
   over_time: [TimePanel, "times"],
+  candles: [CandlesPanel, "times"],
+  gauge: [GaugePanel, "times"],
+  bands: [BandsPanel, "books"],
+  table: [TablePanel, "books"],
   curves: [DepthPanel, "books"],
   blocks: [QueuePanel, "books"],
   rungs: [LadderPanel, "lists"],
@@ -82,7 +87,9 @@ export class View {
   onScene() {
     const { root, transport } = this;
     const { panels, style, words, stills = [], language, theme } = transport.scene;
-    if (String([...this.panels.keys()]) !== String(panels.map(({ name }) => name))) this.layOut(panels);
+    const layout = JSON.stringify(panels.map(({ name, painter, height }) => [name, painter, height]));
+    if (layout !== this.layout) this.layOut(panels);
+    this.layout = layout;
     for (const { name, heading } of panels) {
       const { node } = this.panels.get(name);
       setText(node.querySelector(".ts-heading"), (node.ariaLabel = heading));

@@ -13,6 +13,8 @@ const KEYS = {
   "]": ({ transport }) => moveLoopEnd(transport, 1),
   ",": ({ chapters }) => chapters.turn(-1),
   ".": ({ chapters }) => chapters.turn(1),
+  p: ({ transport }) => transport.stepToMark(-1),
+  n: ({ transport }) => transport.stepToMark(1),
   f: ({ toolbar }) => toolbar.toggleFullScreen(),
 };
 
@@ -32,11 +34,11 @@ export function listenForKeys(view) {
   // Plotly cancels a press on a chart, so the browser would leave the focus in whichever cell had it.
   root.addEventListener("pointerdown", ({ target }) => {
     usingPointer = true;
-    if (target.closest(".ts-body")) takeFocus();
+    if (target.closest(".ts-body") && !target.matches("select")) takeFocus();
   });
   // A control that was used with the mouse hands the focus back, so that Space plays and does not press it again.
   root.addEventListener("click", ({ target }) => usingPointer && target.closest(`${BARS} button`) && takeFocus());
-  root.addEventListener("change", ({ target }) => usingPointer && target.matches(".ts-footer select") && takeFocus());
+  root.addEventListener("change", ({ target }) => usingPointer && target.matches(":is(.ts-footer, .ts-head) select") && takeFocus());
 }
 
 function onKey(event, view) {

@@ -51,17 +51,18 @@ export class Toolbar {
 
   onScene() {
     const { scene } = this.transport;
-    const names = scene.panels.map(({ name }) => name);
+    const offered = scene.offered ?? [];
+    const names = offered.map(([name]) => name).filter((name) => scene.panels.some((panel) => panel.name === name));
     fill(
       this.chips,
-      Object.entries(scene.offered ?? {}),
+      offered,
       () => el("button.ts-chip", { type: "button" }),
       (chip, [name, title]) => {
         const shown = names.includes(name);
         const value = shown ? names.filter((other) => other !== name) : [...names, name];
         setText(chip, title);
         chip.ariaPressed = shown;
-        chip.onclick = () => this.transport.ask("setting", { name: "panels", value });
+        chip.onclick = () => this.transport.ask("panels", { names: value });
       },
     );
     const partners = Object.values(scene.linked ?? {});

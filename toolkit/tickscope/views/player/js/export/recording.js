@@ -74,9 +74,12 @@ export class Recording {
       return this.show(Math.min(this.find(t) + Number(stuck), this.data.frames.length - 1), t);
     }
     const { frames, stops } = this.data;
-    const onward = stops[by].filter((index) => Math.sign(frames[index][1] - frame.p) === Math.sign(count));
-    const index = count > 0 ? (onward[count - 1] ?? frames.length - 1) : (onward.at(count) ?? 0);
-    this.show(index);
+    // Marks may lie between two steps, and there is none to go to after the last.
+    const ahead = ([t, p]) => p - frame.p || (by === "mark" ? t - frame.t : 0);
+    const onward = stops[by].filter((index) => Math.sign(ahead(frames[index])) === Math.sign(count));
+    if (count < 0) onward.reverse();
+    const index = onward[Math.abs(count) - 1] ?? (by === "mark" ? onward.at(-1) : count > 0 ? frames.length - 1 : 0);
+    if (index !== undefined) this.show(index);
   }
 
   layers() {

@@ -36,16 +36,17 @@ export class Graph {
     return true;
   }
 
-  /** Each entry is a glyph, its colour and a name. */
+  /** Each entry is a glyph, its colour, a name, and maybe a value. */
   setLegend(entries) {
     fill(
       this.legend,
       entries,
-      () => el("span", {}, el("i"), el("span")),
-      (entry, [glyph, colour, name]) => {
+      () => el("span", {}, el("i"), el("span"), el("b")),
+      (entry, [glyph, colour, name, value = ""]) => {
         setText(entry.firstChild, glyph);
         put(entry.firstChild, "style.color", colour);
-        setText(entry.lastChild, name);
+        setText(entry.children[1], name);
+        setText(entry.lastChild, value);
       },
     );
   }

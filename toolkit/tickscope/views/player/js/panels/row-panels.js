@@ -95,3 +95,49 @@ export class TradesPanel {
     );
   }
 }
+
+/** Volume by price: a row for each band of prices, with a bar in three parts. */
+export class BandsPanel {
+  constructor(transport, { name }) {
+    Object.assign(this, { transport, name });
+    this.rows = el(".ts-bands", { role: "rowgroup" });
+    this.note = el("span.ts-legend");
+    const title = el(".ts-head", {}, el("span.ts-heading"), this.note);
+    this.node = el("section.ts-panel", { "data-panel": name, role: "table" }, title, this.rows);
+  }
+
+  onFrame() {
+    const shown = this.transport.frame.body[this.name];
+    if (!shown || shown === this.shown) return;
+    this.shown = shown;
+    setText(this.note, shown.note);
+    const bar = () => el(".ts-band-bar", {}, el("i.ts-buy"), el("i"), el("i.ts-sell"));
+    const create = () => el("div", { role: "row" }, ...cells(["band", "size", "share"]), bar());
+    fill(this.rows, shown.bands, create, (row, [price, size, share, buy, unsided, sell, current]) => {
+      setCells(row, [price, size, share]);
+      put(row, "className", current ? "ts-band ts-current" : "ts-band");
+      [buy, unsided, sell].forEach((width, index) => put(row.lastChild.children[index], "style.width", `${width}%`));
+    });
+  }
+}
+
+/** Any rows of text, under their column names if they have some. */
+export class TablePanel {
+  constructor(transport, { name }) {
+    Object.assign(this, { transport, name });
+    this.groups = { head: el("thead"), rows: el("tbody", { role: "rowgroup" }) };
+    const table = el(".ts-prints", { tabindex: 0 }, el("table.ts-table", {}, ...Object.values(this.groups)));
+    const title = el(".ts-head", {}, el("span.ts-heading"));
+    this.node = el("section.ts-panel", { "data-panel": name }, title, el(".ts-holder", {}, table));
+  }
+
+  onFrame() {
+    const shown = this.transport.frame.body[this.name];
+    if (!shown || shown === this.shown) return;
+    this.shown = shown;
+    const write = (group, rows, cell) =>
+      fill(group, rows, () => el("tr", { role: "row" }), (row, texts) => fill(row, texts, cell, setText));
+    write(this.groups.head, [shown.head], () => el("th"));
+    write(this.groups.rows, shown.rows, () => el("td", { role: "cell" }));
+  }
+}

@@ -5,6 +5,8 @@ import { el, put } from "../dom.js";
 import { Graph } from "./graph.js";
 
 const TIME_MARGIN = { l: 10, r: 58, t: 4, b: 4 };
+const REACH = 8; // pixels from a mark within which a click is on it
+const TICK_ROOM = 15; // pixels of height that a tick's label needs
 
 export class TimePanel {
   constructor(transport, { name, height }) {
@@ -18,8 +20,8 @@ export class TimePanel {
     this.graph.plot.addEventListener("click", (event) => this.clicked(event));
   }
 
-  /** A click seeks. A second one takes that back, and zooms out. */
-  clicked({ clientX, detail }) {
+  /** A click seeks, exactly if it is on a mark. A second one takes that back, and zooms out. */
+  clicked({ clientX, clientY, detail }) {
     const { transport } = this;
     const { left, width } = this.overlay.getBoundingClientRect();
     if (performance.now() < this.draggedAt + 100 || clientX < left || clientX > left + width) return;
@@ -28,8 +30,45 @@ export class TimePanel {
       transport.zoom(0, Infinity);
     } else {
       this.before = transport.moment;
-      transport.seek(transport.clock.at((clientX - left) / width, transport.range));
+      const mark = this.markAt(clientX, clientY);
+      transport.seek(...(mark ?? [transport.clock.at((clientX - left) / width, transport.range)]));
     }
+  }
+
+  /** The `t` and `p` of the nearest of the user's marks, if one is within reach of this pixel. */
+  markAt(x, y) {
+    const marks = this.figure?.data.find((trace) => trace.meta?.seeks);
+    const { left, width, bottom, height } = this.overlay.getBoundingClientRect();
+    const away = (marks?.customdata ?? []).map(([t], index) =>
+      Math.hypot(
+        left + width * this.transport.clock.fraction(t, this.range) - x,
+        bottom - height * this.upward(marks.y[index]) - y,
+      ),
+    );
+    return marks?.customdata[away.indexOf(Math.min(...away, REACH))];
+  }
+
+  /** How far up the figure a value of one of its y axes lies, from 0 to 1. */
+  upward(value, axis = "yaxis") {
+    const { range, domain = [0, 1] } = this.figure.layout[axis];
+    return domain[0] + (domain[1] - domain[0]) * clamp((value - range[0]) / (range[1] - range[0]), 0, 1);
+  }
+
+  /** The figure's entries, led by those that have a value at the cursor. */
+  showLegend(figure) {
+    const values = this.transport.frame.body.readouts[this.name] ?? {};
+    const keyed = new Map(figure.data.filter(({ meta }) => meta?.label).map(({ meta }) => [meta.label, meta]));
+    const read = Object.keys(values).filter((label) => values[label] || keyed.has(label));
+    // An object puts keys that are numbers first, as stock codes are. So the figure's order goes before its own.
+    const labels = new Set([...[...keyed.keys()].filter((label) => read.includes(label)), ...read, ...keyed.keys()]);
+    const entries = [...labels].map((label) => {
+      const { glyph = "", colour = "" } = keyed.get(label) ?? {};
+      return [glyph, colour, label, read.includes(label) ? values[label] : ""];
+    });
+    const idle = figure.layout.meta?.idle;
+    put(this.graph.legend, "className", Object.keys(values).length ? "ts-legend ts-reading" : "ts-legend");
+    this.graph.setLegend(idle ? [["", "", idle]] : entries);
+    this.read = this.transport.frame.body;
   }
 
   zoomed(change) {
@@ -46,8 +85,8 @@ export class TimePanel {
     const figure = layers[this.name];
     if (!figure || (!resized && figure === this.figure && String(range) === String(this.range))) return;
     // The legend comes first, since a long one takes room from the figure.
-    const keyed = new Map(figure.data.filter((trace) => trace.meta).map((trace) => [trace.name, trace.meta]));
-    this.graph.setLegend([...keyed].map(([name, { glyph, colour }]) => [glyph, colour, name]));
+    this.showLegend(figure);
+    this.node.classList.toggle("ts-idle", Boolean(figure.layout.meta?.idle));
     this.graph.measure();
     const lowest = !this.node.nextElementSibling;
     const margin = { ...TIME_MARGIN, b: lowest ? 22 : TIME_MARGIN.b };
@@ -56,7 +95,7 @@ export class TimePanel {
       showticklabels: lowest,
       ticklabeloverflow: "hide past div",
     };
-    if (!this.graph.draw(figure, margin, xaxis, { ticklabelstandoff: 3 })) return;
+    if (!this.graph.draw(withRoomForTicks(figure, this.graph.height - margin.b), margin, xaxis, { ticklabelstandoff: 3 })) return;
     if (!this.figure) this.graph.plot.on("plotly_relayout", (change) => this.zoomed(change));
     Object.assign(this, { figure, range });
     this.overlay.style.inset = `${margin.t}px ${margin.r}px ${margin.b}px ${margin.l}px`;
@@ -80,6 +119,7 @@ export class TimePanel {
     if (!this.range) return;
     const width = this.graph.width - TIME_MARGIN.l - TIME_MARGIN.r;
     const { clock, frame, scene, layersUntil } = this.transport;
+    if (frame.body !== this.read && frame.body.readouts[this.name]) this.showLegend(this.figure);
     const x = clock.fraction(frame.t, this.range) * width;
     // In teaching mode a figure ends at the cursor, except for a moment after going back. Then a curtain covers it.
     put(
@@ -93,4 +133,14 @@ export class TimePanel {
   destroy() {
     this.graph.destroy();
   }
+}
+
+/** Plotly does not thin ticks that are listed, so a low figure drops every other one. */
+function withRoomForTicks({ data, layout }, height) {
+  const [bottom, top] = layout.yaxis.domain ?? [0, 1];
+  const everyOther = (values) => values.filter((_, index) => index % 2 === 0);
+  const thinned = Object.entries(layout)
+    .filter(([name, axis]) => name.startsWith("yaxis") && axis.ticktext?.length * TICK_ROOM > height * (top - bottom))
+    .map(([name, axis]) => [name, { ...axis, tickvals: everyOther(axis.tickvals), ticktext: everyOther(axis.ticktext) }]);
+  return { data, layout: { ...layout, ...Object.fromEntries(thinned) } };
 }
