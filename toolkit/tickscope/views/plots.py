@@ -243,7 +243,8 @@ class Plots:
                 trace.setdefault("showlegend", "meta" in trace)
             figures[each.name]["layout"]["yaxis"].update(_y_axis(each, fmt))
         heights = [320 if each.shows_prices else 130 if index else 180 for index, each in enumerate(drawn)]
-        about = figures[drawn[0].name]["layout"].pop("meta", {}).values()
+        meta = figures[drawn[0].name]["layout"].pop("meta", {})
+        about = [meta.get("bars", ""), meta.get("idle", "")]
         figure, title = stacked([figures[each.name] for each in drawn], heights), drawn[0].heading or drawn[0].title
         return _finished(figure, fmt, title or drawn[0].name, *about, height=_ABOVE + _BELOW + sum(heights))
 

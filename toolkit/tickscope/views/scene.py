@@ -48,9 +48,14 @@ class Scene:
 
     @cached_property
     def drawn(self) -> list[Panel]:
-        """The chosen panels and those of the user's series, in the order in which they are laid out."""
-        charts = [chart.panel() for chart in (*self.extras.peers, *self.extras.series)]
-        return sorted([*map(panel_of, self.panels), *charts], key=lambda panel: panel.order)
+        """The chosen panels in the order in which they are laid out. The user's series go under the first price."""
+        chosen = list(map(panel_of, self.panels))
+        under = next((index for index, panel in enumerate(chosen, 1) if panel.shows_prices), 0)
+        return [
+            *chosen[:under],
+            *(chart.panel() for chart in (*self.extras.peers, *self.extras.series)),
+            *chosen[under:],
+        ]
 
     @cached_property
     def clock(self) -> PlayClock:
@@ -124,14 +129,16 @@ class Scene:
         colours = cycle(self.fmt.colours.lines[2:] + self.fmt.colours.lines[:2])  # the first two are the prices' own
         over = [line.trace(window, colour) for line, colour in zip(own.over_price, colours, strict=False)]
         window.other_prices = list(map(self.fmt.replay.instrument.to_units, value_range(over) or ()))
-        over += [trace for order in self.followed for trace in order.over_time(window)] + pins(window, self.notes)
+        traced = [trace for order in self.followed for trace in order.over_time(window)] + pins(window, self.notes)
         figures = {}
         for panel in self._over_time:
             figures[panel.name] = figure = panel.figure(window)
-            added = list(over) if panel.shows_prices else []
+            added, leads = [*over] if panel.shows_prices else [], panel in self._marked[:1]
             if own.marks and panel in self._marked and (heights := figure["layout"]["yaxis"].get("range")):
-                added.append(own.marks.trace(window, heights[0], heights[1], panel.shows_prices))
-            figure["data"] += [trace for trace in added if len(trace["x"])]
+                added.append(own.marks.trace(window, heights, on_prices=panel.shows_prices, labelled=leads))
+            if not leads:  # one legend names them
+                added = [trace | {"meta": trace["meta"] | {"label": ""}} for trace in added]
+            figure["data"] += [trace for trace in added + (traced if panel.shows_prices else []) if len(trace["x"])]
         return figures
 
     def seek_bar_marks(self, now: Moment) -> list[Json]:

@@ -62,14 +62,15 @@ class Marks:
         starts = window.column_starts(self.at.time[first:stop], columns, few=2 * columns)
         return first + starts, np.diff(starts, append=stop - first)
 
-    def trace(self, window: TimeWindow, low: float, high: float, on_prices: bool) -> Json:
-        """Markers at their prices, kept between `low` and `high`; on a chart of anything else, along its top."""
+    def trace(self, window: TimeWindow, heights: list[float], on_prices: bool, labelled: bool) -> Json:
+        """Markers at their prices, kept within the axis's `heights`; on a chart of anything else, along its top."""
         fmt, replay, (shown, counts) = window.fmt, window.replay, self.in_view(window, window.columns // 3)
-        time, position = self.at.time[shown], self.at.position[shown]
+        time, position, (low, high) = self.at.time[shown], self.at.position[shown], heights
         last = window.currency(replay.auctions.reference_price(position))
         price = np.where(np.isfinite(self.price[shown]), self.price[shown], last)
-        labels = [_short(each, 24) if len(shown) <= _FEW else "" for each in self.label[shown]]
+        labels = [_short(each, 24) if labelled and len(shown) <= _FEW else "" for each in self.label[shown]]
         height = np.clip(price, low, high) if on_prices else np.full(len(shown), high - (high - low) / 8)
+        vertical = np.where(height < (low + high) / 2, "top", "bottom")  # labels go towards the middle
         outline = {"width": 1.5, "color": fmt.colours.paper}
         entry = legend_entry(fmt.say("marks"), "●", fmt.colours.mark)
         entry["meta"]["seeks"] = True  # to the `t` and `p` in customdata
@@ -80,7 +81,9 @@ class Marks:
             "customdata": np.column_stack([time - fmt.origin, position]).tolist(),
             "mode": "markers+text",
             "text": list(map(theme.plain, labels)),
-            "textposition": ["top center" if each < (low + high) / 2 else "bottom center" for each in height.tolist()],
+            "textposition": np.char.add(
+                vertical, np.where(time < (window.start + window.end) // 2, " right", " left")
+            ).tolist(),
             "textfont": {"color": fmt.colours.mark, "size": 11},
             "marker": {"size": 10, "color": fmt.colours.mark, "line": outline},
             "hovertext": [theme.plain(textwrap.fill(each, 48)) for each in self._texts(window, shown, counts)],

@@ -96,7 +96,7 @@ class LineChart(NamedTuple):
 
     def panel(self) -> Panel:
         height = 2.5 if self.in_percent else 1.3
-        return Panel(self.name, self.title, over_time=self._figure, readout=self._readout, height=height, order=60)
+        return Panel(self.name, self.title, over_time=self._figure, readout=self._readout, height=height)
 
     def _figure(self, window: TimeWindow) -> Json:
         colours = window.fmt.colours

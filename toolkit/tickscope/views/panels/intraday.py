@@ -44,7 +44,13 @@ def figure(window: TimeWindow) -> Json:
     drawn = window.figure(traces, low, high, **labels([fmt.price(round(at)) for at in ticks]))
     add_volume(drawn, window, candles_in(window, bar_size(replay, "auto", (window.start, window.end), most=260)))
     if base > 0:
-        beside = {"overlaying": "y", "side": "left", "ticklabelposition": "inside", "showgrid": False}
+        beside = {
+            "overlaying": "y",
+            "side": "left",
+            "ticklabelposition": "inside",
+            "showgrid": False,
+            "ticklabeloverflow": "allow",
+        }
         percents = labels([fmt.percent(at / base - 1) for at in ticks])
         drawn["layout"]["yaxis3"] = theme.axis(colours, range=[low, high], fixedrange=True, **beside, **percents)
         # Plotly draws an axis only if a trace is on it.
@@ -54,10 +60,9 @@ def figure(window: TimeWindow) -> Json:
 
 def _ticks(window: TimeWindow, base: int, average: Array) -> list[float]:
     """Five prices from the lowest to the highest. Unless the axis is zoomed, the middle one is `base`."""
-    low, high = window.price_range(0, [int(each) for each in (average.min(), average.max())] if len(average) else [], 0)
-    tick = window.replay.market.tick
+    (low, high), tick = window.price_range(0, part=0), window.replay.market.tick
     if base and (window.start, window.end) == whole_span(window.replay):
-        reach = max(high - base, base - low, 2 * tick)
+        reach = max(high - base, base - low, int(np.abs(average - base).max(initial=0)), 2 * tick)
         low, high = base - reach, base + reach
     else:
         low = low // tick * tick

@@ -9,7 +9,7 @@ from tickscope.analysis import limit_queues, step_end
 from tickscope.analysis.coverage import has_book, limits_unknown
 from tickscope.analysis.flow import Term, effects_on, terms
 from tickscope.analysis.steps import running_total
-from tickscope.engine import Replay, per_day
+from tickscope.engine import Moment, Replay, per_day
 from tickscope.model import ASK, BID, Array
 from tickscope.views import theme
 from tickscope.views.frames.columns import FrameColumn, Records, coded
@@ -72,8 +72,8 @@ def figure(window: TimeWindow) -> Json:
     layers = [("limit_queue", queue.qty, fmt.side_colour(int(queue.side[last])), 0.6)]
     if window.replay.has_orders:
         layers += [
-            ("executed", queue.executed, colours.accent, 0.6),
-            ("cancelled", queue.cancelled, colours.warning, 0.3),
+            ("queue_executed", queue.executed, colours.accent, 0.6),
+            ("queue_cancelled", queue.cancelled, colours.warning, 0.3),
         ]
     traces, top = [], np.zeros(len(rows), np.int64)
     for name, values, colour, opacity in layers:
@@ -88,11 +88,23 @@ def figure(window: TimeWindow) -> Json:
     high = max(int(top.max(initial=0)), 4) * 1.06
     step = int(theme.round_up(np.array(high / 3), (1, 2, 3, 4, 5, 6, 8)))
     drawn = window.figure(traces, 0, high / fmt.size_divisor, **fmt.size_ticks(list(range(0, int(high), step))))
-    if not int(queue.row_at(*(window.until or (window.replay.span[1], window.replay.timeline.size)))):
+    drawn["layout"]["meta"] = {"spells": (spells := _spells(window, queue))}
+    if not spells:
         drawn["data"] = [trace for trace in drawn["data"] if trace["name"] == fmt.say("degraded")]
-        drawn["layout"]["meta"] = {"idle": fmt.say("no_limit_queue")}
+        drawn["layout"]["meta"]["idle"] = fmt.say("no_limit_queue")
         drawn["layout"]["yaxis"]["visible"] = False
     return drawn
+
+
+def _spells(window: TimeWindow, queue: QueueHistory) -> list[list[int]]:
+    """The `t` at which each queue that is known formed, and at which it broke or is last known."""
+    until = window.until or Moment(window.replay.span[1], window.replay.timeline.size)
+    known = int(queue.row_at(*until)) + 1
+    flips = np.flatnonzero(np.diff(queue.qty[:known] > 0, prepend=False, append=False))
+    spells: list[list[int]] = (
+        (np.append(queue.time[:known], until.time)[flips] - window.fmt.origin).reshape(-1, 2).tolist()
+    )
+    return spells
 
 
 def readout(batch: FrameBatch) -> dict[str, FrameColumn]:
@@ -109,7 +121,7 @@ def readout(batch: FrameBatch) -> dict[str, FrameColumn]:
     }
     if batch.replay.has_orders:
         texts |= {
-            fmt.say(name): coded(fmt.size, getattr(queue, name)[row], where=row > 0)
+            fmt.say(f"queue_{name}"): coded(fmt.size, getattr(queue, name)[row], where=row > 0)
             for name in ("executed", "cancelled")
         }
     return texts
@@ -133,7 +145,7 @@ PANEL = Panel(
     readout=readout,
     frames=gauge,
     painter="gauge",
-    height=2.5,
+    height=2,
     order=50,
     fills=lambda replay: has_book(replay) and (bool(replay.market.limits) or limits_unknown(replay)),
     sets=("quote",),

@@ -110,7 +110,9 @@ export class View {
   }
 
   onResize() {
+    const { times } = this.areas;
     this.each("onResize");
+    times.classList.toggle("ts-scrolls", times.scrollHeight > times.clientHeight + 1);
     if (this.transport.scene && this.columns > this.transport.columns) this.transport.refresh();
   }
 

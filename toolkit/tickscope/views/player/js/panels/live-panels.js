@@ -1,6 +1,7 @@
 // Panels over time with a part that changes in each frame: the candle at the cursor, and the limit queue's gauge.
 
-import { el, put, setOptions } from "../dom.js";
+import { MILLISECOND } from "../clock.js";
+import { el, iconButton, put, setOptions } from "../dom.js";
 import { TimePanel } from "./time-panel.js";
 
 const percent = (fraction) => `${(100 * fraction).toFixed(2)}%`;
@@ -59,6 +60,21 @@ export class GaugePanel extends TimePanel {
     super(transport, described);
     this.gauge = el(".ts-gauge", { "aria-hidden": "true" }, ...GAUGE_PARTS.map((part) => el(`i.ts-${part}`)));
     this.graph.head.after(this.gauge);
+    this.graph.head.append(iconButton("next_queue", () => this.zoomToNext()));
+  }
+
+  /** Go to just before the next queue forms, or after the last to the first, and fill the time axis with it. */
+  zoomToNext() {
+    const { transport } = this;
+    const { clock, frame, window } = transport;
+    const spells = this.figure?.layout.meta.spells ?? [];
+    const inView = ([start]) => window && start >= window[0] && start <= window[1];
+    const spell = spells.find((each) => each[1] >= frame.t && !inView(each)) ?? spells[0];
+    if (!spell) return;
+    const [start, end] = spell.map((t) => clock.played(t));
+    const room = Math.max((end - start) / 10, 500 * MILLISECOND);
+    transport.zoom(start - room, end - start + 2 * room);
+    transport.seek(Math.max(spell[0] - 300 * MILLISECOND, transport.range[0]));
   }
 
   onFrame() {

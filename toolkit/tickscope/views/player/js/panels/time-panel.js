@@ -1,10 +1,11 @@
 // A panel over time. Its figure is drawn once for each zoom, and the cursor moves over it.
 
-import { clamp } from "../clock.js";
+import { MILLISECOND, clamp } from "../clock.js";
 import { el, put } from "../dom.js";
 import { Graph } from "./graph.js";
 
 const TIME_MARGIN = { l: 10, r: 58, t: 4, b: 4 };
+const HALF_HOUR = 1_800_000 * MILLISECOND;
 const REACH = 8; // pixels from a mark within which a click is on it
 const TICK_ROOM = 15; // pixels of height that a tick's label needs
 
@@ -63,7 +64,7 @@ export class TimePanel {
     const labels = new Set([...[...keyed.keys()].filter((label) => read.includes(label)), ...read, ...keyed.keys()]);
     const entries = [...labels].map((label) => {
       const { glyph = "", colour = "" } = keyed.get(label) ?? {};
-      return [glyph, colour, label, read.includes(label) ? values[label] : ""];
+      return [glyph, colour, label === this.node.ariaLabel ? "" : label, read.includes(label) ? values[label] : ""];
     });
     const idle = figure.layout.meta?.idle;
     put(this.graph.legend, "className", Object.keys(values).length ? "ts-legend ts-reading" : "ts-legend");
@@ -94,6 +95,7 @@ export class TimePanel {
       range: range.map((t) => clock.stamp(t)),
       showticklabels: lowest,
       ticklabeloverflow: "hide past div",
+      ...ticksAroundLunch(clock, range, this.graph.width - margin.l - margin.r),
     };
     if (!this.graph.draw(withRoomForTicks(figure, this.graph.height - margin.b), margin, xaxis, { ticklabelstandoff: 3 })) return;
     if (!this.figure) this.graph.plot.on("plotly_relayout", (change) => this.zoomed(change));
@@ -143,4 +145,20 @@ function withRoomForTicks({ data, layout }, height) {
     .filter(([name, axis]) => name.startsWith("yaxis") && axis.ticktext?.length * TICK_ROOM > height * (top - bottom))
     .map(([name, axis]) => [name, { ...axis, tickvals: everyOther(axis.tickvals), ticktext: everyOther(axis.ticktext) }]);
   return { data, layout: { ...layout, ...Object.fromEntries(thinned) } };
+}
+
+/** Over hours with a long break, ticks are counted from it, as quote software does: 10:30, 11:30/13:00, 14:00. */
+function ticksAroundLunch(clock, [start, end], width) {
+  const lunch = clock.breaks.findLast(([from, to]) => from > start && to < end && to - from >= HALF_HOUR);
+  const [first, last] = [start, end].map((t) => clock.played(t));
+  if (!lunch || last - first < 4 * HALF_HOUR) return {};
+  const step = HALF_HOUR * 2 ** Math.max(Math.ceil(Math.log2((72 * (last - first)) / width / HALF_HOUR)), 0);
+  const resumes = clock.played(lunch[1]);
+  const played = [];
+  for (let k = Math.ceil((first - resumes) / step); resumes + k * step <= last; k++) played.push(resumes + k * step);
+  const minute = (t) => clock.text(t + HALF_HOUR / 60).slice(0, 5); // to the nearest
+  return {
+    tickvals: played.map((at) => clock.stamp(clock.time(at))),
+    ticktext: played.map((at) => (at === resumes ? lunch.map(minute).join("/") : minute(clock.time(at)))),
+  };
 }
