@@ -15,13 +15,13 @@ def has_book(replay: Replay) -> bool:
 
 
 def has_trades(replay: Replay) -> bool:
-    """Whether the tape holds real trades, not only what snapshots imply."""
+    """Whether the tape holds real trades, not only what snapshots imply or rows that sum several."""
     return len(replay.tape.event) > 0 and bool(replay.tape.event[-1] != MISSING)
 
 
 def has_volume(replay: Replay) -> bool:
     """Whether the data would show how much traded."""
-    return has_trades(replay) or replay.has_orders or bool((replay.snapshots.volume != MISSING).any())
+    return bool(replay.tape.qty.any()) or replay.has_orders or bool((replay.snapshots.volume != MISSING).any())
 
 
 def has_aggressors(replay: Replay) -> bool:

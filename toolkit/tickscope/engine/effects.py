@@ -62,3 +62,5 @@ class Outcome(IntEnum):
     """Had a size that is negative, or zero where that means nothing, and was dropped."""
     ENDED = 10
     """Modified an order that had been filled or cancelled, and was dropped."""
+    UNCROSSED = 11
+    """Ended a message of level updates that crossed older levels. Their deletes were lost, so they were removed."""

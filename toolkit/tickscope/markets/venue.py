@@ -121,8 +121,9 @@ def venue_named(name: str) -> Venue:
 
 
 def venue_listing(code: str) -> Venue | None:
-    """The venue that a numeric code of full length belongs to, if any."""
-    listing = (venue for venue in registered_venues() if code.isdigit() and len(code) == venue.code_digits)
+    """The venue that a code belongs to, if any: a number of full length, or a contract such as rb2405."""
+    digits = len(code) if code.isdigit() else 0
+    listing = (venue for venue in registered_venues() if venue.code_digits == digits)
     return next((venue for venue in listing if any(board.by_code for board in venue.boards_of(code))), None)
 
 

@@ -20,3 +20,5 @@ INFERRED = 256
 """An event that the feed never published."""
 GUESSED = 512
 """An event whose order within its time stamp was inferred."""
+SUMMED = 1024
+"""A trade row that sums several trades, as a 分笔 list's does. Its price is the last of them."""

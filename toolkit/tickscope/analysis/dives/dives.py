@@ -11,7 +11,7 @@ from tickscope.analysis.coverage import with_notes
 from tickscope.analysis.steps import continuous, phase_bounds, running_total, step_end, step_start
 from tickscope.engine import Length, Replay, duration_of, optional_sizes
 from tickscope.jit import kernel
-from tickscope.model import MISSING, Array
+from tickscope.model import MISSING, Array, flag
 
 DIRECTIONS = {"down": 1, "up": -1}
 """A price times this is its *height*, so that one search finds both falls and rises."""
@@ -67,6 +67,8 @@ def find_dives(
     notes = []
     if not len(height):
         notes.append("This data has no prices from continuous trading, so no dive can be found.")
+    elif replay.events.has(flag.SUMMED).any():
+        notes.append("Each price is the last of several trades: a move that came and went within a row is unseen.")
     elif (replay.tape.event == MISSING).all():
         notes.append("These are the snapshots' last prices: a move that came and went between two of them is unseen.")
     return with_notes(table, notes)
@@ -76,7 +78,7 @@ def _continuous_prices(replay: Replay) -> _Prices:
     """Trade prices; with snapshots alone, each one's last price, once something has traded since the last break."""
     tape, timeline = replay.tape, replay.timeline
     time, position, price, printed = tape.time, tape.position, tape.price, tape.time
-    if len(time) and (tape.event == MISSING).all():
+    if len(time) and not len(replay.events.trade_rows()):
         position = timeline.snapshot_position[timeline.snapshot_position >= position[0]]
         latest = tape.count_at(position) - 1
         time, price, printed = timeline.time_at(position), price[latest], time[latest]

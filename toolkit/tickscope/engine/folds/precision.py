@@ -9,14 +9,14 @@ import numpy as np
 
 from tickscope.engine.align.placement import Alignment, Verdict
 from tickscope.engine.align.start import Start
-from tickscope.engine.effects import ANONYMOUS
+from tickscope.engine.effects import ANONYMOUS, Cause, Outcome
 from tickscope.engine.folds.effect_log import EffectLog
 from tickscope.engine.folds.tape import Tape
 from tickscope.engine.ladder import Ladder, apply, best_level
 from tickscope.engine.market_day import MarketDay
 from tickscope.engine.timeline import Timeline
 from tickscope.jit import kernel
-from tickscope.model import ASK, BID, MISSING, SECOND, Array, Feed, Ints, Ordering, Phase, flag
+from tickscope.model import ASK, BID, MISSING, SECOND, Array, Feed, Ints, Kind, Ordering, Phase, flag
 from tickscope.model.columns import count_up_to
 
 
@@ -80,8 +80,37 @@ class Trust:
     def degraded(self) -> Spans:
         """Where the book may be wrong, because a snapshot disagreed, or is wrong, because it cannot be true."""
         impossible = np.array([(run.start, run.stop) for run in self.crossed if run.impossible], np.int64)
-        spans = np.concatenate([np.column_stack(self.around_mismatches), impossible.reshape(-1, 2)])
+        doubted = (self.around_mismatches, self.stale_levels, self.after_gaps)
+        spans = np.concatenate([*map(np.column_stack, doubted), impossible.reshape(-1, 2)])
         return Spans.merged(*spans[np.argsort(spans[:, 0], kind="stable")].T)
+
+    @cached_property
+    def stale_levels(self) -> Spans:
+        """For each level that a level feed left crossed and the replay removed: from its last update until then."""
+        timeline, effects = self._timeline, self._log.effects
+        mended = timeline.position_after(np.flatnonzero(self._log.outcome == int(Outcome.UNCROSSED)))
+        if not len(mended):
+            return Spans(mended, mended)
+        repairs = np.flatnonzero(effects["cause"] == Cause.REPAIR)
+        repairs = repairs[np.isin(timeline.position_of_effect(repairs), mended)]
+        by_level = np.argsort(effects["level"], kind="stable")
+        last_update = by_level[np.argsort(by_level)[repairs] - 1]
+        order = np.argsort(last_update)
+        start, stop = (timeline.position_of_effect(numbers[order]) + 1 for numbers in (last_update, repairs))
+        return Spans.merged(start, stop)
+
+    @cached_property
+    def after_gaps(self) -> Spans:
+        """In a level feed a lost update can leave any level wrong, until the feed states the whole book again."""
+        events, timeline = self._feed.events, self._timeline
+        gaps = self._feed.gaps if self._of_level_updates else ()
+        start = np.sort(timeline.position_at(np.array([gap.start for gap in gaps], np.int64))) + 1
+        clears = np.append(timeline.position_after(np.flatnonzero(events.of(Kind.CLEAR))), timeline.size + 1)
+        return Spans.merged(start, clears[np.searchsorted(clears, start)])
+
+    @cached_property
+    def _of_level_updates(self) -> bool:
+        return bool(self._feed.events.of(Kind.LEVEL).any())
 
     @cached_property
     def around_mismatches(self) -> Spans:
@@ -102,7 +131,7 @@ class Trust:
         stamp_ends = np.append(np.flatnonzero(timeline.clock[1:] > timeline.clock[:-1]) + 1, timeline.size)
         crossed = np.empty(len(stamp_ends), bool)
         # After a late start, anonymous volume may have left without our knowing.
-        doubt_anonymous = self._rebuilt and self._alignment.start is not Start.OPEN
+        doubt_anonymous = self._rebuilt and self._alignment.start is not Start.OPEN and not self._of_level_updates
         ladder = Ladder.empty(self._log.prices)
         _find_crossed(ladder, self._log.effects, timeline.effect_end[stamp_ends], doubt_anonymous, crossed)
         stamps = np.flatnonzero(crossed)
@@ -123,6 +152,7 @@ class Trust:
         trades_go_on = aggressor[begun:ending].any() if self._states_aggressors else begun < ending
         ends_in_auction = ending < ended and aggressor[ending] == 0 and self._states_aggressors
         phases_unknown = self._feed.ordering is Ordering.FILE and self._market.rules.window is None
+        phases_unknown &= not self._of_level_updates
         return Crossing(start, stop, bool(trades_go_on or not (ends_in_auction or phases_unknown)))
 
     @cached_property

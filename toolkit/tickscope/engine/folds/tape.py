@@ -6,7 +6,7 @@ import numpy as np
 
 from tickscope.engine.align.placement import Alignment, Verdict
 from tickscope.engine.timeline import Timeline
-from tickscope.model import MISSING, Array, Feed, Ints, Snapshots
+from tickscope.model import MISSING, Array, Feed, Ints, Snapshots, flag
 from tickscope.model.columns import count_up_to
 
 
@@ -16,7 +16,7 @@ class Tape(NamedTuple):
     position: Array
     time: Array
     event: Array
-    """MISSING on a print that comes from a snapshot."""
+    """MISSING on a print that is no single trade: a snapshot's volume, or a row that sums several trades."""
     price: Array
     qty: Array
     side: Array
@@ -49,7 +49,8 @@ def _from_trades(feed: Feed, timeline: Timeline, placements: Array) -> Tape:
             in_data = np.append(0, turnover)[np.searchsorted(rows, placements[last]["after"])]
             volume += earlier
             turnover += np.maximum(feed.snapshots.turnover[last] - in_data, 0)
-    return Tape(position, timeline.clock[position - 1], rows, price, qty, events.side[rows], volume, turnover)
+    event = np.where(events.flags[rows] & flag.SUMMED, MISSING, rows)
+    return Tape(position, timeline.clock[position - 1], event, price, qty, events.side[rows], volume, turnover)
 
 
 def _from_snapshots(snapshots: Snapshots, timeline: Timeline, entries: Array) -> Tape:

@@ -79,8 +79,8 @@ def events_table(replay: Replay, rows: slice = slice(None)) -> pd.DataFrame:
 
 
 def trades_table(replay: Replay) -> pd.DataFrame:
-    real = replay.tape.event != MISSING
-    trades = replay.events.take(replay.tape.event[real])
+    rows = replay.events.trade_rows()
+    trades = replay.events.take(rows)
     aggressor = trades.aggressor_id()
     published = pd.Index(aggressor).isin(replay.events.id[replay.events.of(Kind.ADD)])
     columns = {
@@ -93,7 +93,9 @@ def trades_table(replay: Replay) -> pd.DataFrame:
         "sell_order_id": optional(trades.sell_id, trades.sell_id == 0),
         "aggressor_inferred": (aggressor != 0) & ~published,
     }
-    return frame(replay, trades.time, replay.tape.position[real], columns)
+    if (summed := trades.has(flag.SUMMED)).any():
+        columns["aggregate"] = summed
+    return frame(replay, trades.time, replay.timeline.position_after(rows), columns)
 
 
 def snapshots_table(replay: Replay) -> pd.DataFrame:

@@ -27,6 +27,8 @@ class EventColumns(NamedTuple):
     caged: Array
     """Whether the price cage holds orders at each event; empty on a day without that rule."""
     cage_percent: int
+    uncrosses: Array
+    """Whether a book that level updates leave crossed is mended at each event; empty on a day without that rule."""
     tick: int
 
 

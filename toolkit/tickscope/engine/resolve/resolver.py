@@ -11,7 +11,7 @@ from tickscope.engine.resolve.live_book import ORDER, PROGRESS, LiveBook, mend, 
 from tickscope.engine.resolve.price_levels import number_prices
 from tickscope.engine.resolve.rules import resolve
 from tickscope.markets import Phases, Rules
-from tickscope.model import Array, Feed, Phase
+from tickscope.model import Array, Feed, Kind, Phase
 
 _MOST_EFFECTS, _MOST_ORDERS = 6, 2
 """What one event can write, or cause later events to write: a modify ends one order and starts another, which a sweep
@@ -23,7 +23,7 @@ _BATCH = 1 << 17
 class Resolver:
     """Turns the events of a feed, in replay order, into effects, as far as it is asked to."""
 
-    def __init__(self, feed: Feed, rules: Rules, phases: Phases, has_orders: bool) -> None:
+    def __init__(self, feed: Feed, rules: Rules, phases: Phases, has_orders: bool, repairs: bool = True) -> None:
         events = feed.events
         numbered = number_prices(events.price, feed.snapshots.price)
         self.prices = numbered.prices
@@ -34,6 +34,9 @@ class Resolver:
         self.outcome = np.zeros(events.size, np.uint8)
         # The cage stays shut over lunch, and opens for every call.
         caged = np.isin(phases.at(events.time), (Phase.CONTINUOUS, Phase.LUNCH)) if rules.holds_orders else ()
+        # Only a call may leave a book crossed.
+        mends_levels = repairs and not has_orders and events.of(Kind.LEVEL).any()
+        uncrosses = phases.at(events.time) == Phase.CONTINUOUS if mends_levels else ()
         self.events = EventColumns(
             events.kind,
             events.side,
@@ -48,6 +51,7 @@ class Resolver:
             trades_consume=has_orders,
             caged=np.asarray(caged, bool),
             cage_percent=rules.cage,
+            uncrosses=np.asarray(uncrosses, bool),
             tick=rules.tick_units(feed.instrument),
         )
         ladder, progress = Ladder.empty(self.prices), np.zeros(1, PROGRESS)[0]

@@ -200,4 +200,36 @@ def _set_level(book: LiveBook, events: EventColumns, i: Int) -> Outcome:
     change = max(events.qty[i] - row["qty"], -row["anonymous"])
     if change:
         emit(book, ANONYMOUS, level, change, 0, Cause.LEVEL.value)
+    if len(events.uncrosses) and events.uncrosses[i] and not events.flags[i] & flag.CONTINUES:
+        return _uncross(book, events, np.int64(i))
     return Outcome.OK
+
+
+@helper
+def _uncross(book: LiveBook, events: EventColumns, last: Int) -> Outcome:
+    """Remove the older levels that a message has crossed, since their deletes must have been lost.
+
+    A message that itself states both a bid and an offer at or below it is left as it is.
+    """
+    levels, result = book.ladder.levels, Outcome.OK
+    while True:
+        bid, ask = best_level(book.ladder, BID), best_level(book.ladder, ASK)
+        if levels[bid]["qty"] == 0 or levels[ask]["qty"] == 0 or levels[bid]["price"] < levels[ask]["price"]:
+            return result
+        bid_is_new = _message_sets(events, last, bid)
+        if bid_is_new == _message_sets(events, last, ask):
+            return result
+        stale = ask if bid_is_new else bid
+        emit(book, ANONYMOUS, stale, -levels[stale]["qty"], 0, Cause.REPAIR.value)
+        result = Outcome.UNCROSSED
+
+
+@helper
+def _message_sets(events: EventColumns, last: Int, level: Int) -> bool:
+    """Whether the message that ends with event `last` updates a level."""
+    i = last
+    while level_of(events, i, events.side[i]) != level:
+        i -= 1
+        if i < 0 or not events.flags[i] & flag.CONTINUES:
+            return False
+    return True

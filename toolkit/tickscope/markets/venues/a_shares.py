@@ -35,6 +35,9 @@ A_SHARES = Venue(
     conventions=Conventions(ids_rise=True, whole_cancels=True, blank_in_halts=True, price_scale=10_000),
 )
 
+UNNAMED = replace(A_SHARES, name="China", board="A-share").register()
+"""For data that is evidently of an A-share, and does not say which. It has the hours that all the boards share."""
+
 
 def main_board(venue: Rules) -> Rules:
     return replace(venue, board="main", tick=0.01, limits=(10, 5), cage=2, cage_ticks=10)

@@ -19,7 +19,7 @@ _MULTIPLIERS = {"ES": 50, "MES": 5, "NQ": 20, "MNQ": 2, "YM": 5, "RTY": 50, "CL"
 
 def _contracts(product: str, multiplier: int) -> Board:
     """A contract's code is its product, a letter for the month, and the year's last digits."""
-    return Board(rf"{product}[FGHJKMNQUVXZ]\d+$", replace(_CHICAGO, multiplier=multiplier))
+    return Board(rf"{product}[FGHJKMNQUVXZ]\d+$", replace(_CHICAGO, multiplier=multiplier), by_code=False)
 
 
 CME = replace(_CHICAGO, name="GLBX", boards=tuple(_contracts(*each) for each in _MULTIPLIERS.items())).register()
