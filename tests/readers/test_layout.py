@@ -54,7 +54,7 @@ def test_a_bad_layout_says_what_to_change(options, hint):
 
 
 def test_an_unknown_file_shows_its_header_and_a_layout_that_runs():
-    with pytest.raises(DataError, match=r"(?s)Header: ticker, stamp.*nearest layout") as caught:
+    with pytest.raises(DataError, match=r"(?s)Header: ticker, stamp.*its names suggest") as caught:
         tickscope.load(SAMPLES / "in_house")
     draft = str(caught.value).split("\n\n")[1]
     assert eval(draft).columns["qty"] == "size"

@@ -25,7 +25,8 @@ def load(
 ) -> Day:
     """Read one symbol's day and rebuild its book. Files are recognised by their headers and streamed.
 
-    source: a folder, an archive, a file, a DataFrame, a list of these, or a store made by `convert`.
+    source: a folder, an archive, a file, a table (pandas, Polars or Arrow), a list or dict of these,
+        or a store made by `convert`.
     symbol: needed where there are several, in any usual spelling: 600519, "600519.SH", "sh600519".
     date: chooses among several days, or gives one to files that have none.
     layout: a `Layout`, or a list of them, for in-house files.

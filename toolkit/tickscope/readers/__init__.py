@@ -6,7 +6,8 @@ from tickscope.readers.dates import named_date, normal_date
 from tickscope.readers.decode.split_by_day import Part, PartRows
 from tickscope.readers.layout import Layout
 from tickscope.readers.one_day import read_feed
-from tickscope.readers.reading import AnyDate, AnyLayout, AnySource, Reading, symbol_days
+from tickscope.readers.reading import AnyDate, AnyLayout, Reading, symbol_days
+from tickscope.readers.sources.items import AnySource
 from tickscope.readers.symbols import SymbolDay, normal_symbol, same_symbol, symbol_in_path
 
 __all__ = [

@@ -4,14 +4,29 @@ import codecs
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from tickscope.language import StoredMessage
 from tickscope.model import Feed, Ordering
 from tickscope.readers import vocabulary as words
 
 ColumnName = str | tuple[str, ...] | int | range
 """A header name, several spellings of it, or, in a file without a header, positions counted from 0."""
+
+FROM_A_DESCRIPTION = StoredMessage(
+    "This layout follows a published description, and has not been tried on a real file.",
+    "该格式依据公开的说明编写，尚未用真实文件验证。",
+)()
+
+
+class Recording(NamedTuple):
+    """How to read a file that has a message on each line, and no table."""
+
+    pattern: str
+    """A regular expression that is found near the start of such a file."""
+    to_rows: Callable[[Any], Any]
+    """From an Arrow array of lines, a table with a column for each field, and the `line` of each row from 1."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,7 +48,7 @@ class Layout:
       channel, and order_type or trade_type where a second column refines the kind of an order or a trade.
     - Snapshots: last_price, cum_volume, trade_count, turnover, bid_total, ask_total, and bid_price, bid_qty,
       bid_orders, bid_queue with their ask_ twins. In these last, "{}" stands for the level counted from 1, "{0}" or
-      "{00}" from 0, and "{一}" in Chinese; a name without one is a single column that holds a list.
+      "{00}" from 0, "{01}" from 01, and "{一}" in Chinese. A name without one is a single level, or holds a list.
     - Best-level queues in a file of their own: side, queue.
     """
 
@@ -70,12 +85,17 @@ class Layout:
     """Adjusts each batch of `Cells` before it is decoded. Fields that only it reads are named "raw_…"."""
     finish: Callable[[Feed], Feed] | None = None
     """Adjusts the feed of one symbol-day once it is whole."""
-    size_scale: int = 1
-    """For sizes with decimals: a power of ten that makes them all whole, such as 10**8 for eight decimals."""
+    size_scale: int | None = 1
+    """For sizes with decimals: a power of ten that makes them all whole, such as 10**8. None finds the least."""
     exchange_lots: bool = True
     """Whether sizes are as the exchange's feed counts them, which for some bonds is in lots of ten."""
     has_every_trade: bool = False
     """Whether such a file alone has all of a day's trades, so that another layout's would repeat them."""
+    only_with: tuple[str, ...] = ()
+    """Header names without which a file is not of this layout, where its other names are common ones."""
+    notes: tuple[str, ...] = ()
+    """Sentences for the card of every day that is read with this layout."""
+    recording: Recording | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.columns:
@@ -94,7 +114,7 @@ class Layout:
             _require("time_format", self.time_format, words.TIME_FORMATS)
         if self.price_scale <= 0 or self.qty_scale <= 0:
             raise ValueError("price_scale and qty_scale must be above 0")
-        if not isinstance(self.size_scale, int) or str(self.size_scale).rstrip("0") != "1":
+        if not isinstance(self.size_scale, int | None) or str(self.size_scale).rstrip("0") not in ("1", "None"):
             raise ValueError(f"size_scale must be a power of ten such as 1000, not {self.size_scale!r}")
         codecs.lookup(self.encoding)
         try:

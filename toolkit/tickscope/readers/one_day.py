@@ -9,7 +9,8 @@ from tickscope.markets import venue_named
 from tickscope.model import DAY, SECOND, DataError, Feed
 from tickscope.model.clock import to_wall
 from tickscope.readers.decode.split_by_day import PartRows
-from tickscope.readers.reading import AnyDate, AnyLayout, AnySource, Reading, symbol_days
+from tickscope.readers.reading import AnyDate, AnyLayout, Reading, symbol_days
+from tickscope.readers.sources.items import AnySource
 from tickscope.readers.symbols import SymbolDay, normal_symbol, split_symbol
 
 MOST_ROWS_LISTED = 2_000_000

@@ -8,12 +8,9 @@ from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, cached_property
-from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
 
-import pandas as pd
-
+from tickscope.markets import venue_named
 from tickscope.model import DataError, Feed
 from tickscope.readers.assemble.feed import assemble
 from tickscope.readers.assemble.missing_data import RowlessFile, refuse_rowless_files
@@ -26,12 +23,10 @@ from tickscope.readers.layouts import layouts_for
 from tickscope.readers.progress import Progress
 from tickscope.readers.sources.archives import Member, members_of
 from tickscope.readers.sources.folders import backups_among, files_in
+from tickscope.readers.sources.items import AnySource, items_of
 from tickscope.readers.sources.tables import OpenTable, open_frame, open_member
 from tickscope.readers.symbols import SymbolDay, normal_symbol, same_symbol, symbol_in_path
 
-Item: TypeAlias = str | PathLike[str] | pd.DataFrame
-AnySource: TypeAlias = Item | Sequence[Item] | Mapping[str, Item]
-"""A folder, archive, file or DataFrame, or several of them."""
 AnyLayout = Layout | str | Sequence[Layout | str] | None
 AnyDate = dt.date | str | int | None
 
@@ -53,7 +48,7 @@ class Reading:
         progress: bool = True,
         keep_going: bool = False,
     ) -> None:
-        self.items = _items(source)
+        self.items = items_of(source)
         self.symbols = [] if symbol is None else list(symbol) if isinstance(symbol, list | tuple | set) else [symbol]
         try:
             self.date = None if date is None else normal_date(date)
@@ -74,6 +69,8 @@ class Reading:
         """The names of files such as trade.csv.bak, which are passed over for their originals."""
         self.keep_going = keep_going
         self._rowless: list[RowlessFile] = []
+        self._night_dates: set[dt.date] = set()
+        """Files that are named for these dates are opened too, since vendors cut a night session at midnight."""
 
     def parts(self) -> Generator[Part, None, None]:
         """Read everything once, a few megabytes at a time."""
@@ -141,25 +138,43 @@ class Reading:
 
     def _read(self, decodes: bool) -> Generator[Part, None, None]:
         self.origins, self.passed_over, self.damaged, self._rowless = [], [], [], []
-        splitter = Splitter(cache(self._wants), self.date, decodes)
+        splitter = Splitter(
+            cache(self._wants), self.date, decodes, str(self.symbols[0]) if len(self.symbols) == 1 else ""
+        )
         for name, item in self.items:
-            if isinstance(item, pd.DataFrame):
+            if not isinstance(item, Path):
                 with self._guard(name):
                     yield from self._parts_of(name, open_frame(item, name, self.layouts), splitter)
-        size = sum(file.stat().st_size for _, file, _ in self.files if os.access(file, os.R_OK))
-        with closing(Progress(size, self.progress)) as progress:
-            for place, file, asked_for in self.files:
-                with self._guard(place), closing(members_of(place, file, self._choose, progress.advance)) as members:
-                    for member in members:
-                        with self._guard(member.path):
-                            alone = asked_for and member.path.count("/") == 1
-                            yield from self._read_member(member, alone, splitter, progress)
+        seen: set[str] = set()
+        yield from self._read_files(splitter, seen, frozenset())
+        if nights := self._dates_of_the_night() - self._night_dates:
+            self._night_dates |= nights
+            del self.files
+            yield from self._read_files(splitter, set(), frozenset(seen))
         self._rowless = [file for file in self._rowless if not file.is_lesser_kind(self.origins)]
         if self.keep_going:
             days = self.days()
             self.damaged += [(file.path, file.error()) for file in self._rowless if not any(map(file.may_be_of, days))]
         elif not any(origin.has_rows for origin in self.origins):
             raise self.nothing_known()
+
+    def _read_files(self, splitter: Splitter, seen: set[str], done: frozenset[str]) -> Iterator[Part]:
+        """Read the members that are not `done` already, and add their paths to `seen`."""
+        size = sum(file.stat().st_size for _, file, _ in self.files if os.access(file, os.R_OK))
+        with closing(Progress(size, self.progress)) as progress:
+            for place, file, asked_for in self.files:
+                with self._guard(place), closing(members_of(place, file, self._choose, progress.advance)) as members:
+                    for member in (member for member in members if member.path not in done):
+                        seen.add(member.path)
+                        with self._guard(member.path):
+                            alone = asked_for and member.path.count("/") == 1
+                            yield from self._read_member(member, alone, splitter, progress)
+
+    def _dates_of_the_night(self) -> set[dt.date]:
+        """The calendar dates of the wanted day's night session, if the rows read so far are of a venue that has one."""
+        names = {venue for origin in self.origins for venue in origin.venues}
+        evenings = {venue.evening_before(self.date) for venue in map(venue_named, names) if venue.day_starts}
+        return {evening + dt.timedelta(days) for evening in evenings for days in (0, 1)} if self.date else set()
 
     def _read_member(self, member: Member, asked_for: bool, splitter: Splitter, progress: Progress) -> Iterator[Part]:
         try:
@@ -198,7 +213,7 @@ class Reading:
             if any(symbol and self._wants(symbol) for symbol in symbols.values()):
                 paths = [path for path, symbol in symbols.items() if not symbol or self._wants(symbol)]
         if self.date and self.date in map(date_in_path, paths):
-            paths = [path for path in paths if _may_hold(path, self.date)]
+            paths = [path for path in paths if _may_hold(path, self.date) or date_in_path(path) in self._night_dates]
         backups = backups_among(paths)
         self.backups += [path.rpartition("/")[2] for path in backups]
         return [path for path in paths if path not in backups]
@@ -222,23 +237,6 @@ def _may_hold(path: str, date: dt.date) -> bool:
 def _some_of(names: list[str]) -> str:
     names = sorted(set(names))
     return ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
-
-
-def _items(source: AnySource) -> list[tuple[str, Path | pd.DataFrame]]:
-    if isinstance(source, Mapping):
-        named = [(str(name), item) for name, item in source.items()]
-    elif isinstance(source, str | PathLike | pd.DataFrame) or not isinstance(source, Iterable):
-        named = [("DataFrame", source)]
-    else:
-        named = [(f"DataFrame {number}", item) for number, item in enumerate(source, 1)]
-    for _, item in named:
-        if not isinstance(item, str | PathLike | pd.DataFrame):
-            raise TypeError(f"source must be a path, a pandas DataFrame or a list of them, not {type(item).__name__}")
-    if not named:
-        raise DataError("The list of files is empty.")
-    return [
-        (name, item) if isinstance(item, pd.DataFrame) else (str(item), Path(item).expanduser()) for name, item in named
-    ]
 
 
 def symbol_days(

@@ -9,6 +9,7 @@ from tickscope.markets import registered_venues, venue_listing, venue_named, ven
 from tickscope.readers.vocabulary import plain
 
 _NUMERIC_CODE = re.compile(r"(?:([A-Z]+)[._: ]?)?([0-9]{1,6})(?:\.0+|[._: ]?([A-Z]+))?", re.IGNORECASE)
+_CONTRACT = re.compile(r"(?<![0-9a-z])[a-z]{1,2}\d{2,4}(?![0-9a-z]|-[CP]-)", re.IGNORECASE)
 _MONTH_OR_DAY = re.compile(r"20[12]\d(0\d|1[012])|2[1-9](0\d|1[012])[0-3]\d")
 
 
@@ -26,7 +27,9 @@ def split_symbol(symbol: object) -> tuple[str, str]:
     """The code as it is written, and the venue that its prefix or suffix names, if any."""
     text = plain(symbol)
     if not (found := _NUMERIC_CODE.fullmatch(text)):
-        return text, ""
+        code, _, suffix = text.rpartition(".")
+        is_contract = bool(code) and venue_of(code) == venue_named(suffix).name != ""
+        return (code, venue_of(code)) if is_contract else (text, "")
     if not (affix := found[1] or found[3]):
         return found[2], ""
     venue = venue_named(affix)
@@ -61,7 +64,7 @@ def same_symbol(wanted: object, symbol: str) -> bool:
 
 
 def symbol_in_path(path: str) -> str:
-    """The six-digit code in a file's name or its folder's, as it is written there."""
+    """The six-digit code or the futures contract in a file's name or its folder's, as it is written there."""
     affixes = tuple(name for venue in registered_venues() if venue.suffix for name in (venue.name, *venue.aliases))
     for name in path.split("/")[:-3:-1]:
         for text in _code_in_name(affixes).findall(name):
@@ -69,7 +72,7 @@ def symbol_in_path(path: str) -> str:
             listed = venue_listing(code) or name.lower() == f"{code}.csv"
             if venue or (listed and not _MONTH_OR_DAY.fullmatch(code)):
                 return str(text)
-    return ""
+    return next((text for name in path.split("/")[:-3:-1] for text in _CONTRACT.findall(name) if venue_of(text)), "")
 
 
 @lru_cache(maxsize=1)

@@ -102,3 +102,30 @@ USUAL_CODES = {
     "status": SSE_STATUS | SZSE_STATUS,
 }
 """What a cell means where a layout gives no codes for its field."""
+
+USUAL_NAMES = {
+    field: tuple(names.split())
+    for field, names in {
+        "symbol": "symbol code ticker security_id instrument instrument_id stock_code ts_code 代码 证券代码 股票代码",
+        "market": "market exchange venue",
+        "date": "date trade_date trading_date trading_day 日期 交易日期 交易日",
+        "time": "ex_time exchange_time timestamp time datetime ts trade_time update_time quote_time stamp 时间 时间戳",
+        "last_price": "last_price last last_px price current close 最新价 现价 成交价 最新",
+        "cum_volume": "cum_volume total_volume acc_volume total_volume_trade 累计成交量 总量 volume vol 成交量",
+        "turnover": "total_turnover cum_amount total_amount 累计成交额 总额 turnover amount money 成交额 成交金额",
+        "trade_count": "trade_count num_trades 成交笔数",
+        "prev_close": "prev_close pre_close previous_close last_close 昨收 昨收价 前收盘",
+        "limit_up": "limit_up upper_limit high_limit high_limited 涨停价",
+        "limit_down": "limit_down lower_limit low_limit low_limited 跌停价",
+        "seq": "seq sequence appl_seq_num seq_no msg_no",
+        "kind": "kind type action event event_type msg msg_type",
+        "side": "side direction dir bs_flag aggressor 方向 买卖方向",
+        "price": "price px trade_price 价格 成交价 成交价格",
+        "qty": "qty volume size quantity vol amount 数量 成交量",
+        "order_id": "order_id order_no order_ref ref",
+        "trade_id": "trade_id trade_no",
+        "buy_order_id": "buy_order_id buy_no bid_order bid_ref bid_appl_seq_num",
+        "sell_order_id": "sell_order_id sell_no ask_order ask_ref offer_appl_seq_num",
+    }.items()
+}
+"""What people call each field in tables of their own, the likeliest first."""

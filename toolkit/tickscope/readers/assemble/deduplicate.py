@@ -11,6 +11,7 @@ from tickscope.model import DataError, Events, Kind, Snapshots, flag
 from tickscope.readers.assemble.join_snapshots import concat_snapshots
 from tickscope.readers.decode.split_by_day import DayFacts, Origin, PartRows
 from tickscope.readers.symbols import SymbolDay
+from tickscope.readers.usual_names import USUAL
 
 
 @dataclass(eq=False)
@@ -43,7 +44,9 @@ def without_copies(files: list[DayFile]) -> tuple[list[DayFile], list[str]]:
     files = [file for file in files if file in first.values()]
 
     books = _by_layout([file for file in files if "bid_price" in file.origin.fields])
-    best_books = max(books, key=lambda group: sum(file.snapshots.size for file in group), default=[])
+    # A table that was only guessed at by its names, such as one that the user exported, yields to a vendor's file.
+    known = [group for group in books if group[0].origin.layout is not USUAL] or books
+    best_books = max(known, key=lambda group: sum(file.snapshots.size for file in group), default=[])
     flows = _by_layout([file for file in files if file.events.size and file.origin.layout.kind != "resting"])
     whole = [group for group in flows if all(any(file.has(kind) for file in group) for kind in (Kind.ADD, Kind.TRADE))]
     whole = whole or [group for group in flows if group[0].origin.layout.has_every_trade]
@@ -88,8 +91,9 @@ def _refuse_edited_copy(one: DayFile, other: DayFile) -> None:
     ours, theirs = getattr(one, table), getattr(other, table)
     if not ours.size or not theirs.size or ours.time.max() < theirs.time.min() or theirs.time.max() < ours.time.min():
         return
-    pairs = _row_hashes(ours).merge(_row_hashes(theirs), on="identity", suffixes=("", "_other"))
-    agrees = (pairs["content"] == pairs["content_other"]).groupby(pairs["identity"]).transform("any")
+    our_rows, their_rows = _row_hashes(ours), _row_hashes(theirs)
+    pairs = our_rows.merge(their_rows.drop_duplicates("identity"), on="identity", suffixes=("", "_other"))
+    agrees = pairs["identity"].isin(our_rows.merge(their_rows, on=["identity", "content"])["identity"])
     # Snapshots of two kinds, such as counters and levels, share their stamps but never a whole row.
     if not agrees.all() and (agrees.any() or table == "events"):
         row = pairs[~agrees].iloc[0]

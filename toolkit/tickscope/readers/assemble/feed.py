@@ -16,7 +16,7 @@ from tickscope.readers.assemble.conventions import apply_conventions
 from tickscope.readers.assemble.deduplicate import DayFile, without_copies
 from tickscope.readers.assemble.join_snapshots import joined_snapshots
 from tickscope.readers.assemble.missing_data import refuse_coarse_stamps, refuse_orders_alone
-from tickscope.readers.assemble.units import in_day_units, resized
+from tickscope.readers.assemble.units import in_day_units, in_least_size_scale, resized
 from tickscope.readers.dates import day_number
 from tickscope.readers.decode.split_by_day import Origin, PartRows, codes_tell_venue
 from tickscope.readers.layout import Layout
@@ -54,6 +54,8 @@ def assemble(day: SymbolDay, rows: Mapping[SymbolDay, Sequence[PartRows]], origi
         notes=(*dict.fromkeys(note for origin in used for note in _notes_on(origin)), *notes),
     )
     feed = layout.finish(feed) if layout.finish else feed
+    if any(origin.layout.size_scale is None for origin in used):
+        feed = in_least_size_scale(feed)
     if is_saved:
         feed = _as_saved(feed, stated)
     elif feed.ordering is not Ordering.FILE and feed.events.size:
@@ -89,12 +91,13 @@ def _instrument(day: SymbolDay, files: list[DayFile], stated: dict[str, Any], la
         raise DataError(f"{day} is in these files on {' and '.join(venues)}. Load the rows of one market.")
     code, is_saved = split_symbol(day.symbol)[0], "ordering" in stated
     venue = venue_named(venues[0] if venues else venue_of(code) if codes_tell_venue(layout) and not is_saved else "")
-    zone = stated.get("zone") or (None if is_saved else venue.zone or layout.zone) or DEFAULT_ZONE
+    of_stamps = layout.zone or files[0].origin.settled.get("zone")
+    zone = stated.get("zone") or (None if is_saved else venue.zone or of_stamps) or DEFAULT_ZONE
     if "zone" in stated and zone not in available_timezones():
         raise DataError(f'zone is "{zone[:60]}", not a time zone such as America/New_York.', column="zone")
     symbol = code if venue.code_digits else facts[-1].code or code
     prices = {name: stated[name] for name in PRICE_FACTS if name in stated}
-    size_scale = max(file.origin.settled["size_scale"] for file in files)
+    size_scale = max(scale for file in files for scale in file.origin.settled["size_scales"].values())
     if str(size_scale).rstrip("0") != "1":
         raise DataError(f"size_scale is {size_scale}, not a power of ten such as 1000.", column="size_scale")
     instrument = Instrument(
@@ -105,7 +108,8 @@ def _instrument(day: SymbolDay, files: list[DayFile], stated: dict[str, Any], la
 
 def _settle_rows(file: DayFile, number: int, instrument: Instrument, is_saved: bool) -> None:
     """Give a file's rows what only the whole day tells: the file's number, the date, the clock and the size unit."""
-    facts, finer = file.facts[0], instrument.size_scale // file.origin.settled["size_scale"]
+    facts = file.facts[0]
+    finer = (instrument.size_scale // file.origin.size_scales(rows.line) for rows in (file.events, file.snapshots))
     zone = instrument.zone if is_saved else file.origin.layout.zone or instrument.zone
 
     def settled(time: Array) -> Array:
@@ -115,7 +119,7 @@ def _settle_rows(file: DayFile, number: int, instrument: Instrument, is_saved: b
         wall = to_wall(time, facts.wall_zone)
         return to_instant(np.where(wall < DAY, wall + day_number(instrument.date) * DAY, wall), zone)
 
-    events, snapshots = resized(file.events, file.snapshots, finer)
+    events, snapshots = resized(file.events, file.snapshots, *finer)
     received, known = events.received.copy(), events.received != 0
     received[known] = settled(received[known])
     file.events = events.replace(time=settled(events.time), received=received, source=number)
@@ -153,6 +157,4 @@ def _notes_on(origin: Origin) -> list[str]:
         notes.append(f"The files' prices were divided by {price_scale:,}.")
     if layout.qty_scale != 1:
         notes.append(f"The files' quantities were multiplied by {layout.qty_scale:,}.")
-    if "note" in origin.settled:
-        notes.append(origin.settled["note"])
-    return notes
+    return [*notes, *origin.settled.get("notes", ()), *layout.notes]

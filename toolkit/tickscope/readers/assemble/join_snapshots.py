@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from tickscope.model import ASK, BID, MISSING, Array, Snapshots
+from tickscope.model import ASK, BID, MISSING, Array, Events, Snapshots
+
+_Rows = TypeVar("_Rows", Events, Snapshots)
 
 
 def joined_snapshots(files: Sequence[tuple[frozenset[str], Snapshots]], notes: list[str]) -> Snapshots:
@@ -15,7 +18,7 @@ def joined_snapshots(files: Sequence[tuple[frozenset[str], Snapshots]], notes: l
     for fields, rows in files:
         if rows.size:
             content = "queues" if "queue" in fields else "levels" if "bid_price" in fields else "counters"
-            tables[content].append(_oldest_first(rows))
+            tables[content].append(_in_time_order(rows))
     levels, counters, queues = (concat_snapshots(tables[name]) for name in ("levels", "counters", "queues"))
     if counters.size and (levels.last_price == MISSING).all():
         levels = with_counters(levels, counters) if levels.size else counters
@@ -24,14 +27,19 @@ def joined_snapshots(files: Sequence[tuple[frozenset[str], Snapshots]], notes: l
     return with_queues(levels, queues) if queues.size and levels.depth else levels
 
 
-def _oldest_first(rows: Snapshots) -> Snapshots:
+def oldest_first(rows: _Rows, time: Array) -> _Rows:
+    """Turn round rows whose times only fall."""
+    steps = np.diff(time)
+    return rows if (steps > 0).any() or not (steps < 0).any() else rows.take(slice(None, None, -1))
+
+
+def _in_time_order(listed: Snapshots) -> Snapshots:
     """Turn round a file whose stamps only fall, so that the rows of one stamp pair with those of the other files."""
-    steps = np.diff(rows.time)
-    if (steps > 0).any() or not (steps < 0).any():
+    rows = oldest_first(listed, listed.time)
+    if rows is listed:
         return rows
-    rows = rows.take(slice(None, None, -1))
     # A file that was sorted, and not reversed, has kept each stamp's rows in their true order.
-    counted = np.diff(rows.volume)[steps[::-1] == 0]
+    counted = np.diff(rows.volume)[np.diff(rows.time) == 0]
     if (counted < 0).any() and not (counted > 0).any():
         return rows.take(np.lexsort((-np.arange(rows.size), rows.time)))
     return rows

@@ -12,6 +12,7 @@ from tickscope.readers.layout import Layout
 from tickscope.readers.vocabulary import PART_SCALE, PRICE_FACTS
 
 USUAL_PRICE_SCALE = 10_000
+_SNAPSHOT_SIZES = ("volume", "totals", "qty", "queue")
 _MOST_SIZE = 2.0**62
 """All of a day's sizes together stay below this, so that no level or total can overflow 64 bits."""
 
@@ -21,22 +22,42 @@ def in_day_units(feed: Feed, layout: Layout, stated: dict[str, Any]) -> Feed:
     feed = _rescaled(_without_mock_limits(feed), stated)
     lot = rules_for(feed.instrument).feed_lot
     if lot != 1 and "ordering" not in stated and _counts_in_lots(feed, layout, lot):
-        events, snapshots = resized(feed.events, feed.snapshots, lot)
+        events, snapshots = resized(feed.events, feed.snapshots, np.array(lot), np.array(lot))
         note = f"The files count in the exchange's lots of {lot}, so their sizes were multiplied by that."
         feed = replace(feed, events=events, snapshots=snapshots, notes=(*feed.notes, note))
     _refuse_overflow(feed.events, feed.snapshots, 1)
     return feed
 
 
-def resized(events: Events, snapshots: Snapshots, factor: int) -> tuple[Events, Snapshots]:
-    """The same rows with every size multiplied."""
-    if factor == 1:
+def resized(events: Events, snapshots: Snapshots, by_event: Array, by_snapshot: Array) -> tuple[Events, Snapshots]:
+    """The same rows with every size multiplied, by one factor or by one for each row."""
+    if (most := int(max(by_event.max(initial=1), by_snapshot.max(initial=1)))) == 1:
         return events, snapshots
-    _refuse_overflow(events, snapshots, factor)
-    sizes = {name: getattr(snapshots, name)[:] for name in ("volume", "totals", "qty", "queue")}
+    _refuse_overflow(events, snapshots, most)
+    sizes = {name: getattr(snapshots, name)[:] for name in _SNAPSHOT_SIZES}
     return (
-        events.replace(qty=np.where(events.of(Kind.STATUS), events.qty, events.qty * factor)),
-        snapshots.replace(**{name: np.where(size == MISSING, size, size * factor) for name, size in sizes.items()}),
+        events.replace(qty=np.where(events.of(Kind.STATUS), events.qty, events.qty * by_event)),
+        snapshots.replace(
+            **{n: np.where(size == MISSING, size, (size.T * by_snapshot).T) for n, size in sizes.items()}
+        ),
+    )
+
+
+def in_least_size_scale(feed: Feed) -> Feed:
+    """With no more decimals than this day's own sizes need, whatever else its files hold."""
+    events, snapshots, scale = feed.events, feed.snapshots, feed.instrument.size_scale
+    sized, sizes = ~events.of(Kind.STATUS), {name: getattr(snapshots, name)[:] for name in _SNAPSHOT_SIZES}
+    step = scale
+    for size in (events.qty[sized], *sizes.values()):
+        while step > 1 and (size[size > 0] % step).any():
+            step //= 10
+    if step == 1:
+        return feed
+    return replace(
+        feed,
+        instrument=replace(feed.instrument, size_scale=scale // step),
+        events=events.replace(qty=np.where(sized, events.qty // step, events.qty)),
+        snapshots=snapshots.replace(**{name: size // step for name, size in sizes.items()}),  # MISSING stays -1
     )
 
 

@@ -8,11 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tickscope.language import StoredMessage
 from tickscope.model import Array, DataError
 from tickscope.readers.detect.detect_layout import LayoutMatch
 from tickscope.readers.vocabulary import BLANK_WORDS, MEANINGS, plain
 
 _POINT_ZERO = re.compile(r"^(-?\d+)\.0*$")
+_UNKNOWN_CODES = StoredMessage(
+    "The layout does not know these codes for {field}, so they were not used: {codes}.",
+    "该格式不认识 {field} 的以下代码，未予采用：{codes}。",
+)
 
 
 class Cells:
@@ -46,6 +51,10 @@ class Cells:
         """Give a field worked-out values. Their column has a negative place, since the header does not have it."""
         place = -1 - self.table.num_columns
         self.table, self.places[field] = self.table.append_column(str(place), pa.array(values)), (place,)
+
+    def note(self, sentence: str) -> None:
+        """Say something about this file on the card, once."""
+        self.settled.setdefault("notes", {})[sentence] = None
 
     def keep(self, rows: Array) -> Array | slice:
         """Drop all but the rows of a mask, and give the index that does the same to an array."""
@@ -106,4 +115,7 @@ class Cells:
             listed = ", ".join(f"{code} ({word})" for code, word in list(given.items())[:12] if code != "")
             unknown = np.array([value is None for value in values])[index] & rows
             self.refuse(field, unknown, f"not one of the codes {listed or ', '.join(meanings)}")
+        elif None in values and rows is True:
+            unknown_codes = [text[:20] for text, value in zip(texts, values, strict=True) if value is None]
+            self.note(_UNKNOWN_CODES(field=field, codes=", ".join(sorted(unknown_codes)[:8])))
         return np.where(rows, np.array([value or 0 for value in values], np.int32).take(index), 0)

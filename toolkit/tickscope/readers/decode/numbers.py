@@ -15,7 +15,10 @@ FLOAT32_ERROR = 2.0**-23
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _GROUPED = r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
 _DECIMAL_COMMA = r"^[-+]?(\d+|\d{1,3}(\.\d{3})+),\d+([eE][-+]?\d+)?$"
+_SEVERAL_PRICES = r"[\[({|;]|,.*,|[.,].*[ ,].*[.,]|\d{4}[ ,]+\d{4}|\d +\d+ +\d"
 _MOST_PRICE = 9e9
+_SIZE_FIELDS = ("qty", "bid_qty", "ask_qty", "cum_volume", "bid_total", "ask_total")
+_POINT_IN_SIZE = "in which the point could mark thousands or decimals. Remove it, or state a Layout's size_scale"
 
 
 def matching(text: pa.Array, pattern: str) -> Array:
@@ -47,13 +50,21 @@ def lacks_digits(text: pa.Array, number: Array) -> Array:
     return short
 
 
+def _holds_lists(cells: Cells, field: str) -> bool:
+    """Columns of levels without a number hold lists, or else just the best level. The prices show which."""
+    if field.endswith("queue") or pa.types.is_nested(cells[field].type):
+        return True
+    written = (cells[name] for name in ("bid_price", "ask_price") if name in cells.found.lists)
+    return any(pa.types.is_string(text.type) and matching(text, _SEVERAL_PRICES).any() for text in written)
+
+
 class _FieldCells:
     """All of one field's cells, end to end, whether its levels have a column each or share one as a list."""
 
     def __init__(self, cells: Cells, field: str) -> None:
         self.cells, self.field, self.values = cells, field, cells[field]
         self.lengths: Array | None = None
-        if field in cells.found.lists:
+        if field in cells.found.lists and _holds_lists(cells, field):
             lists = self.values
             if not pa.types.is_nested(lists.type):
                 inner = without_padding(pc.utf8_trim(lists.cast(pa.string()), "[](){}|,; \n"))
@@ -170,6 +181,31 @@ def _long_integers(column: _FieldCells, large: Array, rough: Array, is_id: bool,
     if unsigned is None:
         column.cells.fail(column.field, np.argmax(rough), "too large to be held exactly")
     return np.asarray(unsigned).view(np.int64)
+
+
+def least_size_scale(cells: Cells) -> int:
+    """The least power of ten that makes all of a batch's sizes whole."""
+    scale = 1
+    for field in (field for field in _SIZE_FIELDS if field in cells):
+        column = _FieldCells(cells, field)
+        if pa.types.is_integer(column.values.type):
+            continue
+        sizes = np.nan_to_num(column.floats("a size", False)) * cells.layout.qty_scale
+        if column.was_text and (sizes % 1).any():
+            pointed = matching(column.values, r"\.")
+            if (
+                not pointed[sizes > 0].all()
+                and not (pointed & ~matching(column.values, r"^[1-9]\d{0,2}\.\d{3}$")).any()
+            ):
+                column.refuse(pointed & (sizes[~pointed].max() < 1000), _POINT_IN_SIZE)
+        while scale < 10**9 and (np.abs(sizes * scale - np.rint(sizes * scale)) > _noise(sizes * scale)).any():
+            scale *= 10
+    return scale
+
+
+def _noise(number: Array) -> Array:
+    """How far a float may be from the whole number that it stands for."""
+    return np.asarray(np.minimum(1e-6 + np.abs(number) * 2.0**-51, np.abs(number) * 1e-9))
 
 
 def first_prices(cells: Cells) -> Array:

@@ -16,7 +16,7 @@ from tickscope.model import MISSING, Array, Events, Snapshots
 from tickscope.model.clock import EPOCH
 from tickscope.readers.dates import date_in_path, day_number
 from tickscope.readers.decode.cells import Cells
-from tickscope.readers.decode.numbers import integers, prices
+from tickscope.readers.decode.numbers import integers, least_size_scale, prices
 from tickscope.readers.decode.rows import decode_events, decode_queues, decode_snapshots
 from tickscope.readers.decode.trading_dates import row_times, zone_of_stamps
 from tickscope.readers.layout import Layout
@@ -57,6 +57,13 @@ class Origin:
     settled: dict[str, Any] = field(default_factory=dict)
     """See `Cells.settled`."""
     facts: dict[SymbolDay, DayFacts] = field(default_factory=dict)
+    venues: set[str] = field(default_factory=set)
+    """Those of the wanted symbols, on any date."""
+
+    def size_scales(self, line: Array) -> Array:
+        """The size units in one share or coin at these lines. Where the layout states none, each batch has its own."""
+        starts, scales = np.array(sorted(self.settled["size_scales"].items())).T
+        return np.asarray(scales[np.searchsorted(starts, line, "right") - 1] if len(scales) > 1 else scales)
 
     @property
     def name(self) -> str:
@@ -99,8 +106,10 @@ class Spelling(NamedTuple):
 class Splitter:
     """Makes `Part`s of the wanted rows of each batch. Rows without a symbol or a date are always wanted."""
 
-    def __init__(self, wants_symbol: Callable[[str], bool], date: dt.date | None, decodes: bool) -> None:
+    def __init__(self, wants_symbol: Callable[[str], bool], date: dt.date | None, decodes: bool, asked: str) -> None:
         self.wants_symbol, self.date, self.decodes = wants_symbol, date, decodes
+        self.asked_venue = _contracts_venue(split_symbol(asked)[0])
+        """Rows without a symbol need the venue of the one that was asked for, to keep a night with its day."""
         self._spellings: dict[tuple[str, str, Layout], Spelling] = {}
         self._saved_folders: set[tuple[str, str]] = set()
 
@@ -122,8 +131,9 @@ class Splitter:
         if not len(cells):
             return
 
-        venue_index, names = pd.factorize(np.array([each.venue or venue_of(each.symbol) for each in spellings]))
+        venue_index, names = pd.factorize(np.array([each.venue or _numbers_venue(each.symbol) for each in spellings]))
         venues = [venue_named(name) for name in names]
+        origin.venues.update(names.tolist())
         symbols = pd.Categorical([each.symbol for each in spellings]).take(spelling)
         times = row_times(cells, venues, venue_index.take(spelling), symbols, date_in_path(origin.path), self.date)
         date = times.date
@@ -159,14 +169,26 @@ class Splitter:
             symbols = [(found and found.groupdict().get("symbol")) or symbol_in_path(path)] * len(symbols)
         index, pairs = pd.factorize(symbol.astype(np.int64) * len(markets) + market)
         keys = [(symbols[pair // len(markets)], markets[pair % len(markets)], layout) for pair in pairs.tolist()]
-        self._spellings |= {key: _spelling(*key) for key in keys if key not in self._spellings}
+        self._spellings |= {
+            key: _spelling(*key, self.asked_venue, cells.is_saved) for key in keys if key not in self._spellings
+        }
         return [self._spellings[key] for key in keys], index
 
 
-def _spelling(symbol: str, market: str, layout: Layout) -> Spelling:
+def _spelling(symbol: str, market: str, layout: Layout, asked_venue: str, is_saved: bool) -> Spelling:
     code, venue = split_symbol(symbol)
     venue = venue or venue_named(market or layout.venue).name
+    if not venue and codes_tell_venue(layout) and not is_saved:
+        venue = _contracts_venue(code) if code else asked_venue
     return Spelling(normal_symbol(code, venue) if venue or codes_tell_venue(layout) else code.upper(), code, venue)
+
+
+def _numbers_venue(code: str) -> str:
+    return venue_of(code) if code.isdigit() else ""
+
+
+def _contracts_venue(code: str) -> str:
+    return "" if code.isdigit() else venue_of(code)
 
 
 def codes_tell_venue(layout: Layout) -> bool:
@@ -178,8 +200,9 @@ def _decoded(
     cells: Cells, time: Array, received: Array, file_number: int, days: tuple[SymbolDay, ...], which: Array
 ) -> Iterator[Part]:
     layout, channel = cells.layout, integers(cells, "channel", MISSING)
-    if "size_scale" not in cells.settled:
-        cells.settled["size_scale"] = max(int(integers(cells, "size_scale").max()), layout.size_scale)
+    if layout.size_scale is None or "size_scale" not in cells.settled:
+        scale = max(int(integers(cells, "size_scale").max()), layout.size_scale or least_size_scale(cells))
+        cells.settled["size_scale"] = cells.settled.setdefault("size_scales", {})[int(cells.line.min())] = scale
     if layout.has_events:
         events = decode_events(cells, time, received, file_number)
         used = events.kind != SKIP

@@ -51,6 +51,10 @@ def stamps(cells: Cells, field: str, likely: dt.date | None = None) -> Stamps:
     if pa.types.is_floating(values.type):
         limit = 2.0**24 if pa.types.is_float32(values.type) else 2.0**53
         cells.refuse(field, np.asarray(values.fill_null(0)) > limit, "too large for a float. Keep it an integer")
+        number = np.asarray(values.cast(pa.float64()).fill_null(MISSING))
+        if "%" not in form and 1.9e13 < number.max() < 2.2e13:  # 20240301093000.5, which a float holds to hundredths
+            hundredths = np.rint(number % 1 * 100).astype(np.int64)
+            return _from_numbers(cells, field, number.astype(np.int64), hundredths * (SECOND // 100))
     if "%" in form:
         text = without_padding(values.cast(pa.string())).to_pandas()
         parsed = pd.to_datetime(text, format=form, errors="coerce", utc="%z" in form)

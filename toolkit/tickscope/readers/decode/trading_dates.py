@@ -14,7 +14,7 @@ from tickscope.readers.decode.cells import Cells
 from tickscope.readers.decode.times import Stamps, stamps
 from tickscope.readers.vocabulary import DEFAULT_ZONE
 
-_DAWN = DAY // 4
+DAWN = DAY // 4
 """No night session lasts until this time of day."""
 
 
@@ -32,7 +32,7 @@ class RowTimes(NamedTuple):
 
 
 def zone_of_stamps(cells: Cells, venue: Venue) -> str:
-    return cells.layout.zone or venue.zone or DEFAULT_ZONE
+    return cells.layout.zone or venue.zone or cells.settled.get("zone", DEFAULT_ZONE)
 
 
 def row_times(
@@ -46,7 +46,7 @@ def row_times(
     """`named` is the date in the file's path, and `wanted` the one that the user asked for."""
     likely = wanted or named
     written = stamps(cells, "time", likely) if "time" in cells else Stamps(np.zeros(len(cells), np.int64))
-    stated = _stated_dates(cells, likely)
+    stated = dates_in(cells, "date", likely)
     if cells.layout.kind != "resting":
         cells.refuse("time", (stated != MISSING) & (written.time == MISSING), "but every row needs a time")
     time, arrival = np.maximum(written.time, 0), _arrivals(cells, likely)
@@ -74,15 +74,15 @@ def row_times(
     return RowTimes(time, received, np.where(stated == MISSING, MISSING, date), written.in_utc)
 
 
-def _stated_dates(cells: Cells, likely: dt.date | None) -> Array:
-    """The date column in days since 1970; 0 where blank, and MISSING for the rows dated 0 that some vendors add."""
-    texts, index = cells.distinct("date")
+def dates_in(cells: Cells, field: str, likely: dt.date | None = None) -> Array:
+    """A column of dates in days since 1970; 0 where blank, and MISSING for the rows dated 0 that some vendors add."""
+    texts, index = cells.distinct(field)
     days = np.zeros(len(texts), np.int64)
     for number, text in enumerate(texts):
         try:
             days[number] = 0 if not text else MISSING if text == "0" else day_number(normal_date(text, likely))
         except ValueError as error:
-            cells.fail("date", np.argmax(index == number), str(error))
+            cells.fail(field, np.argmax(index == number), str(error))
     return days.take(index)
 
 
@@ -100,7 +100,7 @@ def _calendar_days(cells: Cells, venue: Venue, symbols: "pd.Categorical[str]", c
     Files give either date. An evening row that follows its symbol's daytime rows of that date is on that calendar
     date, and so is any row dated on a day off. Other rows are dated by their trading day, whose night came first.
     """
-    cells.settled["note"] = "The rows give times of day, so evening rows that come first are of the evening before."
+    cells.note("The rows give times of day, so evening rows that come first are of the evening before.")
     evening = clock >= time_of_day(venue.day_starts or "00:00")
     rows = pd.DataFrame({"symbol": symbols, "date": date, "daytime": ~evening})
     after_daytime = rows.groupby(["symbol", "date"])["daytime"].cummax().to_numpy()
@@ -110,7 +110,7 @@ def _calendar_days(cells: Cells, venue: Venue, symbols: "pd.Categorical[str]", c
     in_earlier_batches |= set(rows.loc[~evening, ["symbol", "date"]].drop_duplicates().itertuples(False, None))
 
     index, dates = pd.factorize(date)
-    is_business_day = (venue.trading_dates(to_instant(dates * DAY + _DAWN, venue.zone or "UTC")) == dates)[index]
+    is_business_day = (venue.trading_dates(to_instant(dates * DAY + DAWN, venue.zone or "UTC")) == dates)[index]
     opens = np.array([day_number(venue.evening_before(EPOCH + dt.timedelta(day))) for day in dates.tolist()])[index]
-    nights = [is_business_day & evening & ~after_daytime, is_business_day & (clock < _DAWN)]
+    nights = [is_business_day & evening & ~after_daytime, is_business_day & (clock < DAWN)]
     return np.select(nights, [opens, opens + 1], date)

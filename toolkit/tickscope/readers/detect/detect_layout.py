@@ -9,7 +9,7 @@ from tickscope.readers.layout import ColumnName, Layout
 from tickscope.readers.vocabulary import LEVEL_FIELDS, plain
 
 _CHINESE = "一二三四五六七八九十"
-_PLACEHOLDER = re.compile(r"\{(|0|00|一)\}")
+_PLACEHOLDER = re.compile(r"\{(|0|00|01|一)\}")
 MOST_LEVELS = 1000
 
 
@@ -18,6 +18,8 @@ class Candidates(NamedTuple):
 
     own: Sequence[Layout]
     built_in: Sequence[Layout]
+    last_resort: Sequence[Layout] = ()
+    """For a table with levels that none of the others can read."""
 
 
 class LayoutMatch(NamedTuple):
@@ -58,9 +60,11 @@ def spellings(column: ColumnName) -> tuple[str, ...]:
     return (column,) if isinstance(column, str) else column if isinstance(column, tuple) else ()
 
 
+@lru_cache(maxsize=8192)
 def level_name(name: str, level: int) -> str:
     """The header name of a level, counted from 0."""
-    numbers = {"": str(level + 1), "0": str(level), "00": f"{level:02}", "一": _CHINESE[level : level + 1] or "?"}
+    numbers = {"": str(level + 1), "0": str(level), "00": f"{level:02}", "01": f"{level + 1:02}"}
+    numbers["一"] = _CHINESE[level : level + 1] or "?"
     return _PLACEHOLDER.sub(lambda found: numbers[found[1]], name)
 
 
@@ -99,7 +103,7 @@ def match(layout: Layout, header: tuple[str, ...]) -> LayoutMatch:
                 break
         if found:
             places[field] = tuple(found)
-    excluded = any(find(name) is not None for name in layout.unless)
+    excluded = any(find(name) is not None for name in layout.unless) or None in map(find, layout.only_with)
     return LayoutMatch(layout, header, {} if excluded else places, frozenset(lists))
 
 
@@ -110,7 +114,12 @@ def best_match(layouts: Candidates, header: tuple[str, ...]) -> LayoutMatch | No
         return max(whole, key=rank)
     if near := [found for found in own if found.is_near]:
         return max(near, key=rank)
-    return max([*own, *(match(one, header) for one in layouts.built_in if not one.filename)], key=rank, default=None)
+    by_header = (one for one in layouts.built_in if not (one.filename or one.recording))
+    best = max([*own, *(match(one, header) for one in by_header)], key=rank, default=None)
+    if best and not best.lacking and (best.layout.has_events or best.layout.has_queues or "bid_price" in best.places):
+        return best
+    with_levels = (found for one in layouts.last_resort if "bid_price" in (found := match(one, header)).places)
+    return next((found for found in with_levels if not found.lacking), best)
 
 
 def rank(found: LayoutMatch) -> tuple[bool, int, bool, float]:

@@ -6,45 +6,48 @@ failed download or export, and passing over it would hide the loss.
 
 import re
 
+from tickscope.language import Message
 from tickscope.model import DataError
 from tickscope.readers.detect.detect_layout import LayoutMatch, bare, level_name, spellings
+from tickscope.readers.detect.draft import draft_layout
 from tickscope.readers.detect.header import Header, is_row_of_numbers
-from tickscope.readers.vocabulary import FIELDS, LEVEL_FIELDS, SAVED_FACTS
+from tickscope.readers.vocabulary import FIELDS, SAVED_FACTS
 
 _STREAM = (
     "(order|trade(?!.?(da|cal))|trans|tick(?!er)|snap|entrust|queue|market.?data|event|message|mdl_|mb[op]"
     "|委托|成交|行情|快照)"
 )
 """How vendors and people name the files of a feed."""
-_TABLE_ENDING = r"\.([ct]sv|parquet|parq|pq)(\.part|\.crdownload)?$"
+_TABLE_ENDING = r"\.([ct]sv|parquet|parq|pq|feather)(\.part|\.crdownload)?$"
 _DATA_NAME = re.compile(rf"(?!.*(readme|notes|说明))(.*{_TABLE_ENDING}|.*{_STREAM}[^.]*(\.txt|\.dat)?$)", re.I)
-_DATA_IN_OTHER_FORMAT = re.compile(rf"{_STREAM}.*\.(rar|xlsx?|pkl|pickle|feather|h5)$", re.I)
+_DATA_IN_OTHER_FORMAT = re.compile(rf"{_STREAM}.*\.(rar|xlsx?|pkl|pickle|h5)$", re.I)
 _CODE = re.compile(rb'[-\w."/]+')
 _CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x19]")
 _BINARY_FORMATS = {
-    b"PK\x03\x04": "a workbook, or a zip archive whose name does not end in .zip. Save it as CSV, or rename it",
+    b"PK\x03\x04": "a damaged workbook, or a zip archive whose name does not end in .zip. Save it as CSV or rename it",
     b"\x1f\x8b": "compressed, but its name does not end in .gz. Rename it",
     b"\x28\xb5\x2f\xfd": "compressed, but its name does not end in .zst. Rename it",
     b"7z\xbc\xaf": "an archive, but its name does not end in .7z. Rename it",
     b"PAR1": "Parquet, but its name does not end in .parquet. Rename it",
+    b"ARROW1": "Feather, but its name does not end in .feather. Rename it",
     b"Rar!": "a RAR archive, which cannot be opened here. Unpack it yourself and load the files",
     b"\x89PNG": "a PNG image, not market data",
     b"%PDF": "a PDF document, not market data",
     b"\xd0\xcf\x11\xe0": "an Office document. Save it as CSV",
     b"\x80": "probably a pickle, which is never opened. Read it yourself and pass the DataFrame",
 }
-_OTHER_NAMES = {
-    "symbol": "code ticker security_id",
-    "time": "timestamp datetime ts",
-    "seq": "sequence appl_seq_num",
-    "kind": "type action",
-    "side": "direction bs_flag",
-    "price": "px",
-    "qty": "volume size quantity",
-    "last_price": "last",
-    "cum_volume": "volume",
-}
-"""Only for the first draft of a layout that an error offers."""
+_UNKNOWN = Message(
+    "its header is of no known layout.\nHeader: {header}\n"
+    'This is what its names suggest. Check it, fill in any "?", and pass it as layout=:\n\n{draft}\n\n'
+    "Other fields: {others}.",
+    "表头不属于任何已知格式。\n表头：{header}\n以下是按列名推测的格式。"
+    "请核对并补全其中的“?”，再作为 layout= 传入：\n\n{draft}\n\n"
+    "其他字段：{others}。",
+)
+_BARS = Message(
+    "it holds bars (open, high, low, close), from which neither trades nor a book can be told.\nHeader: {header}",
+    "这是 K 线（开、高、低、收），无法从中得到成交或订单簿。\n表头：{header}",
+)
 
 
 class Unrecognised(DataError):
@@ -97,26 +100,10 @@ def explain(found: LayoutMatch) -> str:
     if found.is_near:
         fix = "Correct the layout" if found.strict else "Export it again with that column, or pass a Layout of your own"
         return f"it is in the {layout.name} layout, but has no column {lacking}. {fix}.\nHeader: {shown[:1500]}"
-    snapshots = len(found.header) > 24 or ("bid_price" in found.places and "bid_qty" in found.places)
-    if snapshots:
-        fields = ["symbol", "time", "last_price", "cum_volume", "bid_price", "bid_qty", "ask_price", "ask_qty"]
-    else:
-        fields = ["symbol", "time", "seq", "kind", "side", "price", "qty", "order_id", "buy_order_id", "sell_order_id"]
-    names = {bare(name): name for name in found.header}
-
-    def guess(field: str) -> str:
-        if field in LEVEL_FIELDS:
-            return "?{}"
-        likely = [field, *_OTHER_NAMES.get(field, "").split()]
-        return next((names[bare(name)] for name in likely if bare(name) in names), "?")
-
-    columns = "".join(f"        {field!r}: {guess(field)!r},\n" for field in fields)
-    codes = '    codes={"kind": {"?": "add", "??": "trade", "???": "cancel"}, "side": {"?": "buy", "??": "sell"}},\n'
-    others = ", ".join(field for field in FIELDS if field not in (*fields, *SAVED_FACTS, "flags", "after"))
-    return (
-        f"its header is of no known layout.\nHeader: {shown[:1500]}\n"
-        f"The nearest layout is {layout.name!r}, which also needs: {lacking}.\n"
-        "To describe the file, fill this in, drop what it lacks, and pass it as layout=:\n\n"
-        f'tickscope.Layout(\n    "my files",\n    columns={{\n{columns}    }},\n{"" if snapshots else codes}'
-        f'    price_scale=1,\n    encoding="utf-8",\n)\n\nOther fields: {others}.'
-    )
+    draft, names = draft_layout(found.header), {bare(name) for name in found.header}
+    if "bid_price" not in draft and any(
+        names >= set(words.split()) for words in ("open high low close", "开盘 最高 最低 收盘")
+    ):
+        return _BARS(header=shown[:1500])
+    others = (field for field in FIELDS if field not in (*SAVED_FACTS, "flags", "after") and repr(field) not in draft)
+    return _UNKNOWN(header=shown[:1500], draft=draft, others=", ".join(others))

@@ -6,6 +6,7 @@ from pkgutil import iter_modules
 
 from tickscope.readers.detect.detect_layout import Candidates
 from tickscope.readers.layout import Layout
+from tickscope.readers.usual_names import USUAL
 
 BY_VENDOR: dict[str, tuple[Layout, ...]] = {
     module.name: import_module(f"{__name__}.{module.name}").LAYOUTS for module in iter_modules(__path__)
@@ -18,10 +19,12 @@ def layouts_for(chosen: Layout | str | Sequence[Layout | str] | None) -> Candida
     items = [] if chosen is None else list(chosen) if isinstance(chosen, list | tuple) else [chosen]
     built_in: list[Layout] = []
     for name in (item for item in items if not isinstance(item, Layout)):
-        if not (named := BY_VENDOR.get(str(name).lower()) or [one for one in BUILT_IN if one.name == name]):
+        if not (
+            named := BY_VENDOR.get(str(name).lower())
+            or [one for one in BUILT_IN if one.name.lower() == str(name).lower()]
+        ):
             raise ValueError(f"layout must be a tickscope.Layout or one of {', '.join(BY_VENDOR)}, not {name!r}")
         built_in += named
     built_in += [item for item in items if isinstance(item, Layout) and item in BUILT_IN]
-    return Candidates(
-        [item for item in items if isinstance(item, Layout) and item not in BUILT_IN], built_in or BUILT_IN
-    )
+    own = [item for item in items if isinstance(item, Layout) and item not in BUILT_IN]
+    return Candidates(own, built_in or BUILT_IN, () if items else (USUAL,))

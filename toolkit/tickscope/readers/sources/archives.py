@@ -17,6 +17,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from tickscope.model import DataError
+from tickscope.readers.sources import workbooks
 from tickscope.readers.sources.dbn import DbnAsText
 from tickscope.readers.sources.folders import UNFINISHED_SAVE, is_clutter
 
@@ -149,6 +150,14 @@ def _unpack(member: Member, choose: Choose, depth: int) -> Iterator[Member]:
         raise DataError("saving was cut short, so the files beside this are no whole day. Save it again.", member.path)
     stem, dot, ending = member.path.rpartition(".")
     suffix = dot + ending.lower()
+    if suffix in workbooks.ENDINGS and (head := member.peek(8)).startswith(workbooks.SIGNATURES):
+        with member.on_disk() as file:
+            sheets = workbooks.sheets_of(file, member.budget.require)
+        for name, text in sheets.items():
+            yield Member(f"{member.path}/{member.name} [{name}]", text, member.budget)
+        if not sheets:
+            yield Member(member.path, io.BytesIO(head), member.budget)
+        return
     if suffix not in (*_DECOMPRESS, *_CONTAINERS):
         yield member
         return

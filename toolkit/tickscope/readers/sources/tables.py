@@ -3,18 +3,21 @@
 import zlib
 from collections.abc import Generator
 from contextlib import ExitStack, contextmanager
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from tickscope.model import DataError
-from tickscope.readers.detect.detect_layout import Candidates, LayoutMatch, best_match
+from tickscope.readers.detect.detect_layout import Candidates, LayoutMatch, bare, best_match
 from tickscope.readers.detect.header import HEAD_BYTES, find_header
 from tickscope.readers.detect.unknown import NoRows, Unrecognised, explain, why_no_table
 from tickscope.readers.sources.archives import Member
 from tickscope.readers.sources.delimited import BATCH_CELLS, Batch, text_batches
+from tickscope.readers.sources.items import InMemory
+from tickscope.readers.sources.message_lines import message_batches, recording_in
+from tickscope.readers.vocabulary import USUAL_NAMES
 
 
 class OpenTable(NamedTuple):
@@ -24,10 +27,12 @@ class OpenTable(NamedTuple):
 
 @contextmanager
 def open_member(member: Member, layouts: Candidates, encoding: str | None) -> Generator[OpenTable, None, None]:
-    """Parquet goes by its ending; anything else is taken for text."""
+    """Parquet and Feather go by their endings; anything else is taken for text."""
     with ExitStack() as stack:
         if member.name.lower().endswith((".parquet", ".pq", ".parq")):
             table = _open_parquet(member, stack.enter_context(member.on_disk()), layouts)
+        elif member.name.lower().endswith((".feather", ".arrow", ".ipc")):
+            table = _open_feather(member, stack.enter_context(member.on_disk()), layouts)
         else:
             table = _open_text(member, layouts, encoding)
         stack.callback(table.batches.close)
@@ -36,6 +41,8 @@ def open_member(member: Member, layouts: Candidates, encoding: str | None) -> Ge
 
 def _open_text(member: Member, layouts: Candidates, encoding: str | None) -> OpenTable:
     head = member.peek(HEAD_BYTES)
+    if b"{" in head[:64] and (found := recording_in(head, layouts)):
+        return OpenTable(found, message_batches(member, found))
     header = find_header(head, member.name, layouts, encoding)
     if header is None or (header.found.lacking and not header.found.is_near):
         if error := why_no_table(head, member.name, header):
@@ -44,8 +51,13 @@ def _open_text(member: Member, layouts: Candidates, encoding: str | None) -> Ope
     return OpenTable(_accepted(header.found, member.name, header.lines_above_rows), text_batches(member, header))
 
 
-def open_frame(frame: pd.DataFrame, name: str, layouts: Candidates) -> OpenTable:
-    """A named index counts as columns."""
+def open_frame(frame: InMemory, name: str, layouts: Candidates) -> OpenTable:
+    """A named index counts as columns, and so does an index of times."""
+    if isinstance(frame, pa.Table):
+        return _open_arrow(frame, name, layouts)
+    has_times = {bare(str(column)) for column in frame.columns} & set(map(bare, USUAL_NAMES["time"]))
+    if isinstance(frame.index, pd.DatetimeIndex) and frame.index.name is None and not has_times:
+        frame = frame.rename_axis("time")
     if any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     found = _accepted(best_match(layouts, tuple(map(str, frame.columns))), name)
@@ -58,6 +70,38 @@ def open_frame(frame: pd.DataFrame, name: str, layouts: Candidates) -> OpenTable
             yield Batch(_simple(pa.table(columns)), np.arange(start + 1, start + 1 + len(rows)))
 
     return OpenTable(found, batches())
+
+
+def _open_arrow(table: pa.Table, name: str, layouts: Candidates) -> OpenTable:
+    found = _accepted(best_match(layouts, tuple(table.column_names)), name)
+    used = table.select(found.used).rename_columns([str(place) for place in found.used])
+
+    def batches() -> Generator[Batch, None, None]:
+        size = BATCH_CELLS // len(found.used)
+        for start in range(0, len(used), size):
+            rows = used.slice(start, size)
+            yield Batch(_simple(rows), np.arange(start + 1, start + 1 + len(rows)))
+
+    return OpenTable(found, batches())
+
+
+def _open_feather(member: Member, file: IO[bytes], layouts: Candidates) -> OpenTable:
+    from pyarrow import feather
+
+    _take_checksum(member, file)
+    with _reporting_damage(member.name, "Feather"):
+        table = feather.read_table(file)
+        table.validate(full=True)
+    return _open_arrow(table, member.name, layouts)
+
+
+def _take_checksum(member: Member, file: IO[bytes]) -> None:
+    if not file.read(1):
+        raise NoRows("it is empty. Fetch it again.", member.name)
+    file.seek(0)
+    member.crc = 0
+    while data := file.read(1 << 20):
+        member.crc = zlib.crc32(data, member.crc)
 
 
 def _from_pandas(column: pd.Series) -> Any:
@@ -75,7 +119,12 @@ def _simple(table: pa.Table) -> pa.Table:
         keeps = pa.types.is_integer, pa.types.is_floating, pa.types.is_temporal, pa.types.is_nested
         return kind if any(test(kind) for test in keeps) else pa.string()
 
-    return table.cast(pa.schema([(field.name, simple(field.type)) for field in table.schema]))
+    def decoded(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        """Arrow cannot expand Polars' categories until their names are plain text."""
+        is_coded = pa.types.is_dictionary(column.type)
+        return column.cast(pa.dictionary(column.type.index_type, simple(column.type))) if is_coded else column
+
+    return pa.table([decoded(column).cast(simple(column.type)) for column in table.columns], table.column_names)
 
 
 def _accepted(found: LayoutMatch | None, name: str, line: int | None = None) -> LayoutMatch:
@@ -92,12 +141,7 @@ def _accepted(found: LayoutMatch | None, name: str, line: int | None = None) -> 
 def _open_parquet(member: Member, file: Any, layouts: Candidates) -> OpenTable:
     import pyarrow.parquet as pq
 
-    if not file.read(1):
-        raise NoRows("it is empty. Fetch it again.", member.name)
-    file.seek(0)
-    member.crc = 0
-    while data := file.read(1 << 20):
-        member.crc = zlib.crc32(data, member.crc)
+    _take_checksum(member, file)
     with _reporting_damage(member.name):
         parquet = pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
     found = _accepted(best_match(layouts, tuple(parquet.schema_arrow.names)), member.name)
@@ -114,8 +158,8 @@ def _open_parquet(member: Member, file: Any, layouts: Candidates) -> OpenTable:
 
 
 @contextmanager
-def _reporting_damage(name: str) -> Generator[None, None, None]:
+def _reporting_damage(name: str, form: str = "Parquet") -> Generator[None, None, None]:
     try:
         yield
     except (pa.ArrowException, OSError) as error:
-        raise DataError(f"it is cut short or is not Parquet ({error}). Fetch it again.", name) from error
+        raise DataError(f"it is cut short or is not {form} ({error}). Fetch it again.", name) from error
