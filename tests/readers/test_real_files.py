@@ -204,8 +204,8 @@ def test_in_house_fund_snapshots(real_data):
     assert (day.symbol, made.levels(day.book("09:29:55").asks)[1]) == ("510050", (2.356, 363_000))
 
 
-def test_an_in_house_file_is_never_guessed_at(real_data):
-    for folder in ("sse-etf", "szse-000155", "szse-auction"):
+def test_in_house_ticks_are_never_guessed_at(real_data):
+    for folder in ("szse-000155", "szse-auction"):
         with pytest.raises(tickscope.DataError, match=r"tickscope\.Layout\("):
             tickscope.load(real_data / folder)
 

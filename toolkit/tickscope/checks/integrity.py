@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tickscope.checks.crossed import crossed_books
+from tickscope.checks.level_feed import stale_levels
 from tickscope.checks.result import KINDS, Check, Result, Severity, Sign, Symptom, Value, first_rows, price_text
 from tickscope.engine import Outcome, Replay, Start
 from tickscope.language import Message
@@ -57,7 +58,7 @@ def integrity(replay: Replay) -> Result:
         return Result(note=_NO_EVENTS)
     faults = _faults(replay)
     symptoms = [_describe(replay, sign, i) for sign, which in faults.items() for i in first_rows(which)]
-    crossed = crossed_books(replay)
+    crossed = [*crossed_books(replay), *stale_levels(replay)]
     anomalous = np.flatnonzero(np.logical_or.reduce(list(faults.values())))
     failed = len(anomalous) + sum(each.severity is Severity.ERROR for each in crossed)
     symptoms += [*crossed, *_earlier_orders(replay, faults[Sign.UNKNOWN_ID]), *_past_usual_limit(replay)]

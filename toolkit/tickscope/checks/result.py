@@ -78,6 +78,7 @@ class Sign(StrEnum):
     OFF_TICK = "price off the tick"
     PAST_LIMIT = "price past the limit"
     CROSSED = "crossed book"
+    STALE_LEVEL = "stale level"
 
 
 SIZE_SIGNS = (

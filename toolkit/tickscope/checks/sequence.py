@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tickscope.checks.health import unwatched
+from tickscope.checks.level_feed import is_level_feed, update_gaps
 from tickscope.checks.result import HAPPENS_AGAIN, Check, Result, Severity, Sign, Symptom, first_rows
 from tickscope.engine import Replay, labels
 from tickscope.language import Message, Text, joined
@@ -63,9 +64,11 @@ def sequence(replay: Replay) -> Result:
     if not replay.events.size + replay.snapshots.size:
         return Result(note=_NO_ROWS)
     streams = _numbered_streams(replay)
-    symptoms = [*_gaps(replay, streams), *_channel_gaps(replay), *_backwards(replay)]
+    stated_gaps = update_gaps(replay) if is_level_feed(replay) else _channel_gaps(replay)
+    symptoms = [*_gaps(replay, streams), *stated_gaps, *_backwards(replay)]
     symptoms += [*_repeats(replay), *_late(replay), *_blanks(replay), *_snapshot_holes(replay)]
-    note = _ROWS if streams else _UNNUMBERED
+    has_update_ids = is_level_feed(replay) and (replay.events.seq != MISSING).any()
+    note = _ROWS if streams or has_update_ids else _UNNUMBERED
     failed = sum(symptom.severity is Severity.ERROR for symptom in symptoms)
     return Result(replay.events.size + replay.snapshots.size, failed, note if replay.events.size else _ROWS, symptoms)
 

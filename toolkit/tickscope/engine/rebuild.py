@@ -43,9 +43,9 @@ def rebuild(feed: Feed, on_fault: OnFault = "repair") -> Replay:
     rules = rules_for(feed.instrument)
     feed, repeats = in_replay_order(feed, rules)
     phases, repairs = phases_of(feed), on_fault != "mark"
-    replay = _Rebuild(feed, rules, phases, feed.from_open).run(repeats, repairs)
+    replay = _Rebuild(feed, rules, phases, feed.from_open, repairs).run(repeats)
     if replay.alignment.start is Start.OPEN and may_have_missed_the_open(feed, phases) and _lacks_first_orders(replay):
-        return _Rebuild(feed, rules, phases, from_open=False).run(repeats, repairs)
+        return _Rebuild(feed, rules, phases, from_open=False, repairs=repairs).run(repeats)
     return replay
 
 
@@ -61,8 +61,8 @@ def _lacks_first_orders(replay: Replay) -> bool:
 class _Rebuild:
     """What the stages of one rebuild share. The feed is in replay order."""
 
-    def __init__(self, feed: Feed, rules: Rules, phases: Phases, from_open: bool | None) -> None:
-        self.feed, self.rules, self.phases = feed, rules, phases
+    def __init__(self, feed: Feed, rules: Rules, phases: Phases, from_open: bool | None, repairs: bool) -> None:
+        self.feed, self.rules, self.phases, self.repairs = feed, rules, phases, repairs
         events, snapshots = feed.events, feed.snapshots
         self.has_orders = bool(events.of(Kind.ADD).any())
         self.rebuilt = self.has_orders or bool(events.of(Kind.LEVEL).any())
@@ -75,12 +75,12 @@ class _Rebuild:
         self.first[: self.base + 1] = self.last[: self.base + 1] = self.resting
         # A venue with auctions and halts blanks its levels for them. Elsewhere an empty snapshot shows an empty book.
         self.books = shapes == int(Shape.BOOK) if len(phases.phase) > 1 else shapes != int(Shape.INDICATION)
-        self.resolver = Resolver(feed, rules, phases, self.has_orders)
+        self.resolver = Resolver(feed, rules, phases, self.has_orders, repairs)
         self.shown = SnapshotLevels.of(snapshots, self.books, self.resolver.prices)
         self.placements = np.zeros(snapshots.size, PLACEMENT)
 
-    def run(self, repeats: Repeats, repairs: bool) -> Replay:
-        feed, resolver, placements = self.feed, self.resolver, self.placements
+    def run(self, repeats: Repeats) -> Replay:
+        feed, resolver, placements, repairs = self.feed, self.resolver, self.placements, self.repairs
         replaced_end = self._take_snapshots_as_the_book()
         differences, mends = self._place_snapshots(repairs)
         resolver.run_to(feed.events.size)

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from tickscope.analysis.coverage import has_trades
 from tickscope.checks.result import price_text
-from tickscope.engine import Precision, Replay, Start
+from tickscope.engine import Outcome, Precision, Replay, Start
 from tickscope.language import COMMA, SEMICOLON, Message, Terms, Text, joined, padded, translated
 from tickscope.markets.limits import LimitSource
 from tickscope.markets.wording import PRECISIONS, UNIT_NAMES, origin_labels, shown_lot
@@ -23,11 +24,12 @@ _HEADINGS = Terms(
     Notes="说明",
 )
 _PLACES = Terms(
-    {"main board": "主板", "B share": "B 股", "Asia/Shanghai": "北京时间"},
+    {"main board": "主板", "A-share": " A 股", "B share": "B 股", "Asia/Shanghai": "北京时间"},
     SSE="上交所",
     SZSE="深交所",
     BSE="北交所",
     STAR="科创板",
+    China="沪深",
     ChiNext="创业板",
     fund="基金",
     bond="债券",
@@ -50,6 +52,7 @@ _KINDS = {
     Kind.LEVEL: Message("level {count:update|updates}", "价位更新"),
 }
 _SNAPSHOTS = Message("{count:snapshot|snapshots}", "快照")
+_AGGREGATES = Message("{count:aggregate|aggregates}", "分笔汇总")
 _COUNT = Message("{count:,} {name}", "{name} {count:,}")
 _SPAN = Message("{start} to {end}, {zone}", "{start} 至 {end}（{zone}）")
 _LAYOUT = Message("{layout} ({files})", "{layout}（{files}）")
@@ -77,6 +80,7 @@ _LIMIT_SOURCES = {
 
 _PRECISION = Message("{precision}, {start}{mixed}", "{precision}，{start}{mixed}")
 _DEPTH = Message(", {depth} {depth:level|levels} a side", "，买卖各 {depth} 档")
+_ONLY_AGGREGATES = Message("aggregates of trades only", "仅有分笔汇总")
 _EVERY_TRADE = Message("; every trade", "；含逐笔成交")
 _STARTS = {
     Start.OPEN: Message("from the open", "从开盘起"),
@@ -93,6 +97,10 @@ _NO_ORDERS = Message(
 _NO_BOOK = Message("A book: there are neither orders nor levels.", "订单簿：既没有逐笔委托，也没有盘口档位。")
 _NO_TRADES = Message(
     "Single trades or who began them: only the snapshots' running totals.", "单笔成交及其主动方：只有快照中的累计值。"
+)
+_SUMMED = Message(
+    "Single trades or their number: each row sums several, under one price and one side.",
+    "单笔成交和成交笔数：每行是多笔成交的汇总，只有一个价格和一个方向。",
 )
 _ONLY_TOTALS = Message(
     "Single orders or queues: the feed gives each level's total.", "单笔委托和排队情况：行情只给出各价位的总量。"
@@ -123,6 +131,10 @@ _GUESSED = Message(
     "委托与成交没有统一的序号：{count:,} 个时间戳内的先后顺序是推断的。",
 )
 _DROPPED = Message("Dropped {count:,} repeated {count:row|rows}.", "已剔除 {count:,} 条重复记录。")
+_MENDED = Message(
+    "Mended the book {count:,} {count:time|times} where a lost delete left it crossed; see day.check().",
+    "订单簿有 {count:,} 次因删除消息缺失而买卖价交叉，已修复，详见 day.check()。",
+)
 _MISMATCHED = Message(
     "The rebuild disagrees with {count:,} {count:snapshot|snapshots}; see day.check().",
     "重建结果与 {count:,} 个快照不符，详见 day.check()。",
@@ -152,9 +164,11 @@ def _where(replay: Replay) -> list[str]:
 
 def _counts(replay: Replay) -> list[tuple[str, int]]:
     events = replay.events
-    published = ~events.has(flag.INFERRED | flag.EXECUTED)
+    published = ~events.has(flag.INFERRED | flag.EXECUTED | flag.SUMMED)
     counts = {name: int(np.count_nonzero(events.of(kind) & published)) for kind, name in _KINDS.items()}
     counts = {name: count for name, count in counts.items() if count or name in (_KINDS[Kind.ADD], _KINDS[Kind.TRADE])}
+    if summed := int(np.count_nonzero(events.has(flag.SUMMED))):
+        counts = {name: count for name, count in counts.items() if count} | {_AGGREGATES: summed}
     counts[_SNAPSHOTS] = replay.snapshots.size
     return [(name(count=count), count) for name, count in counts.items()]
 
@@ -214,12 +228,16 @@ def _span(replay: Replay) -> str:
 
 def _precision(replay: Replay) -> str:
     if not replay.rebuilt:
+        if replay.events.has(flag.SUMMED).any() and not replay.snapshots.size:
+            return _ONLY_AGGREGATES()
         depth = replay.snapshots.depth
         levels = _DEPTH(depth=depth) if depth else ""
-        trades = _EVERY_TRADE() if replay.snapshots.size and replay.events.of(Kind.TRADE).any() else ""
+        trades = _EVERY_TRADE() if replay.snapshots.size and has_trades(replay) else ""
         return f"{PRECISIONS(replay.trust.precision(0))}{levels}{trades}"
     start = _STARTS[replay.alignment.start]
     if replay.alignment.start is Start.PARTIAL and replay.snapshots.tied:
+        start = _FIRST_SNAPSHOT if replay.has_orders else start
+    elif replay.alignment.start is Start.OPEN and not replay.has_orders and replay.events.of(Kind.CLEAR).any():
         start = _FIRST_SNAPSHOT
     precision = PRECISIONS(Precision.ORDERS if replay.has_orders else Precision.LEVELS)
     mixed = _MIXED if replay.has_orders and len(replay.trust.anonymous.start) else ""
@@ -228,6 +246,8 @@ def _precision(replay: Replay) -> str:
 
 def _cannot_show(replay: Replay) -> Iterator[Message]:
     feed, snapshots = replay.feed, replay.snapshots
+    if feed.events.has(flag.SUMMED).any():
+        yield _SUMMED
     if not replay.rebuilt:
         if snapshots.depth:
             yield _NO_ORDERS
@@ -242,7 +262,7 @@ def _cannot_show(replay: Replay) -> Iterator[Message]:
         yield _NO_SNAPSHOTS
     if feed.depth_limited:
         yield _DEEP_ORDERS
-    elif replay.alignment.start is Start.PARTIAL:
+    elif replay.alignment.start is Start.PARTIAL and replay.has_orders:
         yield _EARLIER_ORDERS
     if feed.remainders:
         yield _AGGRESSORS
@@ -256,6 +276,8 @@ def _notes(replay: Replay) -> list[Text]:
         notes.append(_GUESSED(count=guessed))
     if repeats := replay.repeats.events.size + replay.repeats.snapshots.size:
         notes.append(_DROPPED(count=repeats))
+    if mended := int(np.count_nonzero(replay.log.outcome == int(Outcome.UNCROSSED))):
+        notes.append(_MENDED(count=mended))
     if mismatched := int(np.count_nonzero(replay.alignment.mismatched)):
         notes.append(_MISMATCHED(count=mismatched))
     return [*notes, *map(translated, replay.feed.notes)]

@@ -22,6 +22,7 @@ class Fault(StrEnum):
     LOST_TRADE = "lost trade"
     LOST_ADD = "lost add"
     LOST_CANCEL = "lost cancel"
+    LOST_DELETE = "lost delete"
     LOST_ROW = "lost row"
     REPEATED_ROW = "repeated row"
     LATE_ROW = "late row"
@@ -54,6 +55,7 @@ CAUSES = Terms(
         Fault.LOST_TRADE: "成交缺失",
         Fault.LOST_ADD: "委托缺失",
         Fault.LOST_CANCEL: "撤单缺失",
+        Fault.LOST_DELETE: "档位删除消息缺失",
         Fault.LOST_ROW: "记录缺失",
         Fault.REPEATED_ROW: "记录重复",
         Fault.LATE_ROW: "记录迟到",

@@ -10,8 +10,10 @@ from tickscope.checks.diagnosis import patterns, single_rows, units
 from tickscope.checks.diagnosis.clock import shifted_clock
 from tickscope.checks.diagnosis.evidence import Adds, Diagnosis, Evidence, Fault
 from tickscope.checks.diagnosis.incidents import Incident, gather, in_view
+from tickscope.checks.diagnosis.lost_updates import lost_updates
 from tickscope.checks.diagnosis.outages import find_outages
 from tickscope.checks.diagnosis.side_totals import Shift
+from tickscope.checks.level_feed import is_level_feed
 from tickscope.checks.result import Check, Sign, Symptom
 from tickscope.engine import PlayClock, Replay
 from tickscope.language import Message
@@ -65,6 +67,12 @@ def group_faults(replay: Replay, symptoms: list[Symptom], shifts: list[Shift]) -
 
     The wider an explanation, the sooner it is tried: the whole day, then outages, then each incident.
     """
+    losses, symptoms = lost_updates(replay, symptoms) if is_level_feed(replay) else ([], symptoms)
+    faults, shifts = _group(replay, symptoms, shifts)
+    return [*(Diagnosed(*loss) for loss in losses), *faults], shifts
+
+
+def _group(replay: Replay, symptoms: list[Symptom], shifts: list[Shift]) -> tuple[list[Diagnosed], list[Shift]]:
     everything, adds = Incident(sorted(symptoms, key=Symptom.sort_key), shifts), Adds(replay)
     incidents = gather(replay, everything)
     faults: list[Diagnosed] = []
