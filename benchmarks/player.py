@@ -2,6 +2,9 @@
 
     python -m benchmarks.player [EVENTS]
 
+With every panel, the player also has three series of a user's (one of a million points) and marks; the baseline has
+none. With EVENTS 0, only the player is measured, and only on the real day.
+
 A frame is one of the browser's animation frames in which the clock shows a new time. `Play` has no back-pressure, and
 too short an interval chokes it. So its interval is shortened until it falls behind, and its best rate counts.
 """
@@ -18,8 +21,15 @@ from tests.browser.lab import Lab, chromium_browser
 from tickscope.views.panels import PANELS
 
 THREE = ("tape", "volume", "depth")
+EVERY = tuple(PANELS)
 START = "09:35:00"
 SECONDS = 4
+
+_OWN = """
+times = pd.date_range(*day.trades["time"].iloc[[0, -1]], periods=1_000_000)
+walk = pd.Series(np.random.default_rng(0).normal(size=len(times)).cumsum(), times)
+own = {"series": {"OFI": "ofi", "Imbalance": "imbalance", "Walk": walk}, "marks": day.trades.nlargest(50, "qty")}
+"""
 
 _COUNT_FRAMES = """([selector, seconds]) => new Promise((done) => {
   const clock = selector && document.querySelector(selector);
@@ -45,8 +55,8 @@ def frame_rate(page, clock=""):
 
 
 def player_rate(notebook, panels, speed):
-    page = notebook.page
-    notebook.run(f"day.player(at={START!r}, panels={panels}, speed={speed})")
+    page, own = notebook.page, "**own" if panels == EVERY else ""
+    notebook.run(f"day.player(at={START!r}, panels={panels}, speed={speed}, {own})")
     page.locator(".ts-mark").first.wait_for(state="attached")
     page.get_by_role("button", name="Play", exact=True).click()
     rate = frame_rate(page, ".ts-clock")
@@ -74,16 +84,15 @@ def baseline_rate(notebook, panels, speed):
     return best
 
 
-def measure(lab, browser, name, load, cases):
+def measure(lab, browser, name, load, cases, with_baseline):
     """The player goes first, on a page that the baseline has not yet loaded down."""
     with lab.notebook(browser, width=1600, height=1200) as notebook:
-        imports = (
-            "import ipywidgets, tickscope\nfrom benchmarks.common import *\nfrom benchmarks.player_baseline import *"
-        )
-        notebook.python(f"{imports}\nday = {load}")
+        imports = "import ipywidgets, numpy as np, pandas as pd, tickscope\n"
+        imports += "from benchmarks.common import *\nfrom benchmarks.player_baseline import *"
+        notebook.python(f"{imports}\nday = {load}{_OWN}")
         idle = frame_rate(notebook.page)
         ours = [player_rate(notebook, *case) for case in cases]
-        theirs = [baseline_rate(notebook, *case) for case in cases]
+        theirs = [baseline_rate(notebook, *case) if with_baseline else float("nan") for case in cases]
     return [
         {"day": name, "panels": len(panels), "speed": speed, "player": a, "baseline": b, "idle": idle}
         for (panels, speed), a, b in zip(cases, ours, theirs, strict=True)
@@ -91,16 +100,17 @@ def measure(lab, browser, name, load, cases):
 
 
 def main(events=5_000_000):
-    every_panel = [(tuple(PANELS), 1), (tuple(PANELS), 1000)]
+    every_panel = [(EVERY, 1), (EVERY, 1000)]
     real = real_folder()
     name, load = ("600519", f"tickscope.load({str(real.resolve())!r})") if real else ("sample", "tickscope.sample()")
-    simulated_feed(events)
+    if events:
+        simulated_feed(events)
     executable = shutil.which(os.environ.get("TICKSCOPE_BROWSER", "chromium"))
     with tempfile.TemporaryDirectory() as folder, Lab(folder) as lab, chromium_browser(executable) as browser:
-        rows = measure(lab, browser, name, load, [(THREE, 1), (THREE, 1000), *every_panel])
-        rows += measure(
-            lab, browser, f"simulated, {events:,} events", f"tickscope.Day(simulated_feed({events}))", every_panel
-        )
+        rows = measure(lab, browser, name, load, [(THREE, 1), (THREE, 1000), *every_panel], events > 0)
+        if events:
+            load = f"tickscope.Day(simulated_feed({events}))"
+            rows += measure(lab, browser, f"simulated, {events:,} events", load, every_panel, True)
     table = pd.DataFrame(rows).set_index(["day", "panels", "speed"])
     table["x baseline"], table["% of idle"] = table["player"] / table["baseline"], 100 * table["player"] / table["idle"]
     show("Frames a second in JupyterLab", table.round(1))

@@ -14,7 +14,7 @@ from tickscope.views import theme
 from tickscope.views.formatter import Formatter
 from tickscope.views.frames.columns import rows
 from tickscope.views.frames.frame_batch import FrameBatch
-from tickscope.views.panels import PANELS, depth, ladder, trades
+from tickscope.views.panels import PANELS, depth, ladder, trades, volume_by_price
 from tickscope.views.panels.queue import lines
 
 
@@ -58,6 +58,11 @@ def baseline(day, panels, at, speed):
                 x=[size for row in sizes for size in row], y=y, base=base, text=None, marker_color="tan"
             )
             chart.layout.yaxis.ticktext = [row.price for row in queues]
+        elif name == "volume_by_price":
+            figure = volume_by_price.figure(now, 20)
+            for trace, new in zip(chart.data, figure["data"], strict=True):
+                trace.update(x=new["x"], y=new["y"])
+            chart.layout.yaxis.update(figure["layout"]["yaxis"])
         else:
             chart.data[0].cells.values = trades.figure(now, 20)["data"][0]["cells"]["values"]
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from tickscope.engine import Replay
 from tickscope.model import Array
 from tickscope.views.extras.marks import GivenMarks, Marks
 from tickscope.views.extras.peers import GivenPeers, peers_chart
-from tickscope.views.extras.series import GivenSeries, Line, LineChart, charts_of
+from tickscope.views.extras.series import GivenSeries, Line, LineChart, charts_of, distinctly_labelled
 from tickscope.views.frames.row_times import RowTimes
 
 __all__ = ["Extras", "GivenMarks", "GivenPeers", "GivenSeries"]
@@ -35,7 +36,9 @@ class Extras:
     ) -> "Extras":
         return cls(
             () if series is None else charts_of(replay, series),
-            () if over_price is None else tuple(line for each in charts_of(replay, over_price) for line in each.lines),
+            ()
+            if over_price is None
+            else distinctly_labelled(chain(*(each.lines for each in charts_of(replay, over_price)))),
             None if marks is None else Marks.of(replay, marks),
             () if peers is None else (peers_chart(replay, peers),),
         )

@@ -9,7 +9,7 @@ import pandas as pd
 from tickscope.engine import PlayClock, Replay
 from tickscope.language import Message
 from tickscope.model import Array
-from tickscope.views.extras.series import Line, LineChart
+from tickscope.views.extras.series import Line, LineChart, distinctly_labelled
 from tickscope.views.formatter import Formatter
 from tickscope.views.frames.row_times import RowTimes
 
@@ -51,7 +51,7 @@ def peers_chart(replay: Replay, given: GivenPeers) -> LineChart:
         lines = [*(line._replace(faint=True) for line in others), own, _median(replay, others)]
     else:
         lines = [own, *others]
-    return LineChart("peers", ("Against other stocks", "个股对比"), tuple(lines), in_percent=True)
+    return LineChart("peers", ("Against other stocks", "个股对比"), distinctly_labelled(lines), in_percent=True)
 
 
 def _line(replay: Replay, peer: object, label: str | None) -> Line:

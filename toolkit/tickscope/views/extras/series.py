@@ -1,5 +1,6 @@
 """Users' series as stepped lines: each value holds until the next."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from itertools import cycle
 from typing import NamedTuple, TypeAlias
@@ -117,6 +118,16 @@ def value_range(traces: Iterable[Json]) -> tuple[float, float] | None:
     return None if np.isnan(values).all() else (float(np.nanmin(values)), float(np.nanmax(values)))
 
 
+def distinctly_labelled(lines: Iterable[Line]) -> tuple[Line, ...]:
+    """A legend tells lines apart by their labels, so one that repeats gets a number."""
+    seen: Counter[Text] = Counter()
+    found = []
+    for line in lines:
+        seen[line.label] += 1
+        found.append(line if seen[line.label] == 1 else line._replace(label=f"{line.label} ({seen[line.label]})"))
+    return tuple(found)
+
+
 def charts_of(replay: Replay, given: GivenSeries) -> tuple[LineChart, ...]:
     """A chart for each label. A table under a label shares one chart; without a label, each column has its own."""
     if isinstance(given, Mapping):
@@ -126,7 +137,9 @@ def charts_of(replay: Replay, given: GivenSeries) -> tuple[LineChart, ...]:
         groups = [(str(line.label), [line]) for each in listed for line in _lines(replay, each, None)]
     if (count := sum(len(lines) for _, lines in groups)) > MOST_LINES:
         raise ValueError(_TOO_MANY(count=count, most=MOST_LINES))
-    return tuple(LineChart(f"series-{k}", label, tuple(lines)) for k, (label, lines) in enumerate(groups, 1))
+    return tuple(
+        LineChart(f"series-{k}", label, distinctly_labelled(lines)) for k, (label, lines) in enumerate(groups, 1)
+    )
 
 
 def _lines(replay: Replay, given: object, label: str | None) -> list[Line]:
@@ -137,7 +150,10 @@ def _lines(replay: Replay, given: object, label: str | None) -> list[Line]:
         given = given.to_frame("series" if given.name is None else str(given.name))
         at, columns = RowTimes.of(replay, given.iloc[:, 0], what), given.infer_objects()
     elif isinstance(given, pd.DataFrame):
-        at, columns = RowTimes.of(replay, given, what), given.drop(columns=["position", "degraded"], errors="ignore")
+        at, columns = RowTimes.of(replay, given, what), given.drop(columns="degraded", errors="ignore")
+        # In a day's tables that column names the moment. In a user's it may be a holding, and is then drawn.
+        if "position" in given and 2 * given["position"].iloc[at.row].eq(at.position).sum() >= len(at.row):
+            columns = columns.drop(columns="position")
     else:
         raise TypeError(_NOT_A_SERIES(what=what, kind=type(given).__name__))
     numbers = [(str(name), column) for name, column in columns.items() if column.dtype.kind in "iufb" or not len(given)]

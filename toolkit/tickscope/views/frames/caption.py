@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tickscope.engine import Cause, Verdict
+from tickscope.language import translated
 from tickscope.model import ASK, BID, MISSING, SECOND, Array, Kind, Phase, flag
 from tickscope.model.instructions import Instruction
 from tickscope.views.formatter import Formatter
@@ -139,7 +140,8 @@ def _as_given(fmt: Formatter, order: Instruction) -> str:
 def _without_effect(fmt: Formatter, given: Instruction) -> str:
     """An instruction that was refused, or a market order that was cancelled whole."""
     if given.refusal:
-        return fmt.say("refused", instruction=given.text, reason=given.refusal)
+        instruction, reason = (fmt.choose(translated(text)) for text in (given.text, given.refusal))
+        return fmt.say("refused", instruction=instruction, reason=reason)
     return fmt.say("killed", order=_as_given(fmt, given))
 
 

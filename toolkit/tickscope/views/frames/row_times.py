@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tickscope.engine import Replay, time_of
+from tickscope.engine import Replay, given_moments, time_of
 from tickscope.language import Message
 from tickscope.model import DAY, Array, Ints
 
@@ -20,6 +20,7 @@ _ANOTHER_DAY = Message(
     "{what} 的时间为 {first} 至 {last}，均不在本交易日（{start} 至 {end}）内。",
 )
 _TIME_COLUMNS = ("time", "start", "timestamp", "datetime", "时间")
+_NAMING_A_MOMENT = ("position", "symbol", "date")
 _NO_TIME = np.iinfo(np.int64).min
 """pandas' NaT as a number."""
 
@@ -38,16 +39,14 @@ class RowTimes(NamedTuple):
         time = instants(replay, times_in(table), what)
         row = _rows_of_the_day(replay, time, what)
         row = row[np.argsort(time[row], kind="stable")]
-        position = replay.position_at(time[row])
-        if isinstance(table, pd.DataFrame) and "position" in table and table["position"].dtype.kind in "iu":
-            # It may be another day's, or a holding. So it counts only if it mostly lies within the rows' own stamps.
-            stated = table["position"].to_numpy(np.int64, na_value=-1)[row]
-            agrees = (stated >= replay.position_at(time[row] - 1)) & (stated <= replay.timeline.position_at(time[row]))
-            if 2 * agrees.sum() > len(agrees):
-                position = np.where(agrees, stated, position)
-                order = np.lexsort((position, time[row]))
-                row, position = row[order], np.maximum.accumulate(position[order])
-        return cls(time[row], position, row)
+        columns = [name for name in _NAMING_A_MOMENT if isinstance(table, pd.DataFrame) and name in table]
+        if not columns:
+            return cls(time[row], replay.position_at(time[row]), row)
+        _, position, _ = given_moments(
+            replay, table[columns].iloc[row].assign(time=replay.instrument.timestamps(time[row]))
+        )
+        order = np.lexsort((position, time[row]))
+        return cls(time[row[order]], np.maximum.accumulate(position[order]), row[order])
 
     def known(self, time: Ints, position: Ints) -> Ints:
         """How many rows are known at a moment, or at each of many."""

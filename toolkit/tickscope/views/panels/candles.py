@@ -25,8 +25,8 @@ def figure(window: TimeWindow) -> Json:
     traces = [
         outlines(corners, chosen, colour) | {"name": fmt.say(name)}
         for name, chosen, colour in (
-            ("rose", rising(candles), fmt.colours.buy),
-            ("fell", ~rising(candles), fmt.colours.sell),
+            ("rising_bars", rising(candles), fmt.colours.buy),
+            ("falling_bars", ~rising(candles), fmt.colours.sell),
         )
     ]
     traces.append(_tooltips(window, candles, middle))
