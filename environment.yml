@@ -4,7 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - python >=3.11
-  - anywidget >=0.9
+  - anywidget >=0.11
   - click >=8.2
   - cloudpickle
   - cryptography
