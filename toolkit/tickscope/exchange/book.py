@@ -32,6 +32,16 @@ class BookSide:
     def __iter__(self) -> Iterator[Level]:
         return map(self.levels.__getitem__, self.levels)
 
+    def copy(self) -> "BookSide":
+        """The same orders in the same places, to change without changing these."""
+        twin, levels = BookSide(self.side), {}
+        for price, level in dict.items(self.levels):
+            same = levels[price] = Level(self.side, price)
+            same.qty, same.queue = level.qty, level.queue.copy()
+        twin.best = self.best
+        twin.levels.update(levels)
+        return twin
+
     def add(self, order: int, price: int, qty: int) -> Level:
         """Put an order at the back of its price's queue."""
         level = self.levels.get(price)

@@ -1,5 +1,6 @@
 """Price-time matching. Prices are integers here, and every order has already been admitted."""
 
+import copy
 from collections.abc import Callable
 from itertools import islice, takewhile
 from typing import Literal
@@ -30,13 +31,29 @@ class Matcher:
         self.now = 0
         self.last_price = self.volume = self.turnover = self.trades = 0
         self.journal, self.rows = bytearray(), 0
+        self.watched: set[int] = set()
+        """Orders whose owner wants to hear of their fills."""
+        self.reports: list[tuple[int, int, int, int, int]] = []
+        """The aggressor's side, the price, the size and both orders of each such fill, until the owner takes them."""
 
-    def limit(self, side: int, price: int, qty: int) -> int:
-        """Trade at `price` or better and rest what is left. Like every kind of order, it returns its id."""
+    def copy(self) -> "Matcher":
+        """The same market, to run on without changing this one."""
+        twin = copy.copy(self)
+        twin.sides = {sign: side.copy() for sign, side in self.sides.items()}
+        twin.resting = {order: twin.sides[level.side].levels[level.price] for order, level in self.resting.items()}
+        twin.held, twin.journal = self.held.copy(), self.journal.copy()
+        twin.watched, twin.reports = self.watched.copy(), self.reports.copy()
+        return twin
+
+    def limit(self, side: int, price: int, qty: int, caged: bool = True) -> int:
+        """Trade at `price` or better and rest what is left. Like every kind of order, it returns its id.
+
+        An order that is not `caged` is never held outside the price cage.
+        """
         order = self.record(ADD, side, 0, price, qty, self.rows + 1)
         if self.calling:
             self._rest(order, side, price, qty)
-        elif self.rules.holds_orders and not self.in_cage(side, price):
+        elif self.rules.holds_orders and caged and not self.in_cage(side, price):
             self.held[order] = side, price, qty
         else:
             self._enter(order, side, price, qty)
@@ -154,6 +171,8 @@ class Matcher:
 
     def _trade(self, aggressor: int, price: int, qty: int, order: int, against: int) -> None:
         self.record(TRADE, aggressor, 0, price, qty, order, against)
+        if order in self.watched or against in self.watched:
+            self.reports.append((aggressor, price, qty, order, against))
         self.last_price = price
         self.trades += 1
         self.volume += qty

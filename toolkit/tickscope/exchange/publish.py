@@ -38,6 +38,22 @@ def publish(session: Session, style: Style, seed: int = 0, crowd: int = 1) -> Fe
     )
 
 
+def events_of(rows: Array, ids: Array, remainders: bool) -> Events:
+    """A journal as one numbered stream, in which the order of row `n` is called `ids[n]`, and `ids[0]` is 0.
+
+    With `remainders`, an order's fills come first and then only the part that rests, as in Shanghai.
+    """
+    rows = _remainders(rows) if remainders else rows
+    trade, cancel = rows["kind"] == TRADE, rows["kind"] == CANCEL
+    shown = rows["flags"] & (flag.RESTING if remainders else flag.RESTING | flag.MARKET | flag.OWN_BEST)
+    return Events.build(
+        **_common(rows, ids),
+        seq=np.arange(len(rows)) + 1,
+        id=np.where(trade, np.cumsum(trade), ids[rows["order"]]),
+        flags=np.where(cancel, np.uint16(flag.WHOLE), shown),
+    )
+
+
 def _shenzhen(rows: Array, number: Array) -> dict[str, Array]:
     """Every order at full size, ahead of its fills and under its own sequence number. Cancels go with the trades."""
     columns = _common(rows, number)
