@@ -45,7 +45,7 @@ def events_of(rows: Array, ids: Array, remainders: bool) -> Events:
     """
     rows = _remainders(rows) if remainders else rows
     trade, cancel = rows["kind"] == TRADE, rows["kind"] == CANCEL
-    shown = rows["flags"] & (flag.RESTING if remainders else flag.RESTING | flag.MARKET | flag.OWN_BEST)
+    shown = rows["flags"] & (flag.RESTING | flag.INFERRED | (0 if remainders else flag.MARKET | flag.OWN_BEST))
     return Events.build(
         **_common(rows, ids),
         seq=np.arange(len(rows)) + 1,

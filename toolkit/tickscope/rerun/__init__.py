@@ -10,6 +10,7 @@ from tickscope.rerun.broker import Fill, OwnOrder
 from tickscope.rerun.compare import MEANING, Comparison, compare
 from tickscope.rerun.history import why_not
 from tickscope.rerun.result import rerun
+from tickscope.rerun.sellers import without_largest
 from tickscope.rerun.strategy import Market
 
 __all__ = [
@@ -24,4 +25,5 @@ __all__ = [
     "compare",
     "rerun",
     "why_not",
+    "without_largest",
 ]

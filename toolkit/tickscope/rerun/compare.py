@@ -75,7 +75,7 @@ class Comparison:
         return "\n".join(self.sentences)
 
 
-def compare(day: Replay, other: Replay, start: When | None, end: When | None, levels: int, hold: Length) -> Comparison:
+def compare(day: Replay, other: Replay, start: When | None, end: When | None, levels: int = 5, hold: Length = "1min") -> Comparison:
     """`Day.compare` describes the arguments."""
     names = [f"{each.instrument.symbol} {each.instrument.date or ''}".strip() for each in (day, other)]
     if names[0] != names[1]:
@@ -129,8 +129,8 @@ def _common_time(day: Replay, other: Replay) -> tuple[int, int]:
     starts = [each.span[0] for each in (day, other) if each.events.has(flag.RESTING)[:1].any()]
     first = max(starts, default=min(day.span[0], other.span[0]))
     # A scenario's rerun can go on after the scenario's own last order.
-    is_scenario = day.feed.instructions or other.feed.instructions
-    return first, (max if is_scenario else min)(day.span[1], other.span[1])
+    ends = [each.span[1] for each in (day, other) if not each.feed.instructions]
+    return first, min(ends, default=max(day.span[1], other.span[1]))
 
 
 def _mean(values: Array, weights: Array) -> float:

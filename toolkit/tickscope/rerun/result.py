@@ -81,7 +81,7 @@ def rerun(
         raise ValueError(_BACKWARDS())
     held = holding or next((row.get("qty") for row in rows if row.get("side") == "hold"), 0)
     held_units = arguments.size_units(replay.instrument, held, "holding") if held else 0
-    history = _without(replay, _from(history, first), first, last, left_out)
+    history = _without(replay, _between(history, first, last), first, left_out)
     run = Run(replay, history, first, left_out, held_units, arguments.latency_of(latency))
     arguments.send_rows(replay, run.broker, rows)
     last = _reaching_own_orders(replay, run, last, end)
@@ -94,17 +94,17 @@ def rerun(
     return rebuilt, account_of(run.broker, rebuilt, float(commission))
 
 
-def _from(history: History, start: Moment) -> History:
-    """What arrives after a moment. A phase that had begun by then is no news, unless its auction is still to come."""
+def _between(history: History, start: Moment, end: int) -> History:
+    """What arrives after a moment and up to a time, and every change of phase that is still to come."""
     is_past = (history.position < start.position) | ((history.what == PHASE) & (history.time < start.time))
-    history = history.take(~is_past)
+    history = history.take(~is_past & ((history.time <= end) | (history.what == PHASE)))
     return history._replace(time=np.maximum(history.time, start.time))
 
 
-def _without(replay: Replay, history: History, start: Moment, end: int, left_out: set[int]) -> History:
+def _without(replay: Replay, history: History, start: Moment, left_out: set[int]) -> History:
     if not left_out:
         return history
-    arriving = history.order_id[(history.side != 0) & (history.time <= end)]
+    arriving = history.order_id[history.side != 0]
     if unknown := left_out - set(arriving.tolist()) - {order[0] for order in book_at(replay, start.position)}:
         raise ValueError(_NO_SUCH_ORDER(order_id=min(unknown)))
     return history.take(~np.isin(history.order_id, list(left_out)))
@@ -123,8 +123,8 @@ def _reaching_own_orders(replay: Replay, run: Run, last: int, end: When | None) 
 
 def described(real: Replay, run: Run, last: int, left_out: set[int], is_stretch: bool) -> Replay:
     """Replay what a run has published, with notes on what was changed and how far that led from history."""
-    feed, clock = run.feed(), real.instrument.clock_text
-    if not feed.events.size:
+    feed, clock = run.feed(until=min(last, real.span[1])), real.instrument.clock_text
+    if not run.matcher.rows:
         raise ValueError(_NOTHING(start=clock(run.start.time), end=clock(last)))
     real_trades = trades_between(real, run.start.position, int(real.position_at(last)))
     apart = distance(real_trades, feed.events.take(feed.events.trade_rows()))

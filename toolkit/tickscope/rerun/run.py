@@ -122,9 +122,15 @@ class Run:
         if self.broker.book_fills() and self.on_fills:
             self.on_fills()
 
-    def feed(self) -> Feed:
-        """All that has happened so far, published in the real feed's style, and under the real orders' ids."""
-        real, rows = self._replay.feed, journal.rows_of(self.matcher.journal).copy()
+    def feed(self, until: int) -> Feed:
+        """All that has happened so far, published in the real feed's style, and under the real orders' ids.
+
+        If nothing happens at the time `until`, a status event there says that the rerun lasts so long.
+        """
+        real, written = self._replay.feed, self.matcher.journal.copy()
+        if not written or journal.rows_of(written[-journal.ROW.itemsize :])["time"][0] < until:
+            written += journal.pack(until, journal.STATUS, 0, flag.INFERRED, 0, Phase.UNKNOWN, 0, 0)
+        rows = journal.rows_of(written)
         rows["flags"][self._seeded] = flag.RESTING
         ids = np.zeros(len(rows) + 1, np.int64)
         for numbers in (self._number, self.broker.numbers):
