@@ -6,6 +6,9 @@ from typing import NamedTuple
 from tickscope.markets.venue import rules_for, venue_named
 from tickscope.model import Instrument
 
+USUAL_COMMISSION = 0.0001
+"""What brokers commonly charge, as a share of the traded value."""
+
 _A_SHARE_VENUES = ("SSE", "SZSE", "BSE")
 _LEAST_COMMISSION = 5.0
 

@@ -15,7 +15,8 @@ from tickscope.rerun.broker import Booked, Broker
 FEES = ("commission", "stamp_duty", "transfer_fee")
 
 _EXISTS = Message(
-    "{path} holds something else. Pass overwrite=True to replace it.", "{path} 已有其他内容。如需覆盖，请传入 overwrite=True。"
+    "{path} holds something else. Pass overwrite=True to replace it.",
+    "{path} 已有其他内容。如需覆盖，请传入 overwrite=True。",
 )
 
 
@@ -49,9 +50,13 @@ class Account:
     against_vwap: float
     """What the fills gained, before fees, against the `vwap`."""
 
+    def as_csv(self) -> str:
+        """The `instructions` as the text that `save` writes."""
+        return self.instructions.to_csv(index=False, lineterminator="\n")
+
     def save(self, path: AnyPath, *, overwrite: bool = False) -> Path:
         """Write the `instructions` as a CSV file, which `day.rerun(orders=path)` runs to the same result."""
-        path, text = Path(path).expanduser(), self.instructions.to_csv(index=False, lineterminator="\n")
+        path, text = Path(path).expanduser(), self.as_csv()
         if path.exists() and not overwrite and path.read_bytes() != text.encode():
             raise FileExistsError(_EXISTS(path=path))
         write_atomically(path, text)
@@ -142,7 +147,9 @@ def _orders(broker: Broker, fills: pd.DataFrame) -> pd.DataFrame:
             "qty": pd.Series([order.qty for order in orders], dtype=filled.dtype),
             "filled": filled,
             "average_price": paid / filled,
-            "arrival_price": instrument.to_currency(np.array([placed[order.order_id][1] or np.nan for order in orders])),
+            "arrival_price": instrument.to_currency(
+                np.array([placed[order.order_id][1] or np.nan for order in orders])
+            ),
             "status": pd.Series([order.status for order in orders], dtype=str),
             "reason": pd.Series([order.reason or cancels.get(order.order_id, "") for order in orders], dtype=str),
         }

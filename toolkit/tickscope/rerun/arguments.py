@@ -33,7 +33,8 @@ _BAD_PRICE = Message(
     "price 必须是正数（市价单用 None），而不是 {given!r}。",
 )
 _BAD_SIZE = Message(
-    "{name} must be a positive multiple of {step}, not {given!r}.", "{name} 必须是 {step} 的正整数倍，而不是 {given!r}。"
+    "{name} must be a positive multiple of {step}, not {given!r}.",
+    "{name} 必须是 {step} 的正整数倍，而不是 {given!r}。",
 )
 _BAD_ROW = Message(
     "Each of `orders` has side, price, qty, at and perhaps until, by name or in that order; not {given!r}.",

@@ -32,7 +32,9 @@ _KEPT = Message(
     "{kept:,} of the {count:,} trades recur with the same price, size, buyer and seller.",
     "{count:,} 笔成交中有 {kept:,} 笔以相同的价格、数量和买卖双方重现。",
 )
-_ALIKE = Message("The best {levels} levels of the two books are the same throughout.", "两个订单簿的前 {levels} 档始终相同。")
+_ALIKE = Message(
+    "The best {levels} levels of the two books are the same throughout.", "两个订单簿的前 {levels} 档始终相同。"
+)
 _PARTED = Message(
     "The best {levels} levels part at {parted}, and do not come together again.",
     "两个订单簿的前 {levels} 档自 {parted} 起分离，此后未再重合。",
@@ -75,7 +77,9 @@ class Comparison:
         return "\n".join(self.sentences)
 
 
-def compare(day: Replay, other: Replay, start: When | None, end: When | None, levels: int = 5, hold: Length = "1min") -> Comparison:
+def compare(
+    day: Replay, other: Replay, start: When | None, end: When | None, levels: int = 5, hold: Length = "1min"
+) -> Comparison:
     """`Day.compare` describes the arguments."""
     names = [f"{each.instrument.symbol} {each.instrument.date or ''}".strip() for each in (day, other)]
     if names[0] != names[1]:

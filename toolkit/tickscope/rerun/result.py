@@ -26,7 +26,9 @@ _WITH_OWN = StoredMessage(
     "Rerun with {count:,} {count:order|orders} of your own ({refused:,} refused); see .account.",
     "重新撮合时加入了 {count:,} 笔自己的委托（{refused:,} 笔被拒），详见 .account。",
 )
-_STRETCH = StoredMessage("Rerun from the real book at {start} until {end}.", "从 {start} 的真实订单簿起重新撮合至 {end}。")
+_STRETCH = StoredMessage(
+    "Rerun from the real book at {start} until {end}.", "从 {start} 的真实订单簿起重新撮合至 {end}。"
+)
 _SAME = StoredMessage(
     "Distance from history: none. Its {count:,} trades equal the real ones in order, price, size, buyer and seller.",
     "与历史的偏离：无。{count:,} 笔成交的顺序、价格、数量和买卖双方均与真实成交一致。",

@@ -84,7 +84,9 @@ class Run:
     def _match_history(self, stop: int) -> None:
         """Match history up to its row `stop`, or until an instruction of one's own is due."""
         matcher, number, pending, on_step = self.matcher, self._number, self.broker.pending, self.on_step
-        for time, what, order_id, side, price, qty, ends_step in map(self._arrivals.__getitem__, range(self.done, stop)):
+        for time, what, order_id, side, price, qty, ends_step in map(
+            self._arrivals.__getitem__, range(self.done, stop)
+        ):
             if pending and pending[0].time < time:
                 return
             matcher.now = time

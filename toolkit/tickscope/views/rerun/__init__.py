@@ -50,7 +50,7 @@ class Account(rerun.Account):
         return account_figure(self._replay, self, palette, theme)
 
     def __repr__(self) -> str:
-        return "\n".join(summaries.account_sentences(self._replay, self))
+        return "\n".join(map(str, summaries.account_messages(self._replay, self)))
 
     def _repr_html_(self) -> str:
         return summaries.account_html(self._replay, self)

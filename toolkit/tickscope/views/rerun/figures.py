@@ -20,10 +20,16 @@ def comparison_figure(days: tuple[Replay, Replay], found: Comparison, palette_na
     palette, time = _palette(replay, palette_name, theme), _instants(series["time"])
     traces = [
         _trade_prices(day, start, end, palette).update(name=name, line={"color": colour, "width": width})
-        for day, name, colour, width in zip(days, names_of(days), (palette.muted, palette.accent), (2.5, 1.2), strict=True)
+        for day, name, colour, width in zip(
+            days, names_of(days), (palette.muted, palette.accent), (2.5, 1.2), strict=True
+        )
     ]
     lot = shown_lot(replay.instrument)
-    gaps = (("price", palette.accent, "y2", 1), ("bid_depth", palette.buy, "y3", lot), ("ask_depth", palette.sell, "y3", lot))
+    gaps = (
+        ("price", palette.accent, "y2", 1),
+        ("bid_depth", palette.buy, "y3", lot),
+        ("ask_depth", palette.sell, "y3", lot),
+    )
     for column, colour, axis, divisor in gaps:
         gap = (series[f"other_{column}"] - series[column]).fillna(0).round(9).to_numpy() / divisor
         kept = _extremes(gap)

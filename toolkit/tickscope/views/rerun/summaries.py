@@ -1,5 +1,8 @@
 """A comparison and an account as sentences and small tables."""
 
+from collections.abc import Hashable
+from typing import Any
+
 import pandas as pd
 
 from tickscope.analysis import price_text, size_of, time_text
@@ -12,6 +15,7 @@ from tickscope.views.pages import render
 from tickscope.views.research.summaries import TextTable, size_cell
 
 _MOST_ROWS = 10
+_Record = dict[Hashable, Any]
 
 WORDS = Terms(
     {
@@ -26,7 +30,9 @@ WORDS = Terms(
         **{"depth gap": "深度差", "books part": "订单簿分离", "together": "重新重合"},
     }
 )
-_COMPARED = Message("{symbol} from {start} to {end}: {other} against {day}", "{symbol} {start} 至 {end}：{other}对照{day}")
+_COMPARED = Message(
+    "{symbol} from {start} to {end}: {other} against {day}", "{symbol} {start} 至 {end}：{other}对照{day}"
+)
 _MORE = Message("{count:,} more", "另有 {count:,} 行")
 _NO_ORDERS = Message("This rerun has no orders of your own.", "这次重新撮合没有你自己的委托。")
 _TRADED = Message(
@@ -87,27 +93,29 @@ def comparison_html(days: tuple[Replay, Replay], found: Comparison) -> str:
     )
 
 
-def account_sentences(replay: Replay, account: Account) -> list[str]:
+def account_messages(replay: Replay, account: Account) -> list[Message]:
     orders, fills = account.orders, account.fills
     if orders.empty:
-        return [_NO_ORDERS()]
+        return [_NO_ORDERS]
     sizes = {name: fills["qty"][fills["side"] == side].sum() for name, side in (("bought", "buy"), ("sold", "sell"))}
     sizes |= {"holding": account.holding, "position": account.position}
     counts = {"orders": len(orders), "refused": int((orders["status"] == "refused").sum()), "fills": len(fills)}
-    sentences = [_TRADED(**counts, **{name: size_of(replay, size) for name, size in sizes.items()})]
+    sentences = [_TRADED.with_fields(**counts, **{name: size_of(replay, size) for name, size in sizes.items()})]
     if len(fills):
         last, vwap = price_text(replay, account.last_price), price_text(replay, account.vwap, extra=2)
-        sentences.append(_PROFIT(profit=account.profit, last=last, fees=account.fees["total"], cash=account.cash))
-        sentences.append(_EXECUTION(arrival=account.against_arrival, gain=account.against_vwap, vwap=vwap))
-    return [*sentences, _NO_TERMS()] if terms_of(replay.instrument) == TradingTerms() else sentences
+        sentences.append(
+            _PROFIT.with_fields(profit=account.profit, last=last, fees=account.fees["total"], cash=account.cash)
+        )
+        sentences.append(_EXECUTION.with_fields(arrival=account.against_arrival, gain=account.against_vwap, vwap=vwap))
+    return [*sentences, _NO_TERMS] if terms_of(replay.instrument) == TradingTerms() else sentences
 
 
 def account_html(replay: Replay, account: Account) -> str:
-    def begin(row: dict) -> list[str]:  # type: ignore[type-arg]
+    def begin(row: _Record) -> list[str]:
         price = word("market") if pd.isna(row["price"]) else price_text(replay, row["price"])
         return [time_text(row["time"]), str(SIDES(row["side"])), price, size_cell(replay, row["qty"])]
 
-    def status(row: dict) -> str:  # type: ignore[type-arg]
+    def status(row: _Record) -> str:
         return f"{word(row['status'])} ({translated(row['reason'])})" if row["reason"] else word(row["status"])
 
     def table(title: str, more_headings: list[str], rows: list[list[str]], count: int) -> TextTable:
@@ -122,7 +130,7 @@ def account_html(replay: Replay, account: Account) -> str:
         "research/result.html",
         title=word("Account"),
         badges=_badges(replay),
-        sentences=account_sentences(replay, account),
+        sentences=account_messages(replay, account),
         unknown=[MEANING()],
         tables=[
             [table("Orders", ["filled", "status"], order_rows, len(account.orders))],
