@@ -4,7 +4,7 @@
 `account`; then `result`, which puts them together, and `compare`.
 """
 
-from tickscope.rerun.account import Account
+from tickscope.rerun.account import NO_ACCOUNT, Account
 from tickscope.rerun.arguments import OrderIds, OwnOrders
 from tickscope.rerun.broker import Fill, OwnOrder
 from tickscope.rerun.compare import MEANING, Comparison, compare
@@ -15,6 +15,7 @@ from tickscope.rerun.strategy import Market
 
 __all__ = [
     "MEANING",
+    "NO_ACCOUNT",
     "Account",
     "Comparison",
     "Fill",

@@ -6,14 +6,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tickscope.engine import Replay, optional
+from tickscope.engine import optional
 from tickscope.files import AnyPath, write_atomically
 from tickscope.language import Message
-from tickscope.model import Array
+from tickscope.model import Array, Events
 from tickscope.rerun.broker import Booked, Broker
 
 FEES = ("commission", "stamp_duty", "transfer_fee")
 
+NO_ACCOUNT = Message(
+    "Only a day that day.rerun(...) has just given has an account. A saved rerun keeps its trades alone.",
+    "只有 day.rerun(...) 直接返回的交易日才有账户；保存后的重新撮合只保留行情。",
+)
 _EXISTS = Message(
     "{path} holds something else. Pass overwrite=True to replace it.",
     "{path} 已有其他内容。如需覆盖，请传入 overwrite=True。",
@@ -88,8 +92,8 @@ def _in_cents(amount: Array) -> Array:
     return np.floor(np.round(amount * 100, 6) + 0.5) / 100
 
 
-def account_of(broker: Broker, rerun: Replay, commission: float) -> Account:
-    instrument, tape, book = broker.instrument, rerun.tape, ledger(broker, commission)
+def account_of(broker: Broker, events: Events, commission: float) -> Account:
+    instrument, tape, book = broker.instrument, events.take(events.trade_rows()), ledger(broker, commission)
     sign, qty, size = book["sign"], book["qty"], instrument.to_size
     fills = pd.DataFrame(
         {

@@ -102,7 +102,7 @@ def start_of(replay: Replay, start: When | None) -> Moment:
 def own_rows(orders: OwnOrders | None) -> list[dict[str, object]]:
     """Each row by its fields' names, without the fields that are empty."""
     if isinstance(orders, str | PathLike):
-        orders = pd.read_csv(orders, dtype={"symbol": str}, float_precision="round_trip").dropna(how="all")
+        orders = pd.read_csv(orders, dtype={"symbol": str}).dropna(how="all")
     if isinstance(orders, pd.DataFrame):
         orders = cast(list[dict[str, object]], orders.to_dict("records"))
     rows = []

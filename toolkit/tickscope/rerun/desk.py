@@ -93,8 +93,8 @@ class Desk:
 
     def result(self) -> tuple[Replay, Account]:
         """The rerun so far, as `rerun` would give it for these orders."""
-        replay = described(self._real, self._present, self.now, set(), is_stretch=self.now < self.end)
-        return replay, account_of(self.broker, replay, USUAL_COMMISSION)
+        feed = described(self._real, self._present, self.now, set(), is_stretch=self.now < self.end)
+        return rebuild(feed), account_of(self.broker, feed.events, USUAL_COMMISSION)
 
     def standing(self, position: int) -> Standing:
         """Profit is against not trading, at the last price."""

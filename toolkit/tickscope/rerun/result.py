@@ -7,7 +7,7 @@ from numbers import Real
 
 import numpy as np
 
-from tickscope.engine import Length, Moment, Replay, When, moment_of, rebuild
+from tickscope.engine import Length, Moment, Replay, When, moment_of
 from tickscope.language import Message, StoredMessage, translated
 from tickscope.model import Feed
 from tickscope.rerun import arguments
@@ -72,7 +72,7 @@ def rerun(
     end: When | None = None,
     holding: float = 0,
     commission: float = 0,
-) -> tuple[Replay, Account]:
+) -> tuple[Feed, Account]:
     """`Day.rerun` describes the arguments."""
     history, left_out, rows = history_of(replay), arguments.order_ids(without), arguments.own_rows(orders)
     if not isinstance(commission, Real) or not 0 <= commission <= 0.003:
@@ -92,8 +92,8 @@ def rerun(
     run.run_to(last)
     if strategy is None and (refused := [order for order in run.broker.orders.values() if order.reason]):
         warnings.warn(_REFUSED(count=len(refused), reason=translated(refused[0].reason)), stacklevel=3)
-    rebuilt = described(replay, run, last, left_out, is_stretch=start is not None or end is not None)
-    return rebuilt, account_of(run.broker, rebuilt, float(commission))
+    feed = described(replay, run, last, left_out, is_stretch=start is not None or end is not None)
+    return feed, account_of(run.broker, feed.events, float(commission))
 
 
 def _between(history: History, start: Moment, end: int) -> History:
@@ -123,15 +123,15 @@ def _reaching_own_orders(replay: Replay, run: Run, last: int, end: When | None) 
     return last
 
 
-def described(real: Replay, run: Run, last: int, left_out: set[int], is_stretch: bool) -> Replay:
-    """Replay what a run has published, with notes on what was changed and how far that led from history."""
+def described(real: Replay, run: Run, last: int, left_out: set[int], is_stretch: bool) -> Feed:
+    """What a run has published, with notes on what was changed and how far that led from history."""
     feed, clock = run.feed(until=min(last, real.span[1])), real.instrument.clock_text
     if not run.matcher.rows:
         raise ValueError(_NOTHING(start=clock(run.start.time), end=clock(last)))
     real_trades = trades_between(real, run.start.position, int(real.position_at(last)))
     apart = distance(real_trades, feed.events.take(feed.events.trade_rows()))
     stretch = [_STRETCH(start=clock(run.start.time), end=clock(last))] if is_stretch else []
-    return rebuild(replace(feed, notes=(*stretch, *_notes(feed, run.broker, left_out, apart))))
+    return replace(feed, notes=(*stretch, *_notes(feed, run.broker, left_out, apart)))
 
 
 def _notes(feed: Feed, broker: Broker, left_out: set[int], apart: Distance) -> Iterator[str]:

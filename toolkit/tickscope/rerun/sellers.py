@@ -6,7 +6,7 @@ import pandas as pd
 
 from tickscope.analysis import Anatomy, price_text, time_text
 from tickscope.analysis.arguments import whole_number
-from tickscope.engine import Length, Replay, duration_of
+from tickscope.engine import Length, Replay, duration_of, rebuild
 from tickscope.language import Message
 from tickscope.rerun.compare import Comparison, compare
 from tickscope.rerun.result import rerun
@@ -14,12 +14,14 @@ from tickscope.rerun.result import rerun
 _DIVE = Message(
     "Rerun without the {count:largest seller|largest sellers} ({ids}), the lowest trade up to {end} is {other} and not "
     "{day}. That is mechanical impact: nobody else reacts.",
-    "去掉最大的 {count} 笔卖单（{ids}）重新撮合，截至 {end} 的最低成交价为 {other}，而非 {day}。这只是机械冲击：其他交易者不作反应。",
+    "去掉最大的 {count} 笔卖单（{ids}）重新撮合，截至 {end} 的最低成交价为 {other}，而非 {day}。"
+    "这只是机械冲击：其他交易者不作反应。",
 )
 _SPIKE = Message(
     "Rerun without the {count:largest buyer|largest buyers} ({ids}), the highest trade up to {end} is {other} and not "
     "{day}. That is mechanical impact: nobody else reacts.",
-    "去掉最大的 {count} 笔买单（{ids}）重新撮合，截至 {end} 的最高成交价为 {other}，而非 {day}。这只是机械冲击：其他交易者不作反应。",
+    "去掉最大的 {count} 笔买单（{ids}）重新撮合，截至 {end} 的最高成交价为 {other}，而非 {day}。"
+    "这只是机械冲击：其他交易者不作反应。",
 )
 _UNMOVED = Message(
     "Rerun without {count:order|orders} {ids}, the price still reaches {day} by {end}.",
@@ -35,7 +37,7 @@ def without_largest(replay: Replay, dive: Anatomy, count: int, after: Length) ->
     """The rerun from the dive's start until `after` its trough, and its comparison, which opens with the finding."""
     ids = dive.sweeps["order_id"].dropna().drop_duplicates()[: whole_number(count, "count")].tolist()
     end = dive.trough + pd.Timedelta(duration_of(after, "after"))
-    other, _ = rerun(replay, without=ids, start=dive.start, end=end)
+    other = rebuild(rerun(replay, without=ids, start=dive.start, end=end)[0])
     found = compare(replay, other, dive.start, end)
     is_dive = dive.direction == "down"
     real, instead = found.summary.loc["trough" if is_dive else "peak", ["day", "other"]].tolist()

@@ -27,7 +27,7 @@ _TOO_OFTEN = Message(
 )
 _NOT_OWN = Message("{given!r} is not an order of this strategy.", "{given!r} 不是本策略的委托。")
 _ENDLESS = Message(
-    "At {time} the strategy keeps answering its own fills with new orders, and the clock cannot move. Give it a latency.",
+    "At {time} the strategy keeps answering its own fills with new orders, so the clock cannot move. Give a latency.",
     "策略在 {time} 不断以新委托回应自己的成交，时钟无法前进。请设置 latency。",
 )
 

@@ -38,7 +38,8 @@ _NO_ORDERS = Message("This rerun has no orders of your own.", "这次重新撮�
 _TRADED = Message(
     "{orders:,} {orders:order|orders} ({refused:,} refused) bought {bought:unit} and sold {sold:unit} in {fills:,} "
     "{fills:fill|fills}. The position went from {holding} to {position}.",
-    "{orders:,} 笔委托（{refused:,} 笔被拒）共成交 {fills:,} 笔：买入 {bought:unit}，卖出 {sold:unit}。持仓由 {holding} 变为 {position}。",
+    "{orders:,} 笔委托（{refused:,} 笔被拒）共成交 {fills:,} 笔：买入 {bought:unit}，卖出 {sold:unit}。"
+    "持仓由 {holding} 变为 {position}。",
 )
 _PROFIT = Message(
     "Profit against not trading is {profit:+,.2f} at the last price of {last}, after {fees:,.2f} in fees. "

@@ -1,15 +1,18 @@
 """Anatomies, order stories and ghost orders that show themselves in a notebook, and draw their figures."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tickscope import analysis
-from tickscope.engine import Replay
+from tickscope import analysis, rerun
+from tickscope.engine import Length, Replay
 from tickscope.language import Message
 from tickscope.views.research import summaries
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
+
+    from tickscope.views.rerun import Comparison
 
 _TABLES = Message(
     "Tables: depth, levels, sweeps, signs, recovery, series", "表格：depth、levels、sweeps、signs、recovery、series"
@@ -27,6 +30,24 @@ class Anatomy(analysis.Anatomy):
         from tickscope.views.research.figures import anatomy_figure
 
         return anatomy_figure(self._replay, self, palette, theme)
+
+    def without_largest_sellers(self, count: int = 3, after: Length = "1min") -> "Comparison":
+        """Rerun the dive without its `count` largest sweeps, until `after` its trough, and compare it with the day."""
+        from tickscope.views.rerun import Comparison
+
+        other, found = rerun.without_largest(self._replay, self, count, after)
+        return Comparison(**vars(found), _days=(self._replay, other))
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        """What happened, in words; and where the data can be rerun, what would have without the largest sellers."""
+        return (*super().sentences, *map(str, self._without_sellers))
+
+    @cached_property
+    def _without_sellers(self) -> tuple[Message, ...]:
+        if self.degraded or rerun.why_not(self._replay) or self.sweeps["order_id"].isna().all():
+            return ()
+        return self.without_largest_sellers().messages[:1]
 
     def _ipython_display_(self) -> None:
         from IPython.display import display
