@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import datetime as dt
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -29,11 +30,13 @@ from tickscope.engine import (
     tables,
 )
 from tickscope.files import AnyPath
+from tickscope.markets.costs import USUAL_COMMISSION
 from tickscope.model import Feed
 
 if TYPE_CHECKING:
     from tickscope.analysis.dives.anatomy import Dive
     from tickscope.checks.baseline import Verification
+    from tickscope.rerun import OrderIds, OwnOrders
     from tickscope.views.arguments import Followable, TimeRange
     from tickscope.views.case import Case
     from tickscope.views.extras import GivenMarks, GivenPeers, GivenSeries
@@ -41,6 +44,7 @@ if TYPE_CHECKING:
     from tickscope.views.player import Player
     from tickscope.views.plots import Plots
     from tickscope.views.report import ReportView
+    from tickscope.views.rerun import Account, Comparison
     from tickscope.views.research import Anatomy, OrderStory, WhatIf
     from tickscope.views.research.limit import LimitAnatomy
 
@@ -49,6 +53,8 @@ _SIZES = (40_000, 200_000, 1_000_000)
 
 class Day:
     """One instrument's day, rebuilt. It never changes; each cursor and player has its own position in it."""
+
+    _account: Account | None = None
 
     def __init__(self, feed: Feed, on_fault: OnFault = "repair") -> None:
         self.replay: Replay = rebuild(feed, on_fault)
@@ -444,6 +450,73 @@ class Day:
             _replay=self.replay,
         )
 
+    def rerun(
+        self,
+        *,
+        without: OrderIds | None = None,
+        orders: OwnOrders | None = None,
+        strategy: object = None,
+        latency: Length | None = None,
+        start: When | None = None,
+        end: When | None = None,
+        holding: float = 0,
+        commission: float = USUAL_COMMISSION,
+    ) -> Day:
+        """Put the day's orders and cancels through a matching engine again. Unchanged, it gives the real trades.
+
+        `without` leaves out orders: ids, or rows of any table. `orders` adds your own: rows of `side`, `price` (None
+        for a market order), `qty`, `at` and perhaps `until`, or a file that `account.save` wrote. A `strategy` is an
+        object with `on_timer(market)`, called each `strategy.every` ("1s"), or `on_step(market)`, and perhaps
+        `on_fill(market, fill)`. Your instructions take `latency` to arrive and obey the market's rules: under T+1 only
+        the `holding` from the day before can be sold. `commission` is a share of the traded value. `start` and `end`
+        rerun only a stretch, from the real book.
+
+        The result is mechanical impact: other traders send the orders that they really sent and do not react, an
+        unpublished order's true limit is unknown, and displaced orders linger. Its card has its distance from history.
+        """
+        from tickscope.rerun import rerun
+        from tickscope.views.rerun import Account
+
+        feed, account = rerun(
+            self.replay,
+            without=without,
+            orders=orders,
+            strategy=strategy,
+            latency=latency,
+            start=start,
+            end=end,
+            holding=holding,
+            commission=commission,
+        )
+        other = Day(feed)
+        other._account = Account(**vars(account), _replay=other.replay)
+        return other
+
+    @property
+    def account(self) -> Account:
+        """Of a `rerun`: your own `orders` and `fills`, with `position`, `cash`, `fees` and `profit`."""
+        from tickscope.rerun import NO_ACCOUNT
+
+        if self._account is None:
+            raise AttributeError(NO_ACCOUNT())
+        return self._account
+
+    def compare(
+        self, other: Day, *, start: When | None = None, end: When | None = None, levels: int = 5, hold: Length = "1min"
+    ) -> Comparison:
+        """Set another version of this day, such as a `rerun`, against it, for all the time that they share.
+
+        The result has a `summary` of trough, volume and depth, a `figure()` and a `player()` of both. It says when the
+        best `levels` of the books `parted`, and when they came `together` again for at least `hold`.
+        """
+        from tickscope.rerun import compare
+        from tickscope.views.rerun import Comparison
+
+        if not isinstance(other, Day):
+            raise TypeError(f"compare takes a day, such as day.rerun(...), not {type(other).__name__}.")
+        days = self.replay, other.replay
+        return Comparison(**vars(compare(*days, start, end, levels, hold)), _days=days)
+
     def case(self, path: AnyPath, title: str | None = None, create: bool = True) -> Case:
         """Open the case study in a YAML file, or start one there unless `create` is False. `title` sets its heading.
 
@@ -478,6 +551,8 @@ class Day:
         follow: Followable | None = None,
         ghost: WhatIf | None = None,
         case: Case | None = None,
+        trading: bool = False,
+        holding: float | None = None,
     ) -> Player:
         """Play the day in a notebook, with play, speed and seek.
 
@@ -494,10 +569,15 @@ class Day:
         "dark". `teaching` hides the future. `overlay` lays the latest snapshot over the depth. `window` zooms to a
         start and an end, and `loop` repeats them. `follow` is an order id, `ghost` a result of `day.what_if`, and
         `case` a `day.case` whose notes are shown and edited. All but `at` and `case` are traits, and can be set later.
+
+        `trading=True` gives a `TradingPlayer` (复盘训练): the future is hidden, and a click on the ladder places an order
+        in a `rerun`. You start with a `holding` from the day before, by default ten lots, since only that can be sold.
         """
         from tickscope.views.player import Player
+        from tickscope.views.rerun.trading import TradingPlayer
 
-        return Player(
+        make: Callable[..., Player] = partial(TradingPlayer, holding=holding) if trading else Player
+        return make(
             self.replay,
             at,
             panels=panels,

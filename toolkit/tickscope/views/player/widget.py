@@ -31,6 +31,7 @@ class Player(PlayerState):
 
     _esm = assets.script("widget.js")
     _css = assets.stylesheet()
+    _channel_type = BrowserChannel
 
     def __init__(
         self,
@@ -58,8 +59,8 @@ class Player(PlayerState):
         ghost: WhatIf | None = None,
         case: Case | None = None,
     ) -> None:
-        moment = _opening(replay, loop if window is None else window) if at is None else moment_of(replay, at)
-        self._channel = BrowserChannel(self)
+        moment = opening(replay, loop if window is None else window) if at is None else moment_of(replay, at)
+        self._channel = self._channel_type(self)
         super().__init__(replay, moment, case, self._channel.push)
         self.panels, self.levels, self.teaching, self.overlay = panels, levels, teaching, overlay
         (self.language, self.units), self.palette, self.theme = settings(language, units), palette, theme
@@ -102,7 +103,7 @@ class Player(PlayerState):
         return f"Player({self._replay.instrument.symbol!r})"
 
 
-def _opening(replay: Replay, window: TimeRange | None) -> Moment:
+def opening(replay: Replay, window: TimeRange | None) -> Moment:
     """The start of the window, or else of continuous trading. Where no phase says when that is, the first trade."""
     (first, last), phases = whole_span(replay), replay.market.phases
     if window is not None:

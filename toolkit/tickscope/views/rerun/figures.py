@@ -9,7 +9,15 @@ from tickscope.markets.wording import shown_lot, size_heading
 from tickscope.model import SECOND
 from tickscope.rerun import Account, Comparison
 from tickscope.views.rerun.summaries import names_of, word
-from tickscope.views.research.figures import _extremes, _figure, _instants, _palette, _price_axis, _steps, _trade_prices
+from tickscope.views.research.figures import (
+    extremes,
+    figure_palette,
+    instants,
+    price_axis,
+    step_line,
+    styled_figure,
+    trade_prices,
+)
 from tickscope.views.theme import Json, Palette, axis_times, plain, time_axis
 
 _RERUN = Message("rerun: other traders do not react", "重新撮合：其他交易者不会作出反应")
@@ -17,9 +25,9 @@ _RERUN = Message("rerun: other traders do not react", "重新撮合：其他交�
 
 def comparison_figure(days: tuple[Replay, Replay], found: Comparison, palette_name: str, theme: str) -> go.Figure:
     replay, series, (start, end) = days[0], found.series, (found.start.value, found.end.value)
-    palette, time = _palette(replay, palette_name, theme), _instants(series["time"])
+    palette, time = figure_palette(replay, palette_name, theme), instants(series["time"])
     traces = [
-        _trade_prices(day, start, end, palette).update(name=name, line={"color": colour, "width": width})
+        trade_prices(day, start, end, palette).update(name=name, line={"color": colour, "width": width})
         for day, name, colour, width in zip(
             days, names_of(days), (palette.muted, palette.accent), (2.5, 1.2), strict=True
         )
@@ -32,17 +40,17 @@ def comparison_figure(days: tuple[Replay, Replay], found: Comparison, palette_na
     )
     for column, colour, axis, divisor in gaps:
         gap = (series[f"other_{column}"] - series[column]).fillna(0).round(9).to_numpy() / divisor
-        kept = _extremes(gap)
+        kept = extremes(gap)
         style = {"yaxis": axis, "fill": "tozeroy", "line_width": 1, "showlegend": column != "price"}
-        traces.append(_steps(axis_times(replay, time[kept]), gap[kept], word(column), colour, **style))
-    figure = _figure(
+        traces.append(step_line(axis_times(replay, time[kept]), gap[kept], word(column), colour, **style))
+    figure = styled_figure(
         traces,
         palette,
         height=440,
         title=_title(*days),
         xaxis={**time_axis(replay, start, end), "anchor": "y3"},
-        yaxis={"domain": [0.48, 1], **_price_axis(replay)},
-        yaxis2={"domain": [0.25, 0.43], **_price_axis(replay), "title": word("price gap"), "nticks": 3},
+        yaxis={"domain": [0.48, 1], **price_axis(replay)},
+        yaxis2={"domain": [0.25, 0.43], **price_axis(replay), "title": word("price gap"), "nticks": 3},
         yaxis3={"domain": [0, 0.2], "title": size_heading(replay.instrument, word("depth gap")), "nticks": 3},
     )
     for name, moment, side in (("books part", found.parted, "top"), ("together", found.together, "bottom")):
@@ -77,26 +85,26 @@ def fill_marks(side: str, palette: Palette) -> Json:
 
 def account_figure(replay: Replay, account: Account, palette_name: str, theme: str) -> go.Figure:
     """It covers the time from the first order to the last fill, with a margin."""
-    palette, fills, lot = _palette(replay, palette_name, theme), account.fills, shown_lot(replay.instrument)
-    time, (start, end) = _instants(fills["time"]), replay.span
+    palette, fills, lot = figure_palette(replay, palette_name, theme), account.fills, shown_lot(replay.instrument)
+    time, (start, end) = instants(fills["time"]), replay.span
     if len(time):
-        first = _instants(account.orders["time"]).min()
+        first = instants(account.orders["time"]).min()
         margin = max((time[-1] - first) // 10, 60 * SECOND)
         start, end = max(start, first - margin), min(end, time[-1] + margin)
-    traces = [_trade_prices(replay, start, end, palette)]
+    traces = [trade_prices(replay, start, end, palette)]
     for side in ("buy", "sell"):
         own = (fills["side"] == side).to_numpy()
         marks = {"x": axis_times(replay, time[own]), "y": fills["price"][own], "customdata": fills["qty"][own] / lot}
         traces.append(go.Scatter(**marks, **fill_marks(side, palette)))
     held = np.concatenate([[account.holding], fills["held"], [account.position]]) / lot
     x = axis_times(replay, np.concatenate([[start], time, [end]]))
-    traces.append(_steps(x, held, word("position"), palette.accent, yaxis="y2", fill="tozeroy", showlegend=False))
-    return _figure(
+    traces.append(step_line(x, held, word("position"), palette.accent, yaxis="y2", fill="tozeroy", showlegend=False))
+    return styled_figure(
         traces,
         palette,
         height=400,
         title=_title(replay),
         xaxis={**time_axis(replay, start, end), "anchor": "y2"},
-        yaxis={"domain": [0.33, 1], **_price_axis(replay)},
+        yaxis={"domain": [0.33, 1], **price_axis(replay)},
         yaxis2={"domain": [0, 0.26], "title": size_heading(replay.instrument, word("position"))},
     )

@@ -12,7 +12,7 @@ from tickscope.markets.costs import TradingTerms, terms_of
 from tickscope.markets.wording import SIDES, size_heading
 from tickscope.rerun import MEANING, Account, Comparison
 from tickscope.views.pages import render
-from tickscope.views.research.summaries import TextTable, size_cell
+from tickscope.views.research.summaries import TextTable, badges, size_cell
 
 _MOST_ROWS = 10
 _Record = dict[Hashable, Any]
@@ -67,10 +67,6 @@ def names_of(days: tuple[Replay, Replay]) -> tuple[str, str]:
     return (word(day), word(other)) if day != other else (word("first"), word("second"))
 
 
-def _badges(*days: Replay) -> dict[str, bool]:
-    return {word(name): any(getattr(day.feed, name) for day in days) for name in ("rerun", "simulated")}
-
-
 def comparison_html(days: tuple[Replay, Replay], found: Comparison) -> str:
     replay, (day, other) = days[0], names_of(days)
 
@@ -87,7 +83,7 @@ def comparison_html(days: tuple[Replay, Replay], found: Comparison) -> str:
     return render(
         "research/result.html",
         title=_COMPARED(symbol=replay.instrument.symbol, day=day, other=other, **times),
-        badges=_badges(*days),
+        badges=badges(days[0]) | badges(days[1]),
         sentences=found.sentences,
         unknown=[MEANING()] if any(each.feed.rerun for each in days) else [],
         tables=[[TextTable("", ["", *map(word, columns)], rows)]],
@@ -130,7 +126,7 @@ def account_html(replay: Replay, account: Account) -> str:
     return render(
         "research/result.html",
         title=word("Account"),
-        badges=_badges(replay),
+        badges=badges(replay),
         sentences=account_messages(replay, account),
         unknown=[MEANING()],
         tables=[

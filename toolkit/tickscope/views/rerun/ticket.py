@@ -10,7 +10,6 @@ from tickscope.language import Message, using
 from tickscope.markets.wording import SIDES
 from tickscope.rerun import MEANING
 from tickscope.rerun.desk import Desk, Waiting
-from tickscope.views.panels import PANELS
 from tickscope.views.rerun.figures import fill_marks
 from tickscope.views.scene import Scene
 from tickscope.views.theme import Json, axis_times
@@ -118,9 +117,9 @@ class TradingScene(Scene):
                     "customdata": book["qty"][own] / fmt.size_divisor,
                     "showlegend": False,
                 }
-            for name, figure in figures.items():
-                if own.any() and name in PANELS and PANELS[name].shows_prices:
-                    figure["data"] = [*figure["data"], marks]
+            for panel in self.drawn:
+                if own.any() and panel.shows_prices and panel.name in figures:
+                    figures[panel.name]["data"].append(marks)
         return figures
 
 

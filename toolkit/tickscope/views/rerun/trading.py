@@ -87,7 +87,7 @@ class TradingPlayer(Player):
 
     _channel_type = TradingChannel
 
-    def __init__(self, real: Replay, at: When | None, holding: float | None, **options: Any) -> None:
+    def __init__(self, real: Replay, at: When | None, *, holding: float | None, **options: Any) -> None:
         self._desk = Desk(real, _LOTS_HELD * real.market.rules.lot if holding is None else holding)
         self._review: tuple[Message, ...] | None = None
         if options.get("case") is not None:
@@ -174,7 +174,9 @@ class TradingPlayer(Player):
             self._replay = self._desk.replay
             for name in ("_scene", "_rows"):
                 self.__dict__.pop(name, None)
-            self.follow = self.follow  # its trace is made again
+            for name in ("follow", "series", "over_price", "marks", "peers"):
+                if (given := getattr(self, name)) is not None:
+                    setattr(self, name, given)  # its validator reads it again, against the new replay
 
     @cached_property
     def _scene(self) -> TradingScene:

@@ -11,6 +11,7 @@ import { listenForKeys } from "./controls/keys.js";
 import { BandsPanel, LadderPanel, TablePanel, TradesPanel } from "./panels/row-panels.js";
 import { QueuePanel } from "./panels/queue-panel.js";
 import { SeekBar } from "./controls/seek-bar.js";
+import { Ticket } from "./trading/ticket.js";
 import { TimePanel } from "./panels/time-panel.js";
 import { Toolbar } from "./controls/toolbar.js";
 
@@ -43,6 +44,7 @@ export class View {
     this.hider = el("style");
     const messages = el(".ts-messages", {}, this.status, this.problem);
     const body = el(".ts-body", {}, el(".ts-columns", {}, el(".ts-charts", {}, times, books), lists));
+    this.ticket = new Ticket(transport, body.firstChild);
     this.root = el(
       ".ts-player",
       { tabindex: 0, role: "group" },
@@ -67,7 +69,7 @@ export class View {
   }
 
   each(method) {
-    for (const part of [...this.parts, ...this.panels.values()]) part[method]?.();
+    for (const part of [...this.parts, ...this.panels.values(), this.ticket]) part[method]?.();
   }
 
   layOut(panels) {
