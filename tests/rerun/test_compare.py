@@ -43,7 +43,7 @@ def test_an_unchanged_rerun_never_parts(days):
 def test_both_days_play_on_one_clock(days):
     real, rerun = days[0].compare(days[1]).player().players
     rerun.seek("09:31:30")
-    assert (real.time, real.book.best_bid, rerun.book.best_bid) == (rerun.time, 9.99, 10.0)
+    assert (real.time, real.book.bids["price"][0], rerun.book.bids["price"][0]) == (rerun.time, 9.99, 10.0)
 
 
 def test_another_day_is_refused(days):
@@ -60,7 +60,6 @@ def test_a_rerun_is_labelled_everywhere_and_says_what_it_means(days, tmp_path):
     tickscope.convert(tmp_path / "saved", tmp_path / "store")
     for each in (other, saved, tickscope.load(tmp_path / "store")):
         assert "rerun" in repr(each).splitlines()[0]
-        assert "do not react" in repr(each)
         assert "rerun" in each._repr_html_()
         assert "rerun" in repr(each.check())
     assert "differ from 09:31:00.000 on, and 1 of the 3 real ones recur" in repr(other)

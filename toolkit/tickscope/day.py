@@ -570,8 +570,8 @@ class Day:
         start and an end, and `loop` repeats them. `follow` is an order id, `ghost` a result of `day.what_if`, and
         `case` a `day.case` whose notes are shown and edited. All but `at` and `case` are traits, and can be set later.
 
-        `trading=True` gives a `TradingPlayer` (复盘训练): the future is hidden, and a click on the ladder places an order
-        in a `rerun`. You start with a `holding` from the day before, by default ten lots, since only that can be sold.
+        `trading=True` gives a `TradingPlayer` (复盘训练): the future is hidden, and a click on the ladder places an
+        order in a `rerun`. You start with a `holding` from the day before, by default ten lots: only that can be sold.
         """
         from tickscope.views.player import Player
         from tickscope.views.rerun.trading import TradingPlayer

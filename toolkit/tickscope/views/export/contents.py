@@ -11,6 +11,7 @@ from tickscope.analysis import Anatomy, LimitAnatomy
 from tickscope.cases import Case, Note
 from tickscope.engine import Moment, Replay, When, moment_of, time_of
 from tickscope.language import Message
+from tickscope.rerun import MEANING
 from tickscope.views.formatter import Formatter
 from tickscope.views.research.figures import anatomy_figure
 from tickscope.views.research.limit import limit_tables, limit_text
@@ -83,7 +84,7 @@ class Contents:
         drawn = [time for study in self.studies for time in study.found.series["time"].iloc[[0, -1]]]
         if drawn and (min(drawn) < start or max(drawn) > end):
             said.append(fmt.say("embeds_anatomy", start=f"{min(drawn):%H:%M:%S}", end=f"{max(drawn):%H:%M:%S}"))
-        return said
+        return [*said, MEANING.in_language(fmt.language)] if self.replay.feed.rerun else said
 
     def _touches(self, start: pd.Timestamp, end: pd.Timestamp | None) -> bool:
         """Whether a span meets the window. A queue that held has no end."""
