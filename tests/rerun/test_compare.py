@@ -66,7 +66,7 @@ def test_a_rerun_is_labelled_everywhere_and_says_what_it_means(days, tmp_path):
     assert "Rerun" in other.plot.tape().to_json()
     assert "rerun" in other.order(1)._repr_html_()
     other.case(tmp_path / "case.yaml").export(tmp_path / "case.html", "09:30", "09:35")
-    assert "Rerun" in (tmp_path / "case.html").read_text(encoding="utf-8")
+    assert "A rerun shows mechanical impact" in (tmp_path / "case.html").read_text(encoding="utf-8")
     assert "rerun" not in repr(day).lower()
     with using("zh"):
         assert "与历史的偏离" in repr(other)
