@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import tickscope
+from tickscope import language
 from tickscope.markets import venue
 
 settings.register_profile(
@@ -43,3 +44,11 @@ def moutai(real_data):
 def venues_as_shipped(monkeypatch):
     """A venue that one test registers is gone for the next."""
     monkeypatch.setattr(venue, "_REGISTERED", dict(venue._REGISTERED))
+
+
+@pytest.fixture(autouse=True)
+def nothing_configured(monkeypatch):
+    """Each test starts in English and shares, whatever an earlier one or the developer's shell chose."""
+    monkeypatch.setattr(language, "_configured", {})
+    for variable in ("TICKSCOPE_LANGUAGE", "TICKSCOPE_UNITS"):
+        monkeypatch.delenv(variable, raising=False)

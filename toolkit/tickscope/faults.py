@@ -26,13 +26,13 @@ __all__ = ["lose", "reorder", "repeat", "rescale", "shift"]
 Rows = Literal["add", "cancel", "trade", "order"] | None
 _KINDS = {"add": [Kind.ADD], "cancel": [Kind.CANCEL], "trade": [Kind.TRADE], "order": [Kind.ADD, Kind.CANCEL]}
 
-_LOST = StoredMessage("lost {rows}", "丢失{rows}")
-_REPEATED = StoredMessage("repeated {rows}", "重复{rows}")
-_DELAYED = StoredMessage("delayed {rows} by {by} rows", "将{rows}推后 {by} 行")
-_SHIFTED = StoredMessage("shifted {rows} by {by}", "将{rows}的时间戳平移 {by}")
-_RESCALED = StoredMessage("multiplied the {field} of {rows} by {factor:g}", "将{rows}的 {field} 乘以 {factor:g}")
+_LOST = StoredMessage("lost {rows}", "丢失{rows!t}")
+_REPEATED = StoredMessage("repeated {rows}", "重复{rows!t}")
+_DELAYED = StoredMessage("delayed {rows} by {by} rows", "将{rows!t}推后 {by} 行")
+_SHIFTED = StoredMessage("shifted {rows} by {by}", "将{rows!t}的时间戳平移 {by}")
+_RESCALED = StoredMessage("multiplied the {field} of {rows} by {factor:g}", "将{rows!t}的 {field} 乘以 {factor:g}")
 _MANY_ROWS = StoredMessage("{count:,} rows from {first} to {last}", "从 {first} 到 {last} 的 {count:,} 条记录")
-_INJECTED = StoredMessage("Fault injected: {what}.", "人为注入的故障：{what}。")
+_INJECTED = StoredMessage("Fault injected: {what}.", "人为注入的故障：{what!t}。")
 _BAD_FIELD = Message('field must be "price" or "qty", not {field!r}', 'field 必须是 "price" 或 "qty"，不能是 {field!r}')
 _BAD_KIND = Message(
     'kind must be "add", "cancel", "trade", "order" or None, not {kind!r}',

@@ -8,10 +8,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tickscope.language import Message
+
 AnyPath = str | os.PathLike[str]
 
 PATIENCE_SECONDS = 5.0
 """How long to wait for another program to close a file that is to be replaced."""
+
+_NO_FOLDER = Message("There is no folder {folder}.", "文件夹 {folder} 不存在。")
+_NOT_A_FILE = Message(
+    "{target} is not an ordinary file, so it cannot be replaced.", "{target} 不是普通文件，无法覆盖。"
+)
+_NOT_REPLACED = Message(
+    "{target} could not be replaced, and is unchanged ({reason}).", "无法覆盖 {target}，文件保持原样（{reason}）。"
+)
+_CLOSE_IT = Message(
+    "{problem} If another program has it open, close it and try again.",
+    "{problem}如果它正被其他程序打开，请关闭后重试。",
+)
 
 
 def write_atomically(path: AnyPath, content: str | bytes) -> None:
@@ -32,9 +46,9 @@ def replacing(path: AnyPath) -> Iterator[Path]:
     """
     target = Path(path).expanduser().resolve()
     if not target.parent.is_dir():
-        raise FileNotFoundError(f"There is no folder {target.parent}.")
+        raise FileNotFoundError(_NO_FOLDER(folder=target.parent))
     if target.exists() and not target.is_file():
-        raise FileExistsError(f"{target} is not an ordinary file, so it cannot be replaced.")
+        raise FileExistsError(_NOT_A_FILE(target=target))
     old = target.stat() if target.exists() else None
     draft = target.with_name(f".{target.name[:50]}.{uuid.uuid4().hex}.tmp")
     # Until it gets the old file's permissions, only its owner may read the draft.
@@ -63,8 +77,8 @@ def move(source: Path, target: Path) -> None:
             return
         except PermissionError as error:
             if time.monotonic() > deadline:
-                problem = f"{target} could not be replaced, and is unchanged ({error.strerror})."
-                raise PermissionError(f"{problem} If another program has it open, close it and try again.") from error
+                problem = _NOT_REPLACED(target=target, reason=error.strerror)
+                raise PermissionError(_CLOSE_IT(problem=problem)) from error
             time.sleep(0.02)
 
 

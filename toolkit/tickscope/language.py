@@ -67,7 +67,10 @@ def _one_of(name: str, value: str, choices: tuple[str, ...]) -> str:
 
 
 class _Template(string.Formatter):
-    """`str.format`, with one more kind of format: `{count:order|orders}` is the word that suits the number."""
+    """`str.format`, and also `{count:order|orders}`: the word that suits the number. For `!t`, see `StoredMessage`."""
+
+    def convert_field(self, value: object, conversion: str | None) -> object:
+        return value if conversion == "t" else super().convert_field(value, conversion)
 
     def format_field(self, value: object, format_spec: str) -> str:
         if "|" in format_spec:
@@ -118,7 +121,10 @@ class Terms(dict[str, str]):
 
 
 class StoredMessage(Message):
-    """A message that is saved, or that programs compare. It is written in English, and `translated` when shown."""
+    """A message that is saved, or that programs compare. It is written in English, and `translated` when shown.
+
+    Its fields are shown as they were written, except for `{field!t}` in the Chinese, which is translated in its turn.
+    """
 
     def __init__(self, english: str, chinese: str) -> None:
         super().__init__(english, chinese)
@@ -136,7 +142,8 @@ def translated(english: str) -> Text:
     # Where several fit, the one with the most words of its own is the one that was used.
     for message in sorted(_STORED, key=lambda each: -len(re.sub(r"{.*?}", "", each.english))):
         if found := re.fullmatch(_pattern(message.english), english, re.DOTALL):
-            fields = {name: translated(text) if text != english else text for name, text in found.groupdict().items()}
+            fields: dict[str, Text] = dict(found.groupdict())
+            fields |= {name: translated(found[name]) for name in re.findall(r"{(\w+)!t}", message.chinese)}
             # The numbers have been formatted already.
             chinese = re.sub(r"{(\w+)[:!].*?}", r"{\1}", message.chinese)
             return Message(english.replace("{", "{{").replace("}", "}}"), chinese, fields)
@@ -151,7 +158,8 @@ def _pattern(template: str) -> str:
         if spec and "|" in spec:
             pattern += f"(?:{'|'.join(map(re.escape, spec.split('|')))})"
         elif name:
-            pattern += ".*?" if f"(?P<{name}>" in pattern else f"(?P<{name}>.*?)"
+            value = r"[-+]?\d[-+\d,.e%]*?" if spec else ".*?"  # only numbers have a format
+            pattern += value if f"(?P<{name}>" in pattern else f"(?P<{name}>{value})"
     return pattern
 
 

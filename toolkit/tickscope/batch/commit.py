@@ -15,6 +15,7 @@ from tickscope.batch import receipts
 from tickscope.batch.parquet import DamagedFile
 from tickscope.batch.store import MARKER, MARKER_TEXT, VERSION, WORK, Store, is_store
 from tickscope.files import move, write_atomically
+from tickscope.language import Message
 from tickscope.model import DataError
 from tickscope.readers import SymbolDay
 from tickscope.writers.arrow import TABLES
@@ -22,20 +23,28 @@ from tickscope.writers.arrow import TABLES
 _CLUTTER = (f".{MARKER}.", ".DS_Store", "Thumbs.db", "desktop.ini")
 """How the names start of files that an otherwise empty folder may hold."""
 
+_NOT_A_STORE = Message(
+    "{folder} is not a tickscope store. Name a new or empty folder.",
+    "{folder} 不是 tickscope 数据仓库。请指定新的或空的文件夹。",
+)
+_BUSY = Message(
+    "Another conversion is writing to {folder}. Wait until it ends.", "另一个转换任务正在写入 {folder}，请等它结束。"
+)
+
 
 @contextmanager
 def writing(folder: Path) -> Iterator[Store]:
     """Lock the store in a folder for one conversion. An absent or empty folder becomes a store."""
     if not is_store(folder):
         if folder.is_file() or any(not file.name.startswith(_CLUTTER) for file in folder.glob("*")):
-            raise FileExistsError(f"{folder} is not a tickscope store. Name a new or empty folder.")
+            raise FileExistsError(_NOT_A_STORE(folder=folder))
         folder.mkdir(parents=True, exist_ok=True)
         write_atomically(folder / MARKER, MARKER_TEXT + "\n")
     store, lock = Store.open(folder), filelock.FileLock(folder / ".lock", timeout=0)
     try:
         lock.acquire()
     except filelock.Timeout:
-        raise BlockingIOError(f"Another conversion is writing to {folder}. Wait until it ends.") from None
+        raise BlockingIOError(_BUSY(folder=folder)) from None
     try:
         for leftover in folder.glob(f".{MARKER}.*.tmp"):
             leftover.unlink()

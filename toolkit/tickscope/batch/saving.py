@@ -6,10 +6,18 @@ from pathlib import Path
 import pandas as pd
 
 from tickscope.files import AnyPath, write_atomically
+from tickscope.language import Message
 from tickscope.writers.spelling import as_text
 
 _MISREAD = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")
 """Text that a spreadsheet would turn into a different number, such as the code 000001."""
+
+_BAD_SUFFIX = Message("{name} must end in .csv or .parquet.", "{name} 的扩展名必须是 .csv 或 .parquet。")
+_NO_FOLDER = Message("There is no folder {folder}.", "文件夹 {folder} 不存在。")
+_EXISTS = Message(
+    "{path} already exists. Pass overwrite=True (--overwrite) to replace it.",
+    "{path} 已存在。如需覆盖，请传入 overwrite=True（--overwrite）。",
+)
 
 
 def csv_text(table: pd.DataFrame) -> str:
@@ -31,11 +39,11 @@ def check_target(path: AnyPath, overwrite: bool) -> Path:
     """Refuse a file that could not, or should not, be written."""
     path = Path(path).expanduser()
     if path.suffix.lower() not in (".csv", ".parquet"):
-        raise ValueError(f"{path.name} must end in .csv or .parquet.")
+        raise ValueError(_BAD_SUFFIX(name=path.name))
     if not path.parent.is_dir():
-        raise FileNotFoundError(f"There is no folder {path.parent}.")
+        raise FileNotFoundError(_NO_FOLDER(folder=path.parent))
     if path.exists() and not overwrite:
-        raise FileExistsError(f"{path} already exists. Pass overwrite=True (--overwrite) to replace it.")
+        raise FileExistsError(_EXISTS(path=path))
     return path
 
 

@@ -4,10 +4,14 @@ import datetime as dt
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from tickscope.language import Message
 from tickscope.readers import AnyDate, SymbolDay, normal_date, normal_symbol, same_symbol
 
 Symbols = str | int | Iterable[str | int] | None
 Dates = AnyDate | Iterable[AnyDate]
+
+_BACKWARDS = Message("start ({first}) is after end ({last}).", "start（{first}）晚于 end（{last}）。")
+_EMPTY_LIST = Message("{name} is an empty list. Leave it out to take all.", "{name} 是空列表。不传这个参数即表示全部。")
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class Selection:
         dates = tuple(sorted({_date("date", each) for each in _several("date", date)}))
         first, last = (None if day is None else _date(name, day) for name, day in (("start", start), ("end", end)))
         if first and last and first > last:
-            raise ValueError(f"start ({first}) is after end ({last}).")
+            raise ValueError(_BACKWARDS(first=first, last=last))
         return cls(symbols, dates, first, last)
 
     @property
@@ -84,7 +88,7 @@ def _several(name: str, value: Dates) -> list[AnyDate]:
     if isinstance(value, str) or not isinstance(value, Iterable):
         return [] if value is None else [value]
     if not (values := list(value)):
-        raise ValueError(f"{name} is an empty list. Leave it out to take all.")
+        raise ValueError(_EMPTY_LIST(name=name))
     return values
 
 

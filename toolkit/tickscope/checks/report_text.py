@@ -20,6 +20,8 @@ CHECKS = Terms(
     sequence="序号与时序",
     integrity="记录合理性",
 )
+FILES = Terms({"simulated orders": "模拟委托", "simulated trades": "模拟成交", "simulated snapshots": "模拟快照"})
+"""A simulated day has these in place of files."""
 NAMED = Message("  {name}: {value}", "  {name}：{value}")
 _SEVERITIES = Terms(error="错误", info="提示")
 
@@ -90,7 +92,7 @@ def finding_line(replay: Replay, finding: Finding) -> str:
         time=replay.instrument.clock_text(finding.time),
         check=CHECKS(finding.check),
         message=finding.message,
-        where=_WHERE(file=finding.file, line=finding.line) if finding.file and finding.line else "",
+        where=_WHERE(file=FILES(finding.file), line=finding.line) if finding.file and finding.line else "",
     )
 
 

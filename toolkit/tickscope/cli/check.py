@@ -8,14 +8,32 @@ import click
 
 import tickscope
 from tickscope.cli.common import PATH, Exit, OneDay, one_day_options
+from tickscope.cli.wording import command, option
+from tickscope.language import Message
 
 
-@click.command()
+@command(
+    "输出一天数据的健康状况和发现的问题。\n\n"
+    "SOURCE 是文件夹、压缩包、数据仓库或若干文件。\n\n"
+    "退出码：0 正常，1 有错误，2 无法读取。",
+)
 @one_day_options
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option("--tolerance", default=0, metavar="SIZE", help="By how much a level may differ.")
-@click.option("--on-fault", type=click.Choice(["repair", "mark"]), default="repair", help="What follows a mismatch.")
-@click.option("--baseline", type=PATH, metavar="FILE", help="Also fail if the day differs from this baseline.")
+@option("--json", "as_json", is_flag=True, help=Message("Print JSON.", "输出 JSON。"))
+@option(
+    "--tolerance", default=0, metavar="SIZE", help=Message("By how much a level may differ.", "每一档允许的数量误差。")
+)
+@option(
+    "--on-fault",
+    type=click.Choice(["repair", "mark"]),
+    default="repair",
+    help=Message("What follows a mismatch.", "与快照不符时的处理方式。"),
+)
+@option(
+    "--baseline",
+    type=PATH,
+    metavar="FILE",
+    help=Message("Also fail if the day differs from this baseline.", "与该基线不一致时也算未通过。"),
+)
 def check(
     source: str | list[str],
     as_json: bool,

@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING, TypedDict, TypeVar
 
 import click
 
+from tickscope.cli.wording import option
+from tickscope.language import Message
+
 if TYPE_CHECKING:
     from tickscope.scanning import Results
 
@@ -44,8 +47,8 @@ class ManyDays(TypedDict):
 
 def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     def add_all(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
+        for add in reversed(options):
+            command = add(command)
         return command
 
     return add_all
@@ -61,19 +64,34 @@ def _one_or_list(_context: click.Context, _argument: click.Parameter, paths: tup
 
 
 _source = click.argument("source", nargs=-1, required=True, callback=_one_or_list)
-_encoding = click.option("--encoding", help="Overrides the layout's.")
+_encoding = option("--encoding", help=Message("Overrides the layout's.", "文件编码，优先于数据格式的默认值。"))
 one_day_options = _together(
     _source,
-    click.option("--symbol", help="Needed where the files hold several."),
-    click.option("--date", help="Needed where the files hold several, or a rule depends on it."),
+    option("--symbol", help=Message("Needed where the files hold several.", "证券代码。文件含多只证券时必填。")),
+    option(
+        "--date",
+        help=Message(
+            "Needed where the files hold several, or a rule depends on it.", "日期。文件含多天或规则与日期有关时必填。"
+        ),
+    ),
     _encoding,
 )
 many_days_options = _together(
     _source,
-    click.option("--symbol", multiple=True, callback=_split_lists, help="One, or several with commas. By default all."),
-    click.option("--date", multiple=True, callback=_split_lists, help="One, or several with commas. By default all."),
-    click.option("--start", metavar="DATE", help="The first date wanted."),
-    click.option("--end", metavar="DATE", help="The last date wanted."),
+    option(
+        "--symbol",
+        multiple=True,
+        callback=_split_lists,
+        help=Message("One, or several with commas. By default all.", "一个或多个，用逗号分隔。默认为全部。"),
+    ),
+    option(
+        "--date",
+        multiple=True,
+        callback=_split_lists,
+        help=Message("One, or several with commas. By default all.", "一个或多个，用逗号分隔。默认为全部。"),
+    ),
+    option("--start", metavar="DATE", help=Message("The first date wanted.", "起始日期。")),
+    option("--end", metavar="DATE", help=Message("The last date wanted.", "截止日期。")),
     _encoding,
 )
 
@@ -83,7 +101,7 @@ def printing_failures(call: Callable[[], "Results"]) -> "Results":
     from tickscope.batch.outcomes import FailedDaysWarning, failures_text
 
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", r"[\d,]+ of ", FailedDaysWarning)
+        warnings.filterwarnings("ignore", r"[\d,]+ (of |份)", FailedDaysWarning)
         results = call()
     for line in failures_text(results.failed, len(results.failed)):
         print(f"tickscope: {line}", file=sys.stderr)

@@ -11,7 +11,8 @@ from pathlib import Path
 import click
 
 from tickscope.cli.course import copy_course
-from tickscope.language import LANGUAGES, settings
+from tickscope.cli.wording import command
+from tickscope.language import settings
 
 DEFAULT_FOLDER = "tickscope-notebooks"
 JUPYTER_DEFAULTS = Path(__file__).resolve().with_name("jupyter")
@@ -19,17 +20,21 @@ JUPYTER_DEFAULTS = Path(__file__).resolve().with_name("jupyter")
 runs. It only changes the default: a user's own setting wins."""
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
-@click.option("--language", type=click.Choice(LANGUAGES), help="Of the course, and of all that its kernels write.")
+@command(
+    "把教程复制到一个文件夹，并在那里打开 JupyterLab。\n\n"
+    "FOLDER 默认为 tickscope-notebooks。\n\n"
+    "JupyterLab 沿用自己的身份验证，默认开启。",
+    context_settings={"ignore_unknown_options": True},
+)
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[FOLDER] [JUPYTERLAB OPTIONS]")
-def lab(language: str | None, arguments: tuple[str, ...]) -> int:
+def lab(arguments: tuple[str, ...]) -> int:
     """Copy the course's notebooks into a folder and open JupyterLab there.
 
     FOLDER is by default tickscope-notebooks. JupyterLab keeps its own authentication, which is on by default.
     """
     has_folder = arguments and not arguments[0].startswith("-")
     folder, *options = arguments if has_folder else (DEFAULT_FOLDER, *arguments)
-    language, units = settings(language)
+    language, units = settings()
     tour = copy_course(Path(folder), language)[0]
     command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{tour.name}", *options]
     config_path = os.pathsep.join(filter(None, [os.environ.get("JUPYTER_CONFIG_PATH"), str(JUPYTER_DEFAULTS)]))

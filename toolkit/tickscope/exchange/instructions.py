@@ -11,7 +11,7 @@ from tickscope.model.instructions import Instruction
 
 _MOST_REFUSALS_LISTED = 20
 
-_REFUSED = StoredMessage('Refused "{text}" at {time}: {reason}.', "{time} 拒绝了“{text}”：{reason}。")
+_REFUSED = StoredMessage('Refused "{text}" at {time}: {reason}.', "{time} 拒绝了“{text!t}”：{reason!t}。")
 _MORE_REFUSED = StoredMessage(
     "Refused {more:,} more, which the player shows.", "另有 {more:,} 条指令被拒绝，可在播放器中查看。"
 )

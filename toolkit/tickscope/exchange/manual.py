@@ -55,7 +55,8 @@ _CANNOT_END = StoredMessage(
     "只有连续竞价时段内的集合竞价或停牌，才能在指定时间结束",
 )
 _CANNOT_INTERRUPT = StoredMessage(
-    "only continuous trading can be interrupted, and the phase is {phase}", "只有连续竞价可以中断，而当前阶段是{phase}"
+    "only continuous trading can be interrupted, and the phase is {phase}",
+    "只有连续竞价可以中断，而当前阶段是{phase!t}",
 )
 
 _LIMIT = {
@@ -63,8 +64,8 @@ _LIMIT = {
     SELL: StoredMessage("sell {qty:,} at {price}", "以 {price} 卖出 {qty:,} 股"),
 }
 _MARKET = {
-    BUY: StoredMessage("buy {qty:,} at market ({kind})", "市价买入 {qty:,} 股（{kind}）"),
-    SELL: StoredMessage("sell {qty:,} at market ({kind})", "市价卖出 {qty:,} 股（{kind}）"),
+    BUY: StoredMessage("buy {qty:,} at market ({kind})", "市价买入 {qty:,} 股（{kind!t}）"),
+    SELL: StoredMessage("sell {qty:,} at market ({kind})", "市价卖出 {qty:,} 股（{kind!t}）"),
 }
 _MARKET_KINDS = (
     StoredMessage("ioc", "即时成交剩余撤销"),

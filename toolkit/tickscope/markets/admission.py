@@ -28,7 +28,7 @@ _NO_CANCELS = StoredMessage("no cancels are taken from {start} to {end}", "{star
 _SIZE_RANGE = StoredMessage("the size must be from 1 to {largest:,}", "申报数量必须在 1 至 {largest:,} 之间")
 _NOT_POSITIVE = StoredMessage("the size must be positive", "申报数量必须大于 0")
 _ODD_LOT = StoredMessage("a buy must be in lots of {step}", "买入数量必须是 {step} 的整数倍")
-_TOO_SMALL = StoredMessage("a buy must be for at least {lot} {unit}", "买入数量不得少于 {lot} {unit}")
+_TOO_SMALL = StoredMessage("a buy must be for at least {lot} {unit}", "买入数量不得少于 {lot} {unit!t}")
 
 _ABOVE_CAGE = StoredMessage(
     "the price cage allows no more than {percent}% above {reference}",

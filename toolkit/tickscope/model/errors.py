@@ -1,6 +1,6 @@
 """The error that bad input raises."""
 
-from tickscope.language import Message
+from tickscope.language import Message, translated
 
 _IN_FILE = Message("{file}: {message}", "{file}：{message}")
 _AT_LINE = Message("{file}, line {line}: {message}", "{file} 第 {line} 行：{message}")
@@ -17,9 +17,10 @@ class DataError(ValueError):
         self.message, self.file, self.line, self.column = message, file, line, column
 
     def __str__(self) -> str:
+        message = translated(self.message)
         if not self.line:
-            return _IN_FILE(file=self.file, message=self.message) if self.file else self.message
-        return (_AT_LINE if self.file else _AT_BARE_LINE)(file=self.file, line=self.line, message=self.message)
+            return _IN_FILE(file=self.file, message=message) if self.file else str(message)
+        return (_AT_LINE if self.file else _AT_BARE_LINE)(file=self.file, line=self.line, message=message)
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of a traceback, since the fault is in the data and not in our frames."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tickscope.analysis.coverage import has_trades
+from tickscope.checks.report_text import FILES
 from tickscope.checks.result import price_text
 from tickscope.engine import Outcome, Precision, Replay, Start
 from tickscope.language import COMMA, SEMICOLON, Message, Terms, Text, joined, padded, translated
@@ -176,7 +177,7 @@ def _counts(replay: Replay) -> list[tuple[str, int]]:
 def _rows(replay: Replay) -> list[tuple[str, list[str]]]:
     feed = replay.feed
     names = list(dict.fromkeys(source.name for source in feed.sources))
-    files = str(joined(names[:6], COMMA)) + (_MORE_FILES(count=len(names) - 6) if len(names) > 6 else "")
+    files = str(joined(map(FILES, names[:6]), COMMA)) + (_MORE_FILES(count=len(names) - 6) if len(names) > 6 else "")
     layout = _LAYOUTS(feed.layout)
     rows: dict[str, Sequence[Text]] = {
         "Time": [_span(replay)],

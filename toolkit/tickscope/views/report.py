@@ -11,7 +11,7 @@ from tickscope.analysis import size_of
 from tickscope.checks import Report
 from tickscope.checks.diagnosis import CAUSES, Explanation
 from tickscope.checks.report import FindingRow
-from tickscope.checks.report_text import CHECKS
+from tickscope.checks.report_text import CHECKS, FILES
 from tickscope.checks.result import KINDS, Severity
 from tickscope.engine import PlayClock
 from tickscope.language import Message, Terms
@@ -87,7 +87,7 @@ class ExplanationView(Explanation):
                 return f"{value:.{self.replay.market.decimals}f}"
             if name.endswith(("qty", "difference")):
                 return f"{size_of(self.replay, cast(float, value)):number}"
-            return str({"kind": KINDS, "side": _SIDES}.get(name, str)(value))
+            return str({"kind": KINDS, "side": _SIDES, "file": FILES}.get(name, str)(value))
 
         return [{str(name): text(str(name), value) for name, value in row.items()} for row in _records(table)]
 
@@ -141,6 +141,7 @@ class ReportView(Report):
             picture=b64encode(_timeline_svg(self).encode()).decode(),
             check_name=CHECKS,
             cause_name=CAUSES,
+            file_name=FILES,
             legend={
                 _STATES(state): colour for state, colour in _COLOURS.items() if (self.timeline["state"] == state).any()
             },

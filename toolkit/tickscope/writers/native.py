@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tickscope.files import AnyPath, move, replacing, write_atomically
+from tickscope.language import Message
 from tickscope.markets import venue_named, with_venue_facts
 from tickscope.model import DAY, Array, Feed, Instrument, Kind, Ordering, flag
 from tickscope.readers.assemble.units import USUAL_PRICE_SCALE
@@ -25,6 +26,15 @@ from tickscope.writers.arrow import ArrowFeed, encode
 from tickscope.writers.spelling import Fields
 
 _OWN_FILE = re.compile(r"(events(-\d)?|snapshots)\.csv")
+
+_OTHER_DATA = Message(
+    "{folder} holds other market data ({other}). Save to a folder of its own.",
+    "{folder} 中已有其他行情数据（{other}）。请保存到单独的文件夹。",
+)
+_ALREADY_THERE = Message(
+    "{folder} already holds {names}. Pass overwrite=True to replace.",
+    "{folder} 中已有 {names}。如需覆盖，请传入 overwrite=True。",
+)
 
 
 def save_native(feed: Feed, folder: AnyPath, *, overwrite: bool = False) -> Path:
@@ -39,7 +49,7 @@ def save_native(feed: Feed, folder: AnyPath, *, overwrite: bool = False) -> Path
     old = [name for name in present if _OWN_FILE.fullmatch(name)]
     others = set(present) - {*old, *backups_among(present), UNFINISHED_SAVE}
     if other := first_data_file([folder / name for name in sorted(others)]):
-        raise FileExistsError(f"{folder} holds other market data ({other}). Save to a folder of its own.")
+        raise FileExistsError(_OTHER_DATA(folder=folder, other=other))
     tables = _tables(feed)
     with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder) as scratch:
         for name, table in tables.items():
@@ -47,7 +57,7 @@ def save_native(feed: Feed, folder: AnyPath, *, overwrite: bool = False) -> Path
                 spelling.write_csv(table, file)
         differing = sorted(set(old) - set(filecmp.cmpfiles(scratch, folder, old, shallow=False)[0]))
         if differing and not overwrite:
-            raise FileExistsError(f"{folder} already holds {', '.join(differing)}. Pass overwrite=True to replace.")
+            raise FileExistsError(_ALREADY_THERE(folder=folder, names=", ".join(differing)))
         _swap_in(Path(scratch), folder, tables, old)
     return folder
 

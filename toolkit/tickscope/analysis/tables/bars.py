@@ -33,6 +33,17 @@ _NO_SIDES = Message(
     "该数据没有主动买卖方向之处，buy_volume 和 sell_volume 缺失。",
 )
 
+_TIME_OR_VOLUME = Message(
+    "Bars go by time or by volume: pass `volume` without `every` and `opening_bar`.",
+    "K 线要么按时间，要么按成交量：传入 `volume` 时不能再传 `every` 和 `opening_bar`。",
+)
+_TOO_MANY = Message(
+    "That is {count:,} bars, and the limit is {most:,}. Use {remedy}.",
+    "结果将有 {count:,} 根 K 线，超过 {most:,} 根的上限。请改用{remedy}。",
+)
+_LONGER = Message("a longer `every`", "更长的 `every`")
+_LARGER = Message("a larger `volume`", "更大的 `volume`")
+
 
 class Prints(NamedTuple):
     """Trades, or parts of trades, each with the row of the bar that it belongs to."""
@@ -54,7 +65,7 @@ def bars(replay: Replay, every: Length | None, volume: float | None = None, open
     elif every is None and not opening_bar:
         time, position, prints = _volume_bars(replay, size_units(replay, volume, "volume"))
     else:
-        raise ValueError("Bars go by time or by volume: pass `volume` without `every` and `opening_bar`.")
+        raise ValueError(_TIME_OR_VOLUME())
     table = frame(replay, time, position, _prices(replay, prints, len(time)) | _volumes(replay, prints, len(time)))
     table["degraded"] = degraded_since(replay, position)
     return with_notes(table, _notes(replay, prints))
@@ -93,7 +104,7 @@ def time_bars(replay: Replay, length: int, opening_bar: bool = False) -> tuple[A
     if opening_bar and replay.span[0] < clock.opens[0]:
         number[tape.time < clock.opens[0]] = first = 0
     first, last = number.min(initial=first), number.max(initial=last)
-    _refuse_too_many(last - first + 1, "a longer `every`")
+    _refuse_too_many(last - first + 1, _LONGER())
     numbers = np.arange(first, last + 1) if replay.timeline.size else np.empty(0, np.int64)
     time = clock.instant(numbers * length)
     return (
@@ -107,7 +118,7 @@ def _volume_bars(replay: Replay, size: int) -> tuple[Array, Array, Prints]:
     """A bar for each `size` traded. A trade that overfills a bar is split, and its rest begins the next."""
     tape = replay.tape
     traded, total = np.cumsum(tape.qty), int(tape.qty.sum())
-    _refuse_too_many(total // size, "a larger `volume`")
+    _refuse_too_many(total // size, _LARGER())
     full = np.minimum(np.arange(size, total + size, size), total)
     part_ends = np.union1d(traded[tape.qty > 0], full)
     source, qty = np.searchsorted(traded, part_ends), np.diff(part_ends, prepend=0)
@@ -121,7 +132,7 @@ def _volume_bars(replay: Replay, size: int) -> tuple[Array, Array, Prints]:
 
 def _refuse_too_many(count: int, remedy: str) -> None:
     if count > MOST_BARS:
-        raise ValueError(f"That is {count:,} bars, and the limit is {MOST_BARS:,}. Use {remedy}.")
+        raise ValueError(_TOO_MANY(count=count, most=MOST_BARS, remedy=remedy))
 
 
 def _prices(replay: Replay, prints: Prints, count: int) -> dict[str, Array]:
