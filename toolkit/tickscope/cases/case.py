@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from tickscope.analysis import counted
 from tickscope.analysis.dives.anatomy import Dive
 from tickscope.cases import changes
 from tickscope.cases.draft import draft_pins
@@ -16,6 +15,19 @@ from tickscope.cases.pins import KEEP, Keep, checked_text, new_note, revised
 from tickscope.cases.schema import Document, StoredNote
 from tickscope.engine import Replay, When
 from tickscope.files import AnyPath
+from tickscope.language import Message
+
+_NO_FILE = Message("There is no case file at {path}.", "找不到案例文件 {path}。")
+_OTHER_DATA = Message(
+    "{name}: {mismatch} Its notes may point at other events. If this data is right, call case.adopt_data().",
+    "{name}：{mismatch}笔记可能指向别的事件。如果当前数据无误，请调用 case.adopt_data()。",
+)
+_NO_NOTE = Message(
+    "{name} has no note with the id {id}. It may have been deleted elsewhere.",
+    "{name} 中没有编号为 {id} 的笔记，它可能已在别处被删除。",
+)
+_HEADING = Message("{title}: {count:,} {count:note|notes} on {symbol}", "{title}：{symbol} 的 {count:,} 条笔记")
+_DRAFT = Message("draft", "初稿")
 
 
 class DifferentDataWarning(UserWarning):
@@ -37,12 +49,11 @@ class Case:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self.file.change(lambda document: document)
         else:
-            raise FileNotFoundError(f"There is no case file at {path}.")
+            raise FileNotFoundError(_NO_FILE(path=path))
         if title is not None and title != self.title:
             self.title = title
         if self.mismatch:
-            advice = "Its notes may point at other events. If this data is right, call case.adopt_data()."
-            warnings.warn(f"{self.path.name}: {self.mismatch} {advice}", DifferentDataWarning, stacklevel=3)
+            warnings.warn(_OTHER_DATA(name=self.path.name, mismatch=self.mismatch), DifferentDataWarning, stacklevel=3)
 
     @property
     def title(self) -> str:
@@ -94,11 +105,11 @@ class Case:
     def draft(self, dive: Dive = 0) -> list[Note]:
         """Pin the moments that matter, each with a factual sentence in the configured language, for you to edit.
 
-        `dive` is whatever `day.anatomy` takes, a row of `day.limit_queues()` included. The notes are tagged "draft".
+        `dive` is whatever `day.anatomy` takes, a row of `day.limit_queues()` included. Each note is tagged "draft".
         As with `note`, a cell can be rerun: your edits stay, and nothing is added twice.
         """
         return [
-            self.note(pin.at, pin.text, until=pin.until, price=pin.price, order=pin.order, tags="draft")
+            self.note(pin.at, pin.text, until=pin.until, price=pin.price, order=pin.order, tags=_DRAFT())
             for pin in draft_pins(self.replay, dive)
         ]
 
@@ -165,7 +176,7 @@ class Case:
     def _stored(self, document: Document, note_id: str) -> StoredNote:
         if stored := document.note(note_id):
             return stored
-        raise KeyError(f"{self.path.name} has no note with the id {note_id}. It may have been deleted elsewhere.")
+        raise KeyError(_NO_NOTE(name=self.path.name, id=note_id))
 
     def _as_read(self, note: Note | str) -> StoredNote:
         """The version that the caller holds. For an id, it is the one that this case last read."""
@@ -182,5 +193,5 @@ class Case:
 
     def __repr__(self) -> str:
         notes = self.notes
-        heading = f"{self.title or self.path.name}: {counted(len(notes), 'note')} on {self.file.document.data.symbol}"
+        heading = _HEADING(title=self.title or self.path.name, count=len(notes), symbol=self.file.document.data.symbol)
         return "\n".join([heading, *filter(None, [self.mismatch]), *(f"  {note!r}" for note in notes)])

@@ -4,9 +4,16 @@ import secrets
 from dataclasses import replace
 
 from tickscope.cases.schema import Document, StoredNote
+from tickscope.language import Message
 
 CONFLICT = "conflict"
 """The tag of a note that holds someone's text, which another's edit would have overwritten."""
+
+
+_CHANGED = Message(
+    "Someone else has just changed this note's text, so it was not deleted. Read it first.",
+    "别人刚刚修改了这条笔记，因此没有删除。请先看一下新内容。",
+)
 
 
 def id_of_earlier(document: Document, note: StoredNote) -> str | None:
@@ -45,7 +52,7 @@ def edited(document: Document, current: StoredNote, seen_text: str, wanted: Stor
 def deleted(document: Document, current: StoredNote, seen_text: str, *, remember: bool) -> Document:
     """Without a note. If its deletion is to be remembered, rerunning the cell that added it will not bring it back."""
     if current.text != seen_text:
-        raise ValueError("Someone else has just changed this note's text, so it was not deleted. Read it first.")
+        raise ValueError(_CHANGED())
     if remember:
         superseded = document.superseded | {current.id: current.id, current.digest: current.id}
     else:

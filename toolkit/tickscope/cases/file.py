@@ -14,9 +14,19 @@ from tickscope.cases import yaml_text
 from tickscope.cases.schema import Document
 from tickscope.cases.yaml_text import MOST_BYTES, Handwriting, Place
 from tickscope.files import write_atomically
+from tickscope.language import Message
 from tickscope.model import DataError
 
 LOCK_SECONDS = 30
+
+
+_TOO_LARGE = Message(
+    "A case file holds at most {most:,} bytes, so this was not saved.", "案例文件最多 {most:,} 字节，因此未保存。"
+)
+_REFUSED = Message("{problem}. The file was left untouched.", "无法作为案例文件打开（{problem}）。文件未被改动。")
+_DAMAGED = Message(
+    "this case file is damaged: {problem}. The file was left untouched.", "案例文件已损坏（{problem}）。文件未被改动。"
+)
 
 
 class CaseFile:
@@ -78,7 +88,7 @@ class CaseFile:
     def _save(self, document: Document) -> None:
         content = yaml_text.write(document, self._typed).encode()
         if len(content) > MOST_BYTES:
-            raise ValueError(f"A case file holds at most {MOST_BYTES:,} bytes, so this was not saved.")
+            raise ValueError(_TOO_LARGE(most=MOST_BYTES))
         write_atomically(self.path, content)
         self.document, self._content = document, content
 
@@ -91,7 +101,7 @@ def read(content: bytes, name: str) -> tuple[Document, dict[Place, Handwriting]]
             raise yaml_text.UnknownFormat(f"a case file holds at most {MOST_BYTES:,} bytes")
         return yaml_text.parse(content.decode(json.detect_encoding(content)).replace("\r\n", "\n"))
     except yaml_text.UnknownFormat as error:
-        raise DataError(f"{error}. The file was left untouched.", name) from None
+        raise DataError(_REFUSED(problem=error), name) from None
     except (UnicodeError, yaml.reader.ReaderError):
         problem = "it is not UTF-8 text"
     except ValidationError as error:
@@ -102,7 +112,7 @@ def read(content: bytes, name: str) -> tuple[Document, dict[Place, Handwriting]]
         problem = "its values are nested too deeply"
     except ValueError as error:
         problem = str(error)
-    raise DataError(f"this case file is damaged: {problem}. The file was left untouched.", name, line)
+    raise DataError(_DAMAGED(problem=problem), name, line)
 
 
 def _in_words(error: ValidationError) -> str:

@@ -7,9 +7,17 @@ import numpy as np
 
 from tickscope.cases.schema import Fingerprint
 from tickscope.engine import Replay, per_day
+from tickscope.language import SEMICOLON, Message, Terms, joined
 from tickscope.model import DAY, Array, Kind, flag
 
 STREAMS = ("orders", "trades", "snapshots")
+_NAMES = Terms(orders="委托", trades="成交", snapshots="快照")
+_OTHER_DAY = Message(
+    "This case was written on different data: {then}, not {now}.", "该案例基于另一份数据：当时是 {then}，而不是 {now}。"
+)
+_OTHER_STREAMS = Message("This case was written on different data: it had {parts}.", "该案例基于另一份数据：{parts}。")
+_OTHER_ROWS = Message("other {stream}", "{stream}内容不同")
+_OTHER_COUNT = Message("{then:,} {stream}, not {now:,}", "当时有 {then:,} 条{stream}，现在是 {now:,} 条")
 
 
 def difference(written: Fingerprint, replay: Replay) -> str | None:
@@ -19,14 +27,16 @@ def difference(written: Fingerprint, replay: Replay) -> str | None:
         return None
     if written.symbol != loaded.symbol or (written.date and loaded.date and written.date != loaded.date):
         then, now = (f"{each.symbol} {each.date}".strip() for each in (written, loaded))
-        return f"This case was written on different data: {then}, not {now}."
+        return _OTHER_DAY(then=then, now=now)
     parts = []
     for name in STREAMS:
         then, now = getattr(written, name), getattr(loaded, name)
         if then != now:
             rows, rows_now = (int(text.partition(":")[0]) for text in (then, now))
-            parts.append(f"other {name}" if rows == rows_now else f"{rows:,} {name}, not {rows_now:,}")
-    return f"This case was written on different data: it had {'; '.join(parts)}." if parts else None
+            parts.append(
+                (_OTHER_ROWS if rows == rows_now else _OTHER_COUNT)(stream=_NAMES(name), then=rows, now=rows_now)
+            )
+    return _OTHER_STREAMS(parts=joined(parts, SEMICOLON)) if parts else None
 
 
 def _same_data_otherwise_counted(written: Fingerprint, replay: Replay) -> bool:

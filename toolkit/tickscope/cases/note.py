@@ -9,6 +9,15 @@ from tickscope.cases.anchors import find
 from tickscope.cases.markup import note_html
 from tickscope.cases.schema import StoredNote
 from tickscope.engine import Replay
+from tickscope.language import Message, joined
+
+_TO = Message(" to ", " 至 ")
+_COMMA = Message(", ", "，")
+_AT = Message("at {price}", "价格 {price}")
+_ORDER = Message("order {order}", "委托 {order}")
+_DELETED = Message(
+    " (deleted in a player; case.restore(note) brings it back)", "（已在播放器中删除；case.restore(note) 可恢复）"
+)
 
 
 @dataclass(frozen=True)
@@ -28,12 +37,16 @@ class Note:
     order_id: int | None
     exact: bool
     """False if this data lacks the event that the note was pinned to, so that it stands by its time alone."""
-    label: str
-    """What it is pinned to, in words."""
+    _label: Message = field(compare=False)
     stored: StoredNote = field(compare=False)
     """The same as the case file holds it."""
     deleted: bool = False
     """True for what `case.note` returns when that note was deleted in a player. `case.restore` brings it back."""
+
+    @property
+    def label(self) -> str:
+        """What it is pinned to, in words."""
+        return str(self._label)
 
     @property
     def html(self) -> str:
@@ -42,7 +55,7 @@ class Note:
 
     def __repr__(self) -> str:
         tags = f" [{', '.join(self.tags)}]" if self.tags else ""
-        remark = " (deleted in a player; case.restore(note) brings it back)" if self.deleted else ""
+        remark = _DELETED() if self.deleted else ""
         return f"{self.label}{tags}: {' '.join(self.text.split())}{remark}"
 
 
@@ -51,11 +64,11 @@ def placed(replay: Replay, stored: StoredNote) -> Note:
     timestamp = replay.instrument.timestamp
     start, exact = find(replay, stored.at)
     end, end_exact = find(replay, stored.until) if stored.until else (None, True)
-    label = [" to ".join(time_text(timestamp(moment.time)) for moment in (start, end) if moment)]
+    label = [joined((time_text(timestamp(moment.time)) for moment in (start, end) if moment), _TO)]
     if stored.price is not None:
-        label.append(f"at {price_text(replay, stored.price)}")
+        label.append(_AT.with_fields(price=price_text(replay, stored.price)))
     if stored.order is not None:
-        label.append(f"order {stored.order}")
+        label.append(_ORDER.with_fields(order=stored.order))
     return Note(
         id=stored.id,
         text=stored.text,
@@ -67,6 +80,6 @@ def placed(replay: Replay, stored: StoredNote) -> Note:
         price=stored.price,
         order_id=stored.order,
         exact=exact and end_exact,
-        label=", ".join(label),
+        _label=joined(label, _COMMA),
         stored=stored,
     )

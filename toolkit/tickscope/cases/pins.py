@@ -11,10 +11,27 @@ from tickscope.analysis import OrderStory, end_of, order, positive_number, step_
 from tickscope.cases.anchors import anchor_of, find
 from tickscope.cases.schema import Anchor, StoredNote
 from tickscope.engine import Replay, When, moment_at, moment_of
+from tickscope.language import Message
 from tickscope.model import SECOND
 
 MARGIN = 3600 * SECOND
 """How far outside the data a note may stand before it is taken for a slip."""
+
+
+_BLANK = Message("A note's text cannot be only spaces.", "笔记内容不能只有空格。")
+_BACKWARDS = Message(
+    "This note would end at {end}, before it starts at {start}.", "这条笔记的终点 {end} 早于起点 {start}。"
+)
+_NOT_TEXT = Message("{name} must be text, not {kind}.", "{name} 必须是文本，不能是 {kind}。")
+_NO_PLACE = Message(
+    'A note needs a moment, a price or an order, as in case.note("09:34:53", "text").',
+    '笔记需要指定时刻、价格或委托，例如 case.note("09:34:53", "内容")。',
+)
+_OUTSIDE = Message(
+    "{time} is outside this data, which runs from {first} to {last} on {date}.",
+    "{time} 不在数据范围内：数据为 {date} {first} 至 {last}。",
+)
+_ITS_DAY = Message("its day", "当日")
 
 
 class Keep(Enum):
@@ -61,7 +78,7 @@ def revised(
         until = end_of(replay, at) or KEEP
     if text is not KEEP:
         if checked_text(text, "text").isspace():
-            raise ValueError("A note's text cannot be only spaces.")
+            raise ValueError(_BLANK())
         note = replace(note, text=str(text))
     if tags is not KEEP:
         names = (checked_text(tag, "a tag").strip() for tag in ([tags] if isinstance(tags, str) else tags or ()))
@@ -76,14 +93,14 @@ def revised(
         note = replace(note, until=None if until is None else _anchor(replay, until))
     moved = at is not KEEP or until is not KEEP
     if moved and note.until and find(replay, note.until)[0] < find(replay, note.at)[0]:
-        raise ValueError(f"This note would end at {note.until.time}, before it starts at {note.at.time}.")
+        raise ValueError(_BACKWARDS(start=note.at.time, end=note.until.time))
     return note
 
 
 def checked_text(text: object, name: str) -> str:
     """Check the argument `name`."""
     if not isinstance(text, str):
-        raise TypeError(f"{name} must be text, not {type(text).__name__}.")
+        raise TypeError(_NOT_TEXT(name=name, kind=type(text).__name__))
     return str(text)
 
 
@@ -92,7 +109,7 @@ def _implied_moment(replay: Replay, note: StoredNote) -> When:
     if note.order is not None:
         return order(replay, note.order)
     if note.price is None:
-        raise ValueError('A note needs a moment, a price or an order, as in case.note("09:34:53", "text").')
+        raise ValueError(_NO_PLACE())
     tape = replay.tape
     if not len(tape.price):
         return replay.instrument.timestamp(replay.span[0])
@@ -105,9 +122,9 @@ def _anchor(replay: Replay, when: When) -> Anchor:
     moment = moment_of(replay, when)
     first, last = replay.span
     if not first - MARGIN <= moment.time <= last + MARGIN:
-        clock_text = replay.instrument.clock_text
-        covered = f"{clock_text(first)} to {clock_text(last)} on {replay.instrument.date or 'its day'}"
-        given = replay.instrument.timestamp(moment.time)
-        raise ValueError(f"{given:%Y-%m-%d %H:%M:%S} is outside this data, which runs from {covered}.")
+        instrument = replay.instrument
+        covered = {"first": instrument.clock_text(first), "last": instrument.clock_text(last)}
+        given = f"{instrument.timestamp(moment.time):%Y-%m-%d %H:%M:%S}"
+        raise ValueError(_OUTSIDE(time=given, date=instrument.date or _ITS_DAY, **covered))
     anchor = anchor_of(replay, moment)
     return Anchor(anchor.time) if isinstance(when, str | dt.datetime | dt.time | np.datetime64) else anchor

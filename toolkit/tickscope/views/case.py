@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 import pandas as pd
 
 from tickscope import cases
-from tickscope.analysis import counted, positive_number
+from tickscope.analysis import positive_number
 from tickscope.engine import Replay, When, duration_of
 from tickscope.files import AnyPath, write_atomically
 from tickscope.language import Message, settings, using
@@ -112,4 +112,4 @@ class Case(cases.Case):
 
     def _repr_html_(self) -> str:
         notes, css = self.notes, assets.stylesheet("markdown.css")
-        return render("research/case.html", case=self, notes=notes, count=counted(len(notes), "note"), markdown_css=css)
+        return render("research/case.html", case=self, notes=notes, markdown_css=css)

@@ -32,6 +32,10 @@ _OUTFLOW = Message(
     "({cancelled_share:.1%}) cancelled.",
     "累计排队 {joined}，其中成交 {executed}（{executed_share:.1%}），撤单 {cancelled}（{cancelled_share:.1%}）。",
 )
+_OVER_PEAK = Message(
+    "More left than the peak held, since orders kept joining while others left.",
+    "其间不断有委托加入和撤出，所以累计量大于峰值。",
+)
 _CORRECTED = Message(
     "Snapshots changed it by a net {size} that no event explains.", "另有净 {size}的变动来自快照，没有对应的逐笔记录。"
 )
@@ -105,7 +109,12 @@ def outflow(replay: Replay, queue: LimitQueue) -> Message | None:
         cancelled=Size(replay.instrument, cancelled),
         cancelled_share=cancelled / entered,
     )
-    return joined([text, _CORRECTED.with_fields(size=Size(replay.instrument, corrected))]) if corrected else text
+    said = [text]
+    if max(executed, cancelled) > queue.sizes().max():
+        said.append(_OVER_PEAK)
+    if corrected:
+        said.append(_CORRECTED.with_fields(size=Size(replay.instrument, corrected)))
+    return joined(said)
 
 
 def who_withdrew(replay: Replay, withdrawals: pd.DataFrame, top: int) -> Message | None:

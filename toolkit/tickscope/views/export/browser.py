@@ -1,6 +1,7 @@
 """The user's own Chrome or Edge, without a window and without a network, to print and photograph our pages."""
 
 import asyncio
+import base64
 import importlib
 import os
 import shutil
@@ -14,7 +15,7 @@ from tickscope.language import Message
 
 if TYPE_CHECKING:
     from anyio.from_thread import BlockingPortal
-    from playwright.async_api import Browser, BrowserType, Page
+    from playwright.async_api import Browser, BrowserType, CDPSession, Page
 
 _PATIENCE_MS = 120_000
 _PROGRAMS = ("google-chrome", "chromium", "chromium-browser", "microsoft-edge")
@@ -47,7 +48,9 @@ class Tab(NamedTuple):
     """An open page. Playwright runs in a thread of its own, since a notebook's thread already has an event loop."""
 
     page: "Page"
+    devtools: "CDPSession"
     portal: "BlockingPortal"
+    sharpness: float
 
     def run(self, function: str, argument: object = None) -> object:
         """Call a JavaScript function in the page, and wait for its result."""
@@ -56,8 +59,15 @@ class Tab(NamedTuple):
     def wait_for(self, selector: str) -> None:
         self.portal.call(self.page.wait_for_selector, selector)
 
-    def picture(self, whole_page: bool = False) -> bytes:
-        return self.portal.call(lambda: self.page.screenshot(full_page=whole_page, caret="initial"))
+    def picture(self) -> bytes:
+        """The whole page as a PNG."""
+        return self.portal.call(lambda: self.page.screenshot(full_page=True))
+
+    def frame(self) -> bytes:
+        """What is in view, as a PNG that is larger than a `picture` but much quicker to take."""
+        view = {"x": 0, "y": 0, **(self.page.viewport_size or {}), "scale": self.sharpness}
+        shot = self.portal.call(self.devtools.send, "Page.captureScreenshot", {"optimizeForSpeed": True, "clip": view})
+        return base64.b64decode(shot["data"])
 
     def pdf(self, scale: float) -> bytes:
         """The page's own CSS gives the paper and its margins."""
@@ -92,7 +102,7 @@ def opened(html: str, width: int, height: int, sharpness: float = 1) -> Iterator
         page = portal.call(lambda: browser.new_page(viewport=size, device_scale_factor=sharpness, offline=True))
         page.set_default_timeout(_PATIENCE_MS)
         portal.call(page.set_content, html)
-        tab = Tab(page, portal)
+        tab = Tab(page, portal.call(page.context.new_cdp_session, page), portal, sharpness)
         if tab.run(_LACKS_CHINESE_FONT):
             raise OSError(_NO_FONT())
         yield tab

@@ -17,12 +17,16 @@ from tickscope.views.panels.notes import chapters
 _WIDTH, _HEIGHT = 1280, 720
 _SHARPNESS = {"mp4": 1.5, "gif": 1}
 _PANELS = ("tape", "depth", "ladder", "queue")
-_ENCODING = {
+_PASSES = {
     # H.264 in 4:2:0 is what slides, phones and chat programs play.
-    "mp4": f"-vf fps={FRAME_RATE},format=yuv420p -c:v libx264 -preset veryfast -crf 20 -movflags +faststart",
-    # Each picture gets its own palette, so that none has to wait in memory for the rest.
-    "gif": "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none -fps_mode vfr",
+    "mp4": [f"-vf fps={FRAME_RATE},format=yuv420p -c:v libx264 -preset veryfast -crf 20 -movflags +faststart film.mp4"],
+    # With one palette for the whole film, a frame holds only what changed.
+    "gif": [
+        "-vf palettegen -update 1 palette.png",
+        "-i palette.png -lavfi paletteuse=dither=none -fps_mode vfr film.gif",
+    ],
 }
+"""FFmpeg's arguments after those that read the pictures."""
 _FAILED = Message("FFmpeg could not write the film: {reason}", "FFmpeg 未能生成视频：{reason}")
 _SHOW = """([t, p, number]) => {
   const [transport] = globalThis.tickscope.transports.values();
@@ -53,13 +57,14 @@ def film(contents: Contents, form: str, panels: str | Iterable[str] | None, seco
             tab.wait_for(".ts-player.ts-live")
             for number, (moment, caption, frames) in enumerate(shots):
                 tab.run(_SHOW, [moment.time - fmt.origin, moment.position, caption])
-                (folder / f"{number}.png").write_bytes(tab.picture())
+                (folder / f"{number}.png").write_bytes(tab.frame())
                 playlist.append(f"file {number}.png\nduration {frames / FRAME_RATE}\n")
                 bar.update()
         # FFmpeg keeps a picture for its duration only if another follows it.
         (folder / "playlist.txt").write_text("".join([*playlist, f"file {len(shots) - 1}.png\n"]))
-        arguments = f"-nostdin -loglevel error -f concat -i playlist.txt {_ENCODING[form]} film.{form}".split()
-        done = subprocess.run([ffmpeg, *arguments], cwd=folder, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise OSError(_FAILED(reason=done.stderr.strip()))
+        for arguments in _PASSES[form]:
+            command = [ffmpeg, *f"-nostdin -loglevel error -f concat -i playlist.txt {arguments}".split()]
+            done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+            if done.returncode:
+                raise OSError(_FAILED(reason=done.stderr.decode(errors="replace").strip()))
         return (folder / f"film.{form}").read_bytes()

@@ -47,7 +47,7 @@ def report(contents: Contents, form: str, shown: bool) -> bytes:
         with opened(html, _WIDTH, 300, sharpness=2) as tab:
             bar.update()
             tab.run(_DRAW, figures)
-            return tab.picture(whole_page=True) if form == "png" else tab.pdf(_PRINT_SCALE)
+            return tab.picture() if form == "png" else tab.pdf(_PRINT_SCALE)
 
 
 def report_page(contents: Contents, brief: bool) -> tuple[str, list[str]]:

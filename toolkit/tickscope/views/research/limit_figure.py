@@ -18,7 +18,7 @@ _LINES = {
 }
 _BY_CLOCK = Message("By the clock", "按时间")
 _BY_CHANGE = Message("Change by change", "逐笔展开（每次变动等宽）")
-_TICKS = 5
+_TICKS = 4
 
 
 def limit_figure(replay: Replay, found: LimitAnatomy, palette_name: str, theme: str) -> go.Figure:
@@ -37,11 +37,12 @@ def limit_figure(replay: Replay, found: LimitAnatomy, palette_name: str, theme: 
     margin = max((time[-1] - time[0]) // 30, SECOND // 100)
     ticks = np.unique(np.linspace(0, len(series) - 1, _TICKS).astype(int))
     labels = {"tickvals": ticks, "ticktext": series["time"].iloc[ticks].map(time_text), "tickangle": 0}
+    by_clock = {"domain": [0, 0.38], "title": _BY_CLOCK(), "nticks": 4, "tickangle": 0}
     settings: Json = {
-        "xaxis": {**time_axis(replay, time[0] - margin, time[-1] + margin), "domain": [0, 0.4], "title": _BY_CLOCK()},
-        "xaxis2": {"domain": [0.46, 1], "anchor": "y", "title": _BY_CHANGE(), **labels},
+        "xaxis": {**time_axis(replay, time[0] - margin, time[-1] + margin), **by_clock},
+        "xaxis2": {"domain": [0.49, 1], "anchor": "y", "title": _BY_CHANGE(), **labels},
         "yaxis": {"title": unit_name(replay.instrument), "rangemode": "tozero", "tickformat": ",~f"},
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
         "margin": {"l": 64, "r": 44, "t": 36, "b": 48},
     }
-    return styled_figure(traces, palette, height=340, **settings).update_layout(xaxis_nticks=4, xaxis_tickangle=0)
+    return styled_figure(traces, palette, height=340, **settings)
