@@ -23,4 +23,4 @@ def test_a_limit_break_is_drafted_in_chinese(tmp_path):
     assert [note.time.second for note in notes] == [0, 2, 6, 6, 8, 8]
     assert [note.order_id for note in notes if note.order_id] == [ids["large"], ids["sweep"]]
     assert notes[-1].text == "炸板，封板历时 8 秒。封板以来成交 100,000 股，撤单 800,000 股。"
-    assert all(note.exact and note.tags == ("draft",) for note in notes)
+    assert all(note.exact and note.tags == ("初稿",) for note in notes)

@@ -1,7 +1,7 @@
 """A case study that shows itself, plays, and exports to one file."""
 
 import datetime as dt
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
@@ -14,8 +14,11 @@ from tickscope.files import AnyPath, write_atomically
 from tickscope.language import Message, settings, using
 from tickscope.views import assets
 from tickscope.views.pages import render
+from tickscope.views.research.summaries import badges
 
 if TYPE_CHECKING:
+    from tickscope.views.extras import GivenMarks, GivenPeers, GivenSeries
+    from tickscope.views.panels import PanelChoice
     from tickscope.views.player import Player
 
 _Options = ParamSpec("_Options")
@@ -61,7 +64,12 @@ class Case(cases.Case):
         seconds: float = 15,
         overwrite: bool = False,
         progress: bool = True,
-        panels: str | Iterable[str] | None = None,
+        panels: "PanelChoice" = None,
+        series: "GivenSeries | None" = None,
+        over_price: "GivenSeries | None" = None,
+        marks: "GivenMarks | None" = None,
+        peers: "GivenPeers | None" = None,
+        bars: str = "auto",
         language: str | None = None,
         units: str | None = None,
         palette: str = "auto",
@@ -80,10 +88,12 @@ class Case(cases.Case):
         The file shows market data from `start` to `end`: by default the notes' span and `margin` on each side, which is
         five minutes, or for a film ten seconds. `dives` are rows of `day.dives(...)` or `day.limit_queues()` to take
         apart, in place of the usual ones. An earlier export is replaced, and any other file only with
-        `overwrite=True`. The other options are the player's.
+        `overwrite=True`. The other options are the player's. A PDF or PNG has no panels, and so no
+        `series`, `marks` or `peers`.
         """
         from tickscope.views.export import film, page, report, signature
         from tickscope.views.export.contents import Contents, window
+        from tickscope.views.extras import Extras
         from tickscope.views.formatter import Formatter
 
         with using(language, units):
@@ -99,11 +109,15 @@ class Case(cases.Case):
             if margin is None:
                 margin = "10s" if is_film else "5min"
             first, last = window(self, start, end, duration_of(margin, "margin"))
-            contents = Contents(self, Formatter(self.replay, *settings(), palette, theme), first, last, dives)
+            fmt, extras = (
+                Formatter(self.replay, *settings(), palette, theme),
+                Extras.of(self.replay, series, over_price, marks, peers),
+            )
+            contents = Contents(self, fmt, first, last, dives, extras, bars, panels)
             if form == "html":
-                content = page.case_page(contents, panels).encode()
+                content = page.case_page(contents).encode()
             elif is_film:
-                content = signature.signed(film.film(contents, form, panels, seconds, progress), form)
+                content = signature.signed(film.film(contents, form, seconds, progress), form)
             else:
                 content = signature.signed(report.report(contents, form, progress), form)
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -112,4 +126,4 @@ class Case(cases.Case):
 
     def _repr_html_(self) -> str:
         notes, css = self.notes, assets.stylesheet("markdown.css")
-        return render("research/case.html", case=self, notes=notes, markdown_css=css)
+        return render("research/case.html", case=self, notes=notes, badges=badges(self.replay), markdown_css=css)

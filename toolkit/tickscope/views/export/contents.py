@@ -12,7 +12,10 @@ from tickscope.cases import Case, Note
 from tickscope.engine import Moment, Replay, When, moment_of, time_of
 from tickscope.language import Message
 from tickscope.rerun import MEANING
+from tickscope.views.export.recording import Recording, record
+from tickscope.views.extras import Extras
 from tickscope.views.formatter import Formatter
+from tickscope.views.panels import PanelChoice
 from tickscope.views.research.figures import anatomy_figure
 from tickscope.views.research.limit import limit_tables, limit_text
 from tickscope.views.research.limit_figure import limit_figure
@@ -47,6 +50,10 @@ class Contents:
     last: Moment
     dives: pd.DataFrame | pd.Series | None
     """The rows of `dives()` or `limit_queues()` to take apart; None for those that the default rules find."""
+    extras: Extras
+    bars: str
+    panels: PanelChoice
+    """These three are the player's."""
 
     @property
     def replay(self) -> Replay:
@@ -70,11 +77,20 @@ class Contents:
         return [note for note in self.case.notes if self._touches(note.time, note.end or note.time)]
 
     @cached_property
+    def rows(self) -> list[When]:
+        """The dives and limit queues that touch the window."""
+        given = [self.dives] if isinstance(self.dives, pd.Series) else self.dives
+        return self._usual_rows() if given is None else self._rows_that_touch(pd.DataFrame(given))
+
+    @cached_property
     def studies(self) -> list[Study]:
         """Each is exactly what `day.anatomy` gives, however little of it lies in the window."""
-        given = [self.dives] if isinstance(self.dives, pd.Series) else self.dives
-        rows = self._usual_rows() if given is None else self._rows_that_touch(pd.DataFrame(given))
-        return [self._study(row) for row in rows]
+        return [self._study(row) for row in self.rows]
+
+    def recording(self, opening: Moment, usual_panels: PanelChoice = None) -> Recording:
+        """The window as a player's frames."""
+        panels = usual_panels if self.panels is None else self.panels
+        return record(self.fmt, self.first, self.last, opening, self.notes, panels, self.extras, self.bars)
 
     def notice(self) -> list[str]:
         """Sentences on what market data the file holds, since its owner may not be licensed to share it."""

@@ -2,25 +2,24 @@
 
 import base64
 import gzip
-from collections.abc import Iterable
 from functools import cache
 
 from tickscope.checks import run_checks
 from tickscope.engine import moment_of
 from tickscope.views import assets
 from tickscope.views.export.contents import Contents
-from tickscope.views.export.recording import Recording, record
+from tickscope.views.export.recording import Recording
 from tickscope.views.pages import render
 from tickscope.views.report import health_html
 from tickscope.views.theme import FONT
 
 
-def case_page(contents: Contents, panels: str | Iterable[str] | None) -> str:
+def case_page(contents: Contents) -> str:
     """The page as text."""
     fmt, first, last, studies = contents.fmt, contents.first, contents.last, contents.studies
     places = contents.notes or [study.found for study in studies]
     opening = min((moment_of(contents.replay, each) for each in places), default=first)
-    recording = record(fmt, first, last, min(max(opening, first), last), contents.notes, panels)
+    recording = contents.recording(min(max(opening, first), last))
     notice = contents.notice()
     if recording.thinned:
         kept = len(recording.data["stops"]["step"])
