@@ -28,7 +28,7 @@ def case(tmp_path, chromium):
 
 def squeezed(text):
     """A PDF's text comes back with spaces of its own, and with look-alikes of some Chinese characters."""
-    return "".join(unicodedata.normalize("NFKC", text).split())
+    return "".join(unicodedata.normalize("NFKC", text).replace("⻓", "长").split())
 
 
 def test_a_chinese_pdf_from_a_notebooks_event_loop(case, tmp_path):
