@@ -4,7 +4,6 @@ import re
 from importlib.metadata import version as installed_version
 
 from anywidget import AnyWidget
-from ipywidgets import VBox
 from pandas import DataFrame
 
 project = html_title = "tickscope"
@@ -20,7 +19,7 @@ smartquotes = False  # it would turn --overwrite into a dash
 
 default_role = "literal"  # so that `name` in a docstring is code, as in Markdown
 # A class is listed with what it inherits, except from other libraries.
-_FOREIGN = [*DataFrame.mro(), *AnyWidget.mro(), *VBox.mro(), tuple]
+_FOREIGN = [*DataFrame.mro(), *AnyWidget.mro(), tuple]
 autodoc_default_options = {
     "members": True,
     "undoc-members": True,

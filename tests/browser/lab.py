@@ -1,28 +1,14 @@
 """A real JupyterLab on the loopback address, and a notebook in it that a test or a benchmark can drive."""
 
 import ast
-import json
-import os
-import secrets
-import socket
-import subprocess
-import sys
 import time
-import urllib.request
 from contextlib import contextmanager
-from pathlib import Path
 
 import nbformat
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 90
-"""Seconds. Nothing waits this long unless it has failed, or the kernels are compiling on a busy machine."""
+from tests.browser.server import PATIENCE, Server
 
-ROOT = Path(__file__).parents[2]
-_SETTINGS = {
-    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    "notebook-extension/tracker": {"windowingMode": "none"},
-}
 _EXECUTE = """async ([code, expression]) => {
   const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
   const request = { code, user_expressions: { value: expression }, store_history: false, stop_on_error: false };
@@ -39,62 +25,12 @@ def chromium_browser(executable):
         browser.close()
 
 
-class Lab:
-    """A server with its own settings and files, all under `folder`."""
+class Lab(Server):
+    count = 0
+    """Of the notebooks that were opened."""
 
-    def __init__(self, folder):
-        self.folder, self.token, self.count = Path(folder), secrets.token_hex(16), 0
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
-
-    def url(self, path):
-        return f"http://127.0.0.1:{self.port}/{path}{'&' if '?' in path else '?'}token={self.token}"
-
-    def __enter__(self):
-        home = self.folder / ".home"
-        for name, values in _SETTINGS.items():
-            path = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(json.dumps(values), encoding="utf-8")
-        folders = (
-            "JUPYTER_CONFIG_DIR",
-            "JUPYTER_DATA_DIR",
-            "JUPYTER_RUNTIME_DIR",
-            "JUPYTERLAB_WORKSPACES_DIR",
-            "IPYTHONDIR",
-        )
-        environment = {**os.environ, **{name: str(home / name) for name in folders}}
-        source = os.pathsep.join([str(ROOT), str(ROOT / "toolkit")])
-        environment.update(JUPYTERLAB_SETTINGS_DIR=str(home / "settings"), PYTHONPATH=source)
-        options = [
-            *("--no-browser", "--allow-root", "--expose-app-in-browser", "--ip=127.0.0.1", f"--port={self.port}"),
-            *("--ServerApp.port_retries=0", f"--IdentityProvider.token={self.token}", "--LabApp.news_url=None"),
-            "--LabApp.extension_manager=readonly",
-            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-            "--LanguageServerManager.autodetect=False",
-        ]
-        with (home / "log").open("wb") as log:
-            command = [sys.executable, "-m", "jupyterlab", *options]
-            self.server = subprocess.Popen(command, cwd=self.folder, env=environment, stdout=log, stderr=log)
-        deadline = time.monotonic() + PATIENCE
-        while not self._answers():
-            if self.server.poll() is not None or time.monotonic() > deadline:
-                self.__exit__()
-                raise RuntimeError("JupyterLab did not start:\n" + (home / "log").read_text(encoding="utf-8"))
-            time.sleep(0.1)
-        return self
-
-    def _answers(self):
-        try:
-            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(self.url("api/status"), timeout=5).close()
-        except OSError:
-            return False
-        return True
-
-    def __exit__(self, *_):
-        self.server.terminate()
-        self.server.wait(PATIENCE)
+    def arguments(self):
+        return ["jupyterlab", *self.jupyter_options()]
 
     @contextmanager
     def notebook(self, browser, width=1280, height=720, scale=1):

@@ -1,18 +1,17 @@
 """The table of results in a notebook. Python sorts, pages and words it; the browser draws one page."""
 
+import contextvars
 from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 import anywidget
-import ipywidgets
 import numpy as np
 import pandas as pd
 import traitlets
 
 from tickscope.analysis import length_text, whole_number
 from tickscope.views import assets
-from tickscope.views.player import Player
 from tickscope.views.theme import FONT
 
 if TYPE_CHECKING:
@@ -24,14 +23,14 @@ _MAIN_TIMES = ("time", "start")
 """The first of these columns that a row has is its moment, the one that its `position` belongs to."""
 
 
-class _TableWidget(anywidget.AnyWidget):
+class ResultsBrowser(anywidget.AnyWidget):
+    """A sortable table above a player. After a click, `row`, `day` and `player` are what is open."""
+
     _esm = assets.script("../../results/table.js")
     _css = (files(__package__) / "table.css").read_text(encoding="utf-8").replace("var(--font)", FONT)
-    page = traitlets.Dict().tag(sync=True)
-
-
-class ResultsBrowser(ipywidgets.VBox):
-    """A sortable table above a player. After a click, `row`, `day` and `player` are what is open."""
+    _page = traitlets.Dict().tag(sync=True)
+    player = anywidget.WidgetTrait().tag(sync=True)
+    """The player under the table, or None."""
 
     def __init__(
         self,
@@ -43,16 +42,16 @@ class ResultsBrowser(ipywidgets.VBox):
     ) -> None:
         self.row: pd.Series | None = None
         self.day: Day | None = None
-        self.player: Player | None = None
         self._table, self._load, self._failures, self._player_options = table, load, failures, player_options
         self._columns = [name for name in table.columns if not str(name).endswith("position")]
         self._order = np.arange(len(table))  # the table's row numbers, as they are sorted on screen
         self._sort_column, self._descending = -1, False
         self._page_start, self._page_size = 0, whole_number(page_size, "rows")
         self._open_row, self._problem = -1, ""
-        self._widget = _TableWidget()
-        self._widget.on_msg(self._receive)
-        super().__init__([self._widget])
+        super().__init__()
+        # A click makes a player, and marimo lets a widget be made only on behalf of a cell: the table's own.
+        cell = contextvars.copy_context()
+        self.on_msg(lambda _widget, message, _buffers: cell.copy().run(self._receive, message))
         self._draw()
 
     def sort(self, column: str, descending: bool = False) -> None:
@@ -72,7 +71,6 @@ class ResultsBrowser(ipywidgets.VBox):
         if not same_day or self.player is None:
             day, old = self._load(row), self.player
             self.player, self.day = day.player(moment, **self._player_options), day
-            self.children = (self._widget, self.player)
             if old is not None:
                 old.close()
         elif moment is not None:
@@ -83,11 +81,11 @@ class ResultsBrowser(ipywidgets.VBox):
 
     def close(self) -> None:
         """Remove the table and its player from the notebook."""
-        for child in getattr(self, "children", ()):
-            child.close()
+        if self.player is not None:
+            self.player.close()
         super().close()
 
-    def _receive(self, _widget: object, message: object, _buffers: object) -> None:
+    def _receive(self, message: object) -> None:
         self._problem = ""
         try:
             match message:
@@ -105,13 +103,13 @@ class ResultsBrowser(ipywidgets.VBox):
         except Exception as error:  # it would otherwise show only in the server's log
             self._problem = str(error)
         self._draw()
-        self._widget.send("done")
+        self.send("done")
 
     def _draw(self) -> None:
         rows = self._order[self._page_start : self._page_start + self._page_size]
         shown = self._table.iloc[rows]
         cells = [_texts(shown[name], name) for name in self._columns]
-        self._widget.page = {
+        self._page = {
             "columns": [
                 {"name": str(name), "amount": _is_amount(shown[name]), "time": _is_time(shown[name], name)}
                 for name in self._columns

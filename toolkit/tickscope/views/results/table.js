@@ -56,7 +56,27 @@ function footer({ first, rows, total, problem }, send) {
   );
 }
 
-function render({ model, el }) {
+/** Show the model's player in `place`, and then each that replaces it. Gives a function that ends this. */
+function showPlayers(model, host, place) {
+  let shown;
+  const show = async () => {
+    shown?.abort();
+    const { signal } = (shown = new AbortController());
+    const player = model.get("player") && (await host.getWidget(model.get("player")));
+    if (!player || signal.aborted) return;
+    const el = make("div");
+    place.replaceChildren(el);
+    await player.render({ el, signal });
+  };
+  model.on("change:player", show);
+  show();
+  return () => {
+    model.off("change:player", show);
+    shown.abort();
+  };
+}
+
+function render({ model, el, host }) {
   const root = make("div", { className: "ts-results tex2jax_ignore" });
   root.dataset.lmSuppressShortcuts = "true";
   let gone = false;
@@ -73,8 +93,8 @@ function render({ model, el }) {
     }
   };
   const draw = () => {
-    const page = gone ? { ...model.get("page"), problem: GONE } : model.get("page");
-    const focused = root.contains(document.activeElement) && document.activeElement.dataset.key;
+    const page = gone ? { ...model.get("_page"), problem: GONE } : model.get("_page");
+    const focused = root.querySelector(":focus")?.dataset.key;
     const scrolled = root.querySelector(".ts-results-scroll")?.scrollLeft ?? 0;
     const head = make("tr", {}, ...page.columns.map((column, index) => heading(column, index, page.sorted, send)));
     const body = make("tbody", {}, ...page.rows.map((each) => row(each, page, send)));
@@ -89,22 +109,25 @@ function render({ model, el }) {
   // Python answers every message, also one that leaves the page as it was.
   const onAnswer = () => {
     draw();
-    if (model.get("page").problem) showStatus();
+    if (model.get("_page").problem) showStatus();
   };
   const onGone = () => {
     gone = true;
     draw();
   };
 
-  model.on("change:page", draw);
+  model.on("change:_page", draw);
   model.on("msg:custom", onAnswer);
   const stopWatching = watchKernel(model, onGone);
-  el.append(root);
+  const under = make("div");
+  el.append(root, under);
+  const stopShowing = showPlayers(model, host, under);
   draw();
   return () => {
-    model.off("change:page", draw);
+    model.off("change:_page", draw);
     model.off("msg:custom", onAnswer);
     stopWatching();
+    stopShowing();
   };
 }
 

@@ -5,11 +5,11 @@ import { loadPlotly } from "./shared.js";
 import { Transport } from "./transport.js";
 import { View } from "./view.js";
 
-const THEME_ATTRIBUTES = ["data-jp-theme-light", "data-vscode-theme-kind"];
+const THEME_ATTRIBUTES = ["data-jp-theme-light", "data-vscode-theme-kind", "data-theme"];
 
 function pageIsDark() {
-  const [lab, code] = THEME_ATTRIBUTES.map((name) => document.body.getAttribute(name));
-  return lab === "false" || code === "vscode-dark" || code === "vscode-high-contrast";
+  const [lab, code, marimo] = THEME_ATTRIBUTES.map((name) => document.body.getAttribute(name));
+  return lab === "false" || marimo === "dark" || code === "vscode-dark" || code === "vscode-high-contrast";
 }
 
 export default () => {
