@@ -85,11 +85,18 @@ def test_a_faulty_message_is_noticed(texts, expected):
     assert problem(*texts) == expected
 
 
+class Number(int):
+    """Stands in for a field of any format, such as a count or a date."""
+
+    def __format__(self, spec):
+        return str(int(self))
+
+
 def test_every_stored_message_is_recognised_from_its_english(messages, monkeypatch):
     monkeypatch.setattr(tickscope.language, "_STORED", [])
     stored = [StoredMessage(*texts) for kind, _, *texts in messages if kind == "StoredMessage"]
     for message in stored:
-        values = {name: 1200 + rank for rank, name in enumerate(sorted(fields(message.english)))}
+        values = {name: Number(1200 + rank) for rank, name in enumerate(re.findall(r"{(\w+)", message.english))}
         with using("zh"):
             english = message(**values)
             assert str(translated(english)) == Message(message.english, message.chinese)(**values)

@@ -15,21 +15,29 @@ from tickscope.batch.parquet import DamagedFile, Entry
 from tickscope.batch.partition import Partition, partitioned, split_by_date
 from tickscope.batch.selection import Selection
 from tickscope.batch.store import WORK, Store
+from tickscope.language import StoredMessage
 from tickscope.model import DataError, Feed
 from tickscope.readers import Reading, SymbolDay
 from tickscope.writers.arrow import TABLES
 
 _THREADS = min(os.cpu_count() or 1, 4)
 """Each holds one symbol-day in memory."""
-_DIFFERENT = (
-    "The store holds different data for this day, and keeps it. Pass overwrite=True (--overwrite) to replace it."
-)
+_DIFFERENT = StoredMessage(
+    "The store holds different data for this day, and keeps it. Pass overwrite=True (--overwrite) to replace it.",
+    "数据仓库中这一天已有不同的数据，未作改动。如需覆盖，请传入 overwrite=True（--overwrite）。",
+)()
 _STORED_EARLIER = (
     "An earlier release stored the start of this trading day under its calendar date, {}. "
     "To have whole trading days, convert into a new store."
 )
-_UNDATED = 'The files give no date, and a store is arranged by date. Pass date="YYYY-MM-DD".'
-_LOST = "its entry was lost with a damaged days.parquet. Convert that day again."
+_UNDATED = StoredMessage(
+    'The files give no date, and a store is arranged by date. Pass date="YYYY-MM-DD".',
+    '文件没有给出日期，而数据仓库按日期存放。请传入 date="YYYY-MM-DD"。',
+)()
+_LOST = StoredMessage(
+    "its entry was lost with a damaged days.parquet. Convert that day again.",
+    "它的条目随损坏的 days.parquet 丢失了。请重新转换这一天。",
+)()
 
 
 class Status(StrEnum):

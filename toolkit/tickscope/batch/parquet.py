@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from tickscope.language import StoredMessage
 from tickscope.markets import with_venue_facts
 from tickscope.model import DataError, Feed, Instrument
 from tickscope.writers import arrow
@@ -36,14 +37,24 @@ ADDED_IN_VERSION_2 = {
 }
 """Columns of `days`, with what they mean for a day of version 1: that its data stated nothing about them."""
 
+_CONVERT_AGAIN = StoredMessage("Convert the vendor's files for {date} again", "请重新转换 {date} 的原始文件")
+_DAMAGED = StoredMessage(
+    "it is missing or damaged ({problem}). {advice}, with overwrite=True (--overwrite).",
+    "文件缺失或已损坏（{problem!t}）。{advice!t}，并传入 overwrite=True（--overwrite）。",
+)
+_NO_FILE = StoredMessage("there is no such file", "文件不存在")
+_UNREADABLE = StoredMessage(
+    "it cannot be read ({reason}). Check its permissions and disk.", "无法读取（{reason}）。请检查权限和磁盘。"
+)
+
 
 class DamagedFile(DataError):
     """A file of a store is missing, or is not what was written. Converting its days again replaces it."""
 
     @classmethod
     def at(cls, path: Path, problem: object) -> "DamagedFile":
-        advice = f"Convert the vendor's files for {path.parent.name.removeprefix('date=')} again"
-        message = f"it is missing or damaged ({str(problem).strip()}). {advice}, with overwrite=True (--overwrite)."
+        advice = _CONVERT_AGAIN(date=path.parent.name.removeprefix("date="))
+        message = _DAMAGED(problem=str(problem).strip(), advice=advice)
         return cls(message, str(path))
 
 
@@ -93,9 +104,9 @@ def read(path: Path) -> tuple[pa.Table, dict[str, str]]:
     try:
         content = pa.BufferReader(path.read_bytes())
     except FileNotFoundError:
-        raise DamagedFile.at(path, "there is no such file") from None
+        raise DamagedFile.at(path, _NO_FILE()) from None
     except OSError as error:
-        raise DataError(f"it cannot be read ({error.strerror}). Check its permissions and disk.", str(path)) from error
+        raise DataError(_UNREADABLE(reason=error.strerror), str(path)) from error
     try:
         table = pq.ParquetFile(content, page_checksum_verification=True).read()
         table.validate(full=True)

@@ -15,6 +15,7 @@ from tickscope.batch import parquet
 from tickscope.batch.parquet import ADDED_IN_VERSION_2, DAYS, DamagedFile, Entry
 from tickscope.batch.selection import Selection, listed
 from tickscope.files import AnyPath
+from tickscope.language import StoredMessage
 from tickscope.model import DataError, Feed
 from tickscope.readers import AnyDate, SymbolDay
 from tickscope.writers.arrow import TABLES, ArrowFeed, decode
@@ -27,6 +28,27 @@ WORK = ".converting"
 """A conversion's own folder in the store. It is there only while one runs, or after one was interrupted."""
 UNDATED = "undated"
 """Stands for the date of files that give none. Only a scan's temporary store takes those."""
+
+_SEVERAL = StoredMessage(
+    "there are {held}. Choose one, such as {example}.", "其中有：{held!t}。请指定其一，如 {example}。"
+)
+_NEWER = StoredMessage(
+    "this store has format version {version}, and this tickscope knows only up to {known}",
+    "该数据仓库的格式版本为 {version}，而当前的 tickscope 最高只支持 {known}",
+)
+_UNFINISHED = StoredMessage(" A conversion has not finished: run it again.", "有一次转换尚未完成，请重新运行。")
+_NOTHING = StoredMessage(
+    "there is nothing{selection}. It holds {held}.{advice}",
+    "没有符合条件（{selection}）的数据。仓库中有：{held!t}。{advice!t}",
+)
+_NOT_CONVERTED = StoredMessage("{day} could not be converted: {error}", "{day!t} 转换失败：{error!t}")
+_BEING_REPLACED = StoredMessage(
+    "a conversion was replacing it, and has not finished. Run that again.",
+    "一次转换在覆盖它时中断了。请重新运行那次转换。",
+)
+_OTHER_FILE = StoredMessage("it is not the file that the store lists for {day}", "与数据仓库为 {day!t} 登记的文件不符")
+_WRONG_COLUMNS = StoredMessage("its columns are wrong", "列不正确")
+_NOT_AN_INDEX = StoredMessage("it is not a list of days", "不是日期清单")
 
 
 def is_store(path: object) -> TypeGuard[AnyPath]:
@@ -43,7 +65,7 @@ def read_feed(path: AnyPath, symbol: str | int | None = None, date: AnyDate = No
     found, unreadable = store.find(Selection.of(symbol, date))
     if len(found) > 1:
         example = f'symbol="{found[-1].symbol}", date="{found[-1].date}"'
-        raise DataError(f"there are {listed(found)}. Choose one, such as {example}.", str(store.path))
+        raise DataError(_SEVERAL(held=listed(found), example=example), str(store.path))
     if unreadable:
         raise next(iter(unreadable.values()))
     return store.feed(found[0])
@@ -75,7 +97,7 @@ class Store:
 
     def _refuse_newer(self, version: int) -> None:
         if version > VERSION:
-            problem = f"this store has format version {version}, and this tickscope knows only up to {VERSION}"
+            problem = _NEWER(version=version, known=VERSION)
             raise DataError(f"{problem}. Upgrade tickscope.", str(self.path))
 
     @property
@@ -119,8 +141,8 @@ class Store:
         days, unreadable = self.days(selection)
         if not days and not unreadable:
             held = listed(self.days(Selection())[0])
-            advice = " A conversion has not finished: run it again." if self.unfinished else ""
-            raise DataError(f"there is nothing{selection}. It holds {held}.{advice}", str(self.path))
+            advice = _UNFINISHED() if self.unfinished else ""
+            raise DataError(_NOTHING(selection=selection, held=held, advice=advice), str(self.path))
         return days, unreadable
 
     def days(self, selection: Selection) -> tuple[list[SymbolDay], dict[SymbolDay, DataError]]:
@@ -142,16 +164,16 @@ class Store:
             index = self._read_index(day.date)
             [entry] = index.slice(index["symbol"].to_pylist().index(day.symbol), 1).to_pylist()
         if entry["error"]:
-            raise DataError(f"{day} could not be converted: {entry['error']}")
+            raise DataError(_NOT_CONVERTED(day=day, error=entry["error"]))
         tables = {}
         for name, file in self.files(day, entry).items():
             table, metadata = parquet.read(file)
             if len(table) != entry[name] or metadata.get("checksum") != entry["checksum"]:
                 if self.ready.index(day.date).exists():
-                    raise DataError("a conversion was replacing it, and has not finished. Run that again.", str(file))
-                raise DamagedFile.at(file, f"it is not the file that the store lists for {day}")
+                    raise DataError(_BEING_REPLACED(), str(file))
+                raise DamagedFile.at(file, _OTHER_FILE(day=day))
             if parquet.columns_of(table) != parquet.expected_columns(name):
-                raise DamagedFile.at(file, "its columns are wrong")
+                raise DamagedFile.at(file, _WRONG_COLUMNS())
             tables[name] = table
         return decode(ArrowFeed({**entry, "date": day.date and day.date.isoformat()}, tables))
 
@@ -177,5 +199,5 @@ class Store:
             for name, value in ADDED_IN_VERSION_2.items():
                 index = index.append_column(name, pa.repeat(value, len(index)))
         if not len(index) or parquet.columns_of(index) != parquet.columns_of(DAYS.empty_table()):
-            raise DamagedFile.at(self.index(date), "it is not a list of days")
+            raise DamagedFile.at(self.index(date), _NOT_AN_INDEX())
         return index

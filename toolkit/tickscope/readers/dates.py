@@ -5,12 +5,18 @@ import re
 
 import pandas as pd
 
+from tickscope.language import StoredMessage
 from tickscope.model.clock import EPOCH
 from tickscope.readers.vocabulary import plain
 
 _DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-._/]?)(\d\d)\2(\d\d)(?!\d)")
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年 ]+(\d\d?)[-/.月 ]+(\d\d?)日?|(\d\d)(\d\d)(?:\.0+)?)(?:[ T]+\d\d?:.*)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?:[ T]+\d\d?:.*)?")
+
+_AMBIGUOUS = StoredMessage(
+    'which could be {dates}. Say which with date="{first}"', '可能是 {dates}。请用 date="{first}" 指明'
+)
+_NOT_A_DATE = StoredMessage("not a date such as 2023-02-01", "不是 2023-02-01 这样的日期")
 
 
 def day_number(date: dt.date | None) -> int:
@@ -45,9 +51,9 @@ def normal_date(date: object, likely: dt.date | None = None) -> dt.date:
     if likely and likely in dates:
         return likely
     if len(dates) > 1:
-        raise ValueError(f'which could be {" or ".join(map(str, dates))}. Say which with date="{dates[0]}"')
+        raise ValueError(_AMBIGUOUS(dates=" or ".join(map(str, dates)), first=dates[0]))
     if not dates:
-        raise ValueError("not a date such as 2023-02-01")
+        raise ValueError(_NOT_A_DATE())
     return dates[0]
 
 

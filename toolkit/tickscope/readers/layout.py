@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from tickscope.language import StoredMessage
+from tickscope.language import Message, StoredMessage
 from tickscope.model import Feed, Ordering
 from tickscope.readers import vocabulary as words
 
@@ -18,6 +18,32 @@ FROM_A_DESCRIPTION = StoredMessage(
     "This layout follows a published description, and has not been tried on a real file.",
     "该格式依据公开的说明编写，尚未用真实文件验证。",
 )()
+
+_NAME_FIRST = Message(
+    'A layout takes a name and then its columns: Layout("ours", {{"time": "ts", ...}})',
+    'Layout 的参数依次是名称和各列：Layout("ours", {{"time": "ts", ...}})',
+)
+_COLUMN_KEY = Message("a key of columns", "columns 的键")
+_CODE_KEY = Message("a key of codes", "codes 的键")
+_MEANING = Message("a meaning in codes[{name!r}]", "codes[{name!r}] 中的含义")
+_BAD_SCALES = Message("price_scale and qty_scale must be above 0", "price_scale 和 qty_scale 必须大于 0")
+_BAD_SIZE_SCALE = Message(
+    "size_scale must be a power of ten such as 1000, not {value!r}",
+    "size_scale 必须是 10 的整数次幂，如 1000，不能是 {value!r}",
+)
+_BAD_ZONE = Message(
+    'zone must be a name such as "America/New_York", not {value!r}',
+    'zone 必须是 "America/New_York" 这样的时区名，不能是 {value!r}',
+)
+_NEEDS_KIND = Message(
+    'A layout of ticks needs a "kind" column, or kind="add" or "trade" for the whole file',
+    '逐笔数据的 Layout 需要 "kind" 列，或为整个文件指定 kind="add" 或 "trade"',
+)
+_LACKS_COLUMNS = Message("columns must also name {names}", "columns 还必须包含 {names}")
+_DID_YOU_MEAN = Message("Did you mean {near!r}?", "是否想写 {near!r}？")
+_NOT_ALLOWED = Message("{value!r} cannot be {what}. {hint}", "{value!r} 不能用作 {what}。{hint}")
+
+_CHOOSE_FROM = Message("Choose from {names}.", "可选值：{names}。")
 
 
 class Recording(NamedTuple):
@@ -99,32 +125,32 @@ class Layout:
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.columns:
-            raise TypeError('A layout takes a name and then its columns: Layout("ours", {"time": "ts", ...})')
+            raise TypeError(_NAME_FIRST())
         for name in self.columns:
             if not (self.adapt and name.startswith("raw_")):
-                _require("a key of columns", name, words.FIELDS)
+                _require(_COLUMN_KEY(), name, words.FIELDS)
         for name, codes in self.codes.items():
-            _require("a key of codes", name, words.MEANINGS)
+            _require(_CODE_KEY(), name, words.MEANINGS)
             for meaning in codes.values():
-                _require(f"a meaning in codes[{name!r}]", meaning, words.MEANINGS[name])
+                _require(_MEANING(name=name), meaning, words.MEANINGS[name])
         _require("kind", self.kind, (None, *words.KINDS))
         _require("cancel_qty", self.cancel_qty, (None, "went", "remains", "whole"))
         _require("ordering", self.ordering, (None, *(ordering.value for ordering in Ordering)))
         if "%" not in self.time_format:
             _require("time_format", self.time_format, words.TIME_FORMATS)
         if self.price_scale <= 0 or self.qty_scale <= 0:
-            raise ValueError("price_scale and qty_scale must be above 0")
+            raise ValueError(_BAD_SCALES())
         if not isinstance(self.size_scale, int | None) or str(self.size_scale).rstrip("0") not in ("1", "None"):
-            raise ValueError(f"size_scale must be a power of ten such as 1000, not {self.size_scale!r}")
+            raise ValueError(_BAD_SIZE_SCALE(value=self.size_scale))
         codecs.lookup(self.encoding)
         try:
             ZoneInfo(self.zone or "UTC")
         except ZoneInfoNotFoundError:
-            raise ValueError(f'zone must be a name such as "America/New_York", not {self.zone!r}') from None
+            raise ValueError(_BAD_ZONE(value=self.zone)) from None
         if not (self.has_events or self.has_snapshots or self.has_queues):
-            raise ValueError('A layout of ticks needs a "kind" column, or kind="add" or "trade" for the whole file')
+            raise ValueError(_NEEDS_KIND())
         if lacking := [name for name in self.required if name not in self.columns]:
-            raise ValueError(f"columns must also name {', '.join(lacking)}")
+            raise ValueError(_LACKS_COLUMNS(names=", ".join(lacking)))
 
     def codes_for(self, field: str) -> Mapping[Any, str]:
         """What a field's cells mean: by this layout's codes, else the usual ones. Aggressors are spelled as sides."""
@@ -166,5 +192,5 @@ def _require(what: str, value: Any, allowed: Any) -> None:
     if value not in allowed:
         names = [name for name in allowed if name]
         near = get_close_matches(str(value), names, 1)
-        hint = f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(names)}."
-        raise ValueError(f"{value!r} cannot be {what}. {hint}")
+        hint = _DID_YOU_MEAN(near=near[0]) if near else _CHOOSE_FROM(names=", ".join(names))
+        raise ValueError(_NOT_ALLOWED(value=value, what=what, hint=hint))

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
+from tickscope.language import Message, StoredMessage
 from tickscope.markets import venue_named
 from tickscope.model import DataError, Feed
 from tickscope.readers.assemble.feed import assemble
@@ -29,6 +30,22 @@ from tickscope.readers.symbols import SymbolDay, normal_symbol, same_symbol, sym
 
 AnyLayout = Layout | str | Sequence[Layout | str] | None
 AnyDate = dt.date | str | int | None
+
+_BAD_ENCODING = Message(
+    'encoding is {encoding!r}, not a name such as "utf-8" or "gb18030"',
+    'encoding 是 {encoding!r}，不是 "utf-8" 或 "gb18030" 这样的编码名',
+)
+_UNKNOWN_LAYOUT = StoredMessage("of no known layout", "格式未知")
+_PASSED_OVER = StoredMessage("Passed over, as {why}: {names}.", "已跳过（{why!t}）：{names!t}。")
+_NO_FILES = StoredMessage("there are no files in it.", "其中没有文件。")
+_ONLY_A_HEADER = StoredMessage(
+    "there are no rows under its header. Fetch it again, or move it away.", "表头下没有数据。请重新获取，或把它移走。"
+)
+
+_BACKUP = StoredMessage("a backup", "备份文件")
+_ROWLESS = StoredMessage("without rows", "没有数据")
+
+_AND_MORE = StoredMessage("{names} and {count:,} more", "{names}，另有 {count:,} 个")
 
 
 class Reading:
@@ -57,7 +74,7 @@ class Reading:
         try:
             self.encoding = encoding and codecs.lookup(encoding).name
         except LookupError:
-            raise ValueError(f'encoding is {encoding!r}, not a name such as "utf-8" or "gb18030"') from None
+            raise ValueError(_BAD_ENCODING(encoding=encoding)) from None
         self.layouts, self.progress = layouts_for(layout), progress
         self.origins: list[Origin] = []
         """The files read so far. A row's `source` is an index into this."""
@@ -110,11 +127,11 @@ class Reading:
         refuse_rowless_files(feed, rowless)
         unknown = [error.file or "" for error in self.passed_over]
         passed_over = {
-            "of no known layout": unknown,
-            "a backup": self.backups,
-            "without rows": [f.name for f in rowless],
+            _UNKNOWN_LAYOUT(): unknown,
+            _BACKUP(): self.backups,
+            _ROWLESS(): [f.name for f in rowless],
         }
-        notes = [f"Passed over, as {why}: {_some_of(names)}." for why, names in passed_over.items() if names]
+        notes = [_PASSED_OVER(why=why, names=_some_of(names)) for why, names in passed_over.items() if names]
         return replace(feed, notes=(*feed.notes, *notes))
 
     @cached_property
@@ -133,7 +150,7 @@ class Reading:
         if self._rowless:
             return self._rowless[0].error()
         if not self.passed_over:
-            return DataError("there are no files in it.", ", ".join(name for name, _ in self.items))
+            return DataError(_NO_FILES(), ", ".join(name for name, _ in self.items))
         return DataError(*max(self.passed_over, key=lambda error: len(error.message)).args)
 
     def _read(self, decodes: bool) -> Generator[Part, None, None]:
@@ -200,7 +217,7 @@ class Reading:
             if progress:
                 progress.show()
         if not origin.has_rows and origin.layout.kind != "resting":
-            problem = "there are no rows under its header. Fetch it again, or move it away."
+            problem = _ONLY_A_HEADER()
             self._rowless.append(RowlessFile(path, problem, origin))
 
     def _wants(self, symbol: str) -> bool:
@@ -236,7 +253,7 @@ def _may_hold(path: str, date: dt.date) -> bool:
 
 def _some_of(names: list[str]) -> str:
     names = sorted(set(names))
-    return ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
+    return _AND_MORE(names=", ".join(names[:8]), count=len(names) - 8) if len(names) > 8 else ", ".join(names)
 
 
 def symbol_days(

@@ -5,12 +5,17 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from tickscope.language import StoredMessage
 from tickscope.markets import registered_venues, venue_listing, venue_named, venue_of
 from tickscope.readers.vocabulary import plain
 
 _NUMERIC_CODE = re.compile(r"(?:([A-Z]+)[._: ]?)?([0-9]{1,6})(?:\.0+|[._: ]?([A-Z]+))?", re.IGNORECASE)
 _CONTRACT = re.compile(r"(?<![0-9a-z])[a-z]{1,2}\d{2,4}(?![0-9a-z]|-[CP]-)", re.IGNORECASE)
 _MONTH_OR_DAY = re.compile(r"20[12]\d(0\d|1[012])|2[1-9](0\d|1[012])[0-3]\d")
+
+_UNNAMED = StoredMessage("an unnamed symbol", "未命名的证券")
+
+ON_DATE = StoredMessage("{symbol} on {date:%Y-%m-%d}", "{symbol!t}（{date:%Y-%m-%d}）")
 
 
 class SymbolDay(NamedTuple):
@@ -20,7 +25,8 @@ class SymbolDay(NamedTuple):
     date: dt.date | None
 
     def __str__(self) -> str:
-        return " on ".join(str(part) for part in (self.symbol or "an unnamed symbol", self.date) if part)
+        symbol = self.symbol or _UNNAMED()
+        return ON_DATE(symbol=symbol, date=self.date) if self.date else symbol
 
 
 def split_symbol(symbol: object) -> tuple[str, str]:

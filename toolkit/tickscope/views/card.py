@@ -40,6 +40,11 @@ _LAYOUTS = Terms(
     {
         "simulated, Shanghai style": "模拟数据，上交所格式",
         "simulated, Shenzhen style": "模拟数据，深交所格式",
+        "Shenzhen exchange fields": "深交所原始字段",
+        "Shanghai exchange fields": "上交所原始字段",
+        "Shanghai exchange fields, merged": "上交所逐笔合并字段",
+        "Chinese-header snapshots": "中文表头快照",
+        "DataYes": "通联数据",
         "native": "tickscope 自有格式",
     }
 )

@@ -11,10 +11,34 @@ from tickscope.analysis.coverage import with_notes
 from tickscope.analysis.steps import continuous, phase_bounds, running_total, step_end, step_start
 from tickscope.engine import Length, Replay, duration_of, optional_sizes
 from tickscope.jit import kernel
+from tickscope.language import Message
 from tickscope.model import MISSING, Array, flag
 
 DIRECTIONS = {"down": 1, "up": -1}
 """A price times this is its *height*, so that one search finds both falls and rises."""
+
+_COARSE_PRICES = Message(
+    "Each price is the last of several trades: a move that came and went within a row is unseen.",
+    "每个价格只是若干笔成交中的最后一笔：一行之内出现又消失的波动看不到。",
+)
+
+_BAD_PRESET = Message(
+    'preset must be "default" or "nanex", not {preset!r}.', 'preset 必须是 "default" 或 "nanex"，不能是 {preset!r}。'
+)
+_BAD_DIRECTION = Message(
+    'direction must be "down" or "up", not {direction!r}.', 'direction 必须是 "down" 或 "up"，不能是 {direction!r}。'
+)
+_NOT_A_FRACTION = Message(
+    "drop is a fraction, so write {percent}% as {fraction:g}.", "drop 用小数表示，{percent}% 应写成 {fraction:g}。"
+)
+_NO_PRICES = Message(
+    "This data has no prices from continuous trading, so no dive can be found.",
+    "该数据没有连续竞价的价格，无法查找跳水。",
+)
+_SNAPSHOT_PRICES = Message(
+    "These are the snapshots' last prices: a move that came and went between two of them is unseen.",
+    "这里用的是快照的最新价：两个快照之间出现又消失的波动看不到。",
+)
 
 
 class DiveRule(NamedTuple):
@@ -51,26 +75,26 @@ def find_dives(
 ) -> pd.DataFrame:
     """The table of `Day.dives`, which describes the arguments."""
     if preset not in PRESETS:
-        raise ValueError(f'preset must be "default" or "nanex", not {preset!r}.')
+        raise ValueError(_BAD_PRESET(preset=preset))
     if direction not in DIRECTIONS:
-        raise ValueError(f'direction must be "down" or "up", not {direction!r}.')
+        raise ValueError(_BAD_DIRECTION(direction=direction))
     given = (drop, within, ticks, unbroken)
     rule = DiveRule._make(
         usual if value is None else value for value, usual in zip(given, PRESETS[preset], strict=True)
     )
     if positive_number(rule.drop, "drop") >= 1 and direction == "down":
-        raise ValueError(f"drop is a fraction, so write {rule.drop}% as {rule.drop / 100:g}.")
+        raise ValueError(_NOT_A_FRACTION(percent=rule.drop, fraction=rule.drop / 100))
     prices = _continuous_prices(replay)
     height = prices.price * DIRECTIONS[direction]
     peak, trough = _deepest_falls(height, _earliest_peaks(replay, prices.time, height, rule), rule)
     table = _table(replay, prices, direction, peak, trough, duration_of(horizon, "horizon"))
     notes = []
     if not len(height):
-        notes.append("This data has no prices from continuous trading, so no dive can be found.")
+        notes.append(_NO_PRICES())
     elif replay.events.has(flag.SUMMED).any():
-        notes.append("Each price is the last of several trades: a move that came and went within a row is unseen.")
+        notes.append(_COARSE_PRICES())
     elif (replay.tape.event == MISSING).all():
-        notes.append("These are the snapshots' last prices: a move that came and went between two of them is unseen.")
+        notes.append(_SNAPSHOT_PRICES())
     return with_notes(table, notes)
 
 

@@ -14,10 +14,16 @@ from tickscope.engine.align.start import Start
 from tickscope.engine.query.moments import Length, When
 from tickscope.engine.query.sampling import Whens, sample_moments
 from tickscope.engine.replay import Replay
+from tickscope.language import Message
 from tickscope.model import ASK, BID, MISSING, Array, Instrument, Kind, Phase, Shape, flag
 
 MOST_LEVELS, MOST_CELLS = 2_000, 150_000_000
 """The largest depth table. That many cells take about a gigabyte."""
+
+_BAD_LEVELS = Message(
+    "levels must be a whole number from 1 to {most:,}, not {levels!r}. day.book(t) has every level.",
+    "levels 必须是 1 到 {most:,} 的整数，不能是 {levels!r}。全部档位可用 day.book(t) 查看。",
+)
 
 
 def labels(codes: Array, enum: type[IntEnum]) -> pd.Categorical:
@@ -127,9 +133,7 @@ def depth_table(
     end: When | None = None,
 ) -> pd.DataFrame:
     if isinstance(levels, bool) or not isinstance(levels, int | np.integer) or not 1 <= levels <= MOST_LEVELS:
-        raise ValueError(
-            f"levels must be a whole number from 1 to {MOST_LEVELS:,}, not {levels!r}. day.book(t) has every level."
-        )
+        raise ValueError(_BAD_LEVELS(most=MOST_LEVELS, levels=levels))
     moments = sample_moments(replay, every, at, before, start, end, most_rows=MOST_CELLS // (6 * int(levels) + 3))
     time, position = moments.time, moments.position
     depth = replay.depth(position, int(levels))

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from tickscope.language import StoredMessage
 from tickscope.markets import Conventions, phases_of, venue_named
 from tickscope.model import MISSING, SECOND, Array, Events, Feed, Kind, Ordering, Phase, Shape, Side, flag
 from tickscope.readers.layout import Layout
@@ -17,9 +18,27 @@ CLOCK_LAG = 60 * SECOND
 """More than the stamps of two streams ever differ for one moment, and less than any halt lasts."""
 _CALL_STAMP_LAG = 3 * SECOND
 """How long after the last snapshot of a halt the trades of its call may be stamped."""
+
+_BY_NUMBERS = StoredMessage(
+    "Orders and trades are merged by their numbers, which fit one shared sequence.",
+    "委托与成交的序号属于同一序列，已按序号合并。",
+)
+_BY_TIME = StoredMessage(
+    "Orders and trades are merged by time, since their numbers do not fit one shared sequence.",
+    "委托与成交的序号不属于同一序列，已按时间合并。",
+)
+_NEWER_ORDER = StoredMessage(
+    "No trade states its aggressor, so the newer order is taken as such.",
+    "成交记录都没有标明主动方，以较晚的委托为主动方。",
+)
+_FULL_SIZE = StoredMessage("at their full size", "原始数量")
+_REMAINDER = StoredMessage("only what their own fills left", "即时成交后的剩余量")
+_PUBLISHED = StoredMessage(
+    "The trades show that orders are published {published}.", "从成交记录看，委托发布的是{published!t}。"
+)
 _ORDERING_NOTES = {
-    Ordering.SHARED: "Orders and trades are merged by their numbers, which fit one shared sequence.",
-    Ordering.PER_STREAM: "Orders and trades are merged by time, since their numbers do not fit one shared sequence.",
+    Ordering.SHARED: _BY_NUMBERS(),
+    Ordering.PER_STREAM: _BY_TIME(),
 }
 
 
@@ -33,7 +52,7 @@ def apply_conventions(feed: Feed, layout: Layout) -> Feed:
     states_aggressors = events.side[trade].any()
     events = _with_aggressors(feed, events, venue)
     if not (states_aggressors or venue.id_is_seq) and events.side[trade].any():
-        notes.append("No trade states its aggressor, so the newer order is taken as such.")
+        notes.append(_NEWER_ORDER())
     events = _settle_named_orders(_start_resting(feed, events))
 
     ordering = Ordering(layout.ordering or _ordering_that_fits(events))
@@ -45,8 +64,8 @@ def apply_conventions(feed: Feed, layout: Layout) -> Feed:
         if venue.remainders is not False:
             remainders = aggressors.show_remainders(declared, bool(venue.remainders))
         if remainders != declared:
-            published = "only what their own fills left" if remainders else "at their full size"
-            notes.append(f"The trades show that orders are published {published}.")
+            published = _REMAINDER() if remainders else _FULL_SIZE()
+            notes.append(_PUBLISHED(published=published))
         if remainders:
             events = aggressors.without_reopenings()
     return replace(feed, events=events, ordering=ordering, remainders=remainders, notes=(*feed.notes, *notes))

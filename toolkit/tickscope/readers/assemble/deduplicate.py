@@ -7,11 +7,22 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from tickscope.language import StoredMessage
 from tickscope.model import DataError, Events, Kind, Snapshots, flag
 from tickscope.readers.assemble.join_snapshots import concat_snapshots
 from tickscope.readers.decode.split_by_day import DayFacts, Origin, PartRows
 from tickscope.readers.symbols import SymbolDay
 from tickscope.readers.usual_names import USUAL
+
+_SECOND_COPY = StoredMessage("Left out a second copy of {name}.", "已略去 {name} 的重复副本。")
+_SAME_DAY = StoredMessage(
+    "Left out {lost}: the same day is read from {instead}.", "已略去 {lost}：同一天的数据取自 {instead}。"
+)
+_EDITED_COPY = StoredMessage(
+    "it tells this row otherwise than {name} does in line {line}, so one is an edited copy of the other. Move one "
+    "away, or load the files by name.",
+    "这一行与 {name} 第 {line} 行不一致，两者之一是改动过的副本。请移走其中一个，或按文件名加载。",
+)
 
 
 @dataclass(eq=False)
@@ -40,7 +51,7 @@ def without_copies(files: list[DayFile]) -> tuple[list[DayFile], list[str]]:
     One of identical files is kept, and one layout where several give the whole day, as Shanghai's two feeds do.
     """
     first = {(file.origin.checksum or id(file), file.origin.layout): file for file in reversed(files)}
-    notes = [f"Left out a second copy of {file.origin.name}." for file in files if file not in first.values()]
+    notes = [_SECOND_COPY(name=file.origin.name) for file in files if file not in first.values()]
     files = [file for file in files if file in first.values()]
 
     books = _by_layout([file for file in files if "bid_price" in file.origin.fields])
@@ -63,7 +74,7 @@ def without_copies(files: list[DayFile]) -> tuple[list[DayFile], list[str]]:
     kept = [file for file in files if file.events.size or file.snapshots.size]
     if lost := [file for file in files if file not in kept]:
         instead = best_books if all(file.origin.layout.has_snapshots for file in lost) else best_flow or best_books
-        notes.append(f"Left out {_names(lost)}: the same day is read from {_names(instead)}.")
+        notes.append(_SAME_DAY(lost=_names(lost), instead=_names(instead)))
     for one, other in combinations(kept, 2):
         if one.origin.layout is other.origin.layout:
             _refuse_edited_copy(one, other)
@@ -98,8 +109,7 @@ def _refuse_edited_copy(one: DayFile, other: DayFile) -> None:
     if not agrees.all() and (agrees.any() or table == "events"):
         row = pairs[~agrees].iloc[0]
         raise DataError(
-            f"it tells this row otherwise than {other.origin.name} does in line {row['line_other']}, so one is an "
-            "edited copy of the other. Move one away, or load the files by name.",
+            _EDITED_COPY(name=other.origin.name, line=row["line_other"]),
             one.origin.name,
             int(row["line"]),
         )

@@ -9,6 +9,7 @@ from zoneinfo import available_timezones
 
 import numpy as np
 
+from tickscope.language import StoredMessage
 from tickscope.markets import venue_named, venue_of, with_venue_facts
 from tickscope.model import DAY, Array, DataError, Events, Feed, Gap, Instrument, Kind, Ordering, Source, Unit, flag
 from tickscope.model.clock import to_instant, to_wall
@@ -23,12 +24,41 @@ from tickscope.readers.layout import Layout
 from tickscope.readers.symbols import SymbolDay, split_symbol
 from tickscope.readers.vocabulary import DEFAULT_ZONE, PART_SCALE, PRICE_FACTS
 
+_NO_ROWS = StoredMessage(
+    "The files hold no orders, trades or snapshots for {day}.", "文件中没有 {day!t} 的委托、成交或快照。"
+)
+_ONLY_RESTING = StoredMessage(
+    "resting orders or queues alone make no day. Load the ticks or snapshots too.",
+    "只有挂单或队列不足以构成一天的数据。请同时加载逐笔数据或快照。",
+)
+_TWO_VENUES = StoredMessage(
+    "{day} is in these files on {venues}. Load the rows of one market.",
+    "这些文件中的 {day!t} 分属 {venues}。请只加载一个市场的数据。",
+)
+_BAD_ZONE = StoredMessage(
+    'zone is "{zone}", not a time zone such as America/New_York.',
+    'zone 是 "{zone}"，不是 America/New_York 这样的时区。',
+)
+_BAD_SIZE_SCALE = StoredMessage(
+    "size_scale is {size_scale}, not a power of ten such as 1000.",
+    "size_scale 是 {size_scale}，不是 1000 这样的 10 的整数次幂。",
+)
+_BAD_FACT = StoredMessage(
+    "a column about the day is not as it was saved ({error}).", "记录当天信息的某一列与保存时不同（{error}）。"
+)
+_PRICES_DIVIDED = StoredMessage(
+    "The files' prices were divided by {price_scale:,}.", "文件中的价格已除以 {price_scale:,}。"
+)
+_SIZES_MULTIPLIED = StoredMessage(
+    "The files' quantities were multiplied by {factor:,}.", "文件中的数量已乘以 {factor:,}。"
+)
+
 
 def assemble(day: SymbolDay, rows: Mapping[SymbolDay, Sequence[PartRows]], origins: list[Origin]) -> Feed:
     """`rows` holds the day's rows under each key that a file gave them; a key may lack the symbol or the date."""
     files, notes = without_copies(_by_file(rows, origins))
     if not files:
-        raise DataError(f"The files hold no orders, trades or snapshots for {day}.")
+        raise DataError(_NO_ROWS(day=day))
     files.sort(key=lambda file: file.origin.name)
     layout = _leading_layout(files)
     stated = {name: value for file in files for facts in file.facts for name, value in facts.stated.items()}
@@ -39,7 +69,7 @@ def assemble(day: SymbolDay, rows: Mapping[SymbolDay, Sequence[PartRows]], origi
     events = Events.concat([file.events for file in files if file.events.size])
     snapshots = joined_snapshots([(file.origin.fields, file.snapshots) for file in files], notes)
     if not snapshots.size and events.has(flag.RESTING).all() and not is_saved:
-        problem = "resting orders or queues alone make no day. Load the ticks or snapshots too."
+        problem = _ONLY_RESTING()
         raise DataError(problem, files[0].origin.name)
 
     used = [file.origin for file in files]
@@ -88,18 +118,18 @@ def _instrument(day: SymbolDay, files: list[DayFile], stated: dict[str, Any], la
     facts = [each for file in files for each in file.facts]
     venues = sorted({venue for each in facts for venue in each.venues})
     if len(venues) > 1:
-        raise DataError(f"{day} is in these files on {' and '.join(venues)}. Load the rows of one market.")
+        raise DataError(_TWO_VENUES(day=day, venues=" and ".join(venues)))
     code, is_saved = split_symbol(day.symbol)[0], "ordering" in stated
     venue = venue_named(venues[0] if venues else venue_of(code) if codes_tell_venue(layout) and not is_saved else "")
     of_stamps = layout.zone or files[0].origin.settled.get("zone")
     zone = stated.get("zone") or (None if is_saved else venue.zone or of_stamps) or DEFAULT_ZONE
     if "zone" in stated and zone not in available_timezones():
-        raise DataError(f'zone is "{zone[:60]}", not a time zone such as America/New_York.', column="zone")
+        raise DataError(_BAD_ZONE(zone=zone[:60]), column="zone")
     symbol = code if venue.code_digits else facts[-1].code or code
     prices = {name: stated[name] for name in PRICE_FACTS if name in stated}
     size_scale = max(scale for file in files for scale in file.origin.settled["size_scales"].values())
     if str(size_scale).rstrip("0") != "1":
-        raise DataError(f"size_scale is {size_scale}, not a power of ten such as 1000.", column="size_scale")
+        raise DataError(_BAD_SIZE_SCALE(size_scale=size_scale), column="size_scale")
     instrument = Instrument(
         symbol or "unnamed", venue.name, day.date, zone, PART_SCALE, size_scale=size_scale, **prices
     )
@@ -138,7 +168,7 @@ def _as_saved(feed: Feed, stated: dict[str, Any]) -> Feed:
         ordering = Ordering(stated["ordering"].lower())
         unit, multiplier = Unit(stated.get("unit", "shares").lower()), float(stated.get("multiplier", 1))
     except (TypeError, ValueError) as error:
-        raise DataError(f"a column about the day is not as it was saved ({error}).", feed.sources[0].name) from None
+        raise DataError(_BAD_FACT(error=error), feed.sources[0].name) from None
     instrument = replace(instrument, unit=unit, multiplier=multiplier, no_limit=_yes(stated.get("no_limit")))
     return replace(
         feed,
@@ -154,7 +184,7 @@ def _as_saved(feed: Feed, stated: dict[str, Any]) -> Feed:
 def _notes_on(origin: Origin) -> list[str]:
     layout, notes = origin.layout, []
     if (price_scale := origin.settled.get("price_scale", layout.price_scale)) != 1:
-        notes.append(f"The files' prices were divided by {price_scale:,}.")
+        notes.append(_PRICES_DIVIDED(price_scale=price_scale))
     if layout.qty_scale != 1:
-        notes.append(f"The files' quantities were multiplied by {layout.qty_scale:,}.")
+        notes.append(_SIZES_MULTIPLIED(factor=layout.qty_scale))
     return [*notes, *origin.settled.get("notes", ()), *layout.notes]

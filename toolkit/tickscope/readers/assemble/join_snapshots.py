@@ -7,9 +7,15 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from tickscope.language import StoredMessage
 from tickscope.model import ASK, BID, MISSING, Array, Events, Snapshots
 
 _Rows = TypeVar("_Rows", Events, Snapshots)
+
+_QUEUES_UNUSED = StoredMessage(
+    "The best-level queues are not used, since there are no snapshots with levels to pair them with.",
+    "没有含档位的快照可供配对，买一、卖一的委托队列未予采用。",
+)
 
 
 def joined_snapshots(files: Sequence[tuple[frozenset[str], Snapshots]], notes: list[str]) -> Snapshots:
@@ -23,7 +29,7 @@ def joined_snapshots(files: Sequence[tuple[frozenset[str], Snapshots]], notes: l
     if counters.size and (levels.last_price == MISSING).all():
         levels = with_counters(levels, counters) if levels.size else counters
     if queues.size and not levels.depth:
-        notes.append("The best-level queues are not used, since there are no snapshots with levels to pair them with.")
+        notes.append(_QUEUES_UNUSED())
     return with_queues(levels, queues) if queues.size and levels.depth else levels
 
 

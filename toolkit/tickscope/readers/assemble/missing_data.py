@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickscope.language import StoredMessage
 from tickscope.markets import phases_of, venue_named, venue_of
 from tickscope.model import MISSING, SECOND, DataError, Feed, Kind, Ordering, Phase, Side, flag
 from tickscope.readers.dates import date_in_path
@@ -17,6 +18,16 @@ ROUND_BY_CHANCE, ROUND_BY_HAND = 7, 1000
 """How many different stamps can all lack milliseconds: in a real feed, and in a file that someone typed."""
 SNAPSHOTS_AT_THE_EDGES = 10
 """Fewer snapshots than this may show trades that lie just outside a window of ticks."""
+
+_NO_TRADES = StoredMessage(
+    "there are orders for {symbol} but no trades, and without them no book can be rebuilt. Load the trade file with "
+    "it, or the snapshots alone.",
+    "{symbol} 只有委托而没有成交，无法重建订单簿。请同时加载成交文件，或只加载快照。",
+)
+_NO_MILLISECONDS = StoredMessage(
+    "its times have lost their milliseconds, so ticks cannot be put in order. {advice}.",
+    "时间丢失了毫秒，逐笔数据无法排序。{advice!t}。",
+)
 
 
 class RowlessFile(NamedTuple):
@@ -74,8 +85,7 @@ def refuse_orders_alone(feed: Feed, origins: list[Origin]) -> None:
     traded = continuous and rises if (volume != MISSING).any() else _orders_cross(feed)
     if rises >= SNAPSHOTS_AT_THE_EDGES or (traded and not any(_can_trade(origin.layout) for origin in origins)):
         raise DataError(
-            f"there are orders for {feed.instrument.symbol} but no trades, and without them no book can be rebuilt. "
-            "Load the trade file with it, or the snapshots alone.",
+            _NO_TRADES(symbol=feed.instrument.symbol),
             feed.sources[events.source[np.argmax(add)]].name,
         )
 
@@ -102,5 +112,5 @@ def refuse_coarse_stamps(feed: Feed, origins: list[Origin]) -> None:
         if origin.spells_fractions and feed.ordering is Ordering.SHARED:
             continue
         if len(np.unique(time)) > (ROUND_BY_HAND if origin.spells_fractions else ROUND_BY_CHANCE):
-            problem = f"its times have lost their milliseconds, so ticks cannot be put in order. {SPREADSHEET}."
+            problem = _NO_MILLISECONDS(advice=SPREADSHEET)
             raise DataError(problem, origin.name)

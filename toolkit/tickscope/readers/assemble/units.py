@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from tickscope.language import StoredMessage
 from tickscope.markets import rules_for, venue_named
 from tickscope.model import MISSING, Array, DataError, Events, Feed, Kind, Snapshots
 from tickscope.readers.decode.numbers import FLOAT32_ERROR
@@ -16,6 +17,16 @@ _SNAPSHOT_SIZES = ("volume", "totals", "qty", "queue")
 _MOST_SIZE = 2.0**62
 """All of a day's sizes together stay below this, so that no level or total can overflow 64 bits."""
 
+_EXCHANGE_LOTS = StoredMessage(
+    "The files count in the exchange's lots of {lot}, so their sizes were multiplied by that.",
+    "文件以交易所的手为单位（每手 {lot}），数量已相应换算。",
+)
+_TOO_MUCH = StoredMessage(
+    "The sizes in these files add up to more than {most:.1e}, which a book cannot hold. Look for a damaged cell in "
+    "the size column, or a wrong qty_scale.",
+    "这些文件中的数量合计超过 {most:.1e}，订单簿无法容纳。请检查数量列是否有损坏的值，或 qty_scale 是否有误。",
+)
+
 
 def in_day_units(feed: Feed, layout: Layout, stated: dict[str, Any]) -> Feed:
     """`feed` has prices in `PART_SCALE`, and sizes as its files count them."""
@@ -23,7 +34,7 @@ def in_day_units(feed: Feed, layout: Layout, stated: dict[str, Any]) -> Feed:
     lot = rules_for(feed.instrument).feed_lot
     if lot != 1 and "ordering" not in stated and _counts_in_lots(feed, layout, lot):
         events, snapshots = resized(feed.events, feed.snapshots, np.array(lot), np.array(lot))
-        note = f"The files count in the exchange's lots of {lot}, so their sizes were multiplied by that."
+        note = _EXCHANGE_LOTS(lot=lot)
         feed = replace(feed, events=events, snapshots=snapshots, notes=(*feed.notes, note))
     _refuse_overflow(feed.events, feed.snapshots, 1)
     return feed
@@ -65,10 +76,7 @@ def _refuse_overflow(events: Events, snapshots: Snapshots, factor: int) -> None:
     books = snapshots.qty.sum(axis=(1, 2), dtype=float) + snapshots.queue[:].sum(axis=(1, 2), dtype=float)
     largest = max(books.max(initial=0), snapshots.volume.max(initial=0), snapshots.totals.max(initial=0))
     if (np.abs(events.qty.astype(float)).sum() + largest) * factor >= _MOST_SIZE:
-        raise DataError(
-            f"The sizes in these files add up to more than {_MOST_SIZE:.1e}, which a book cannot hold. "
-            "Look for a damaged cell in the size column, or a wrong qty_scale."
-        )
+        raise DataError(_TOO_MUCH(most=_MOST_SIZE))
 
 
 def _counts_in_lots(feed: Feed, layout: Layout, lot: int) -> bool:

@@ -19,6 +19,12 @@ _UNKNOWN_CODES = StoredMessage(
     "该格式不认识 {field} 的以下代码，未予采用：{codes}。",
 )
 
+_NO_COLUMN = StoredMessage("there is no column {name}, {why}.", "缺少 {name} 列，{why!t}。")
+_NOT_A_CODE = StoredMessage("not one of the codes {codes}", "不是以下代码之一：{codes}")
+
+_BAD_CELL = StoredMessage('{column} is "{text}", {why}.', '{column} 的值为 "{text}"，{why!t}。')
+_EMPTY_CELL = StoredMessage("{column} is empty, {why}.", "{column} 为空，{why!t}。")
+
 
 class Cells:
     """Columns are text, or typed where they came from Parquet or a DataFrame. Errors name file, line and column."""
@@ -72,13 +78,13 @@ class Cells:
         if field not in self:
             wanted = self.layout.columns.get(field, field)
             name = str(wanted[0] if isinstance(wanted, tuple) else wanted)
-            raise DataError(f"there is no column {name}, {why}.", self.file, int(self.line[row]), name)
+            raise DataError(_NO_COLUMN(name=name, why=why), self.file, int(self.line[row]), name)
         place = self.places[field][level]
         column = self.found.header[place] if place >= 0 else field
         value = self.table[str(place)][row].as_py() if text is None else text
         text = "" if value is None else str(value).strip()
-        shown = f'"{text[:60]}"' if text else "empty"
-        raise DataError(f"{column} is {shown}, {why}.", self.file, int(self.line[row]), column)
+        problem = (_BAD_CELL if text else _EMPTY_CELL)(column=column, text=text[:60], why=why)
+        raise DataError(problem, self.file, int(self.line[row]), column)
 
     def refuse(self, field: str, wrong: Array, why: str) -> None:
         """Raise for the first cell of a mask, if there is one."""
@@ -114,7 +120,7 @@ class Cells:
         if strict and None in values:
             listed = ", ".join(f"{code} ({word})" for code, word in list(given.items())[:12] if code != "")
             unknown = np.array([value is None for value in values])[index] & rows
-            self.refuse(field, unknown, f"not one of the codes {listed or ', '.join(meanings)}")
+            self.refuse(field, unknown, _NOT_A_CODE(codes=listed or ", ".join(meanings)))
         elif None in values and rows is True:
             unknown_codes = [text[:20] for text, value in zip(texts, values, strict=True) if value is None]
             self.note(_UNKNOWN_CODES(field=field, codes=", ".join(sorted(unknown_codes)[:8])))

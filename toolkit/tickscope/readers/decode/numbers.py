@@ -4,11 +4,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tickscope.language import StoredMessage
 from tickscope.model import Array
 from tickscope.readers.decode.cells import Cells
 from tickscope.readers.vocabulary import BLANK_WORDS, PART_SCALE
 
-SPREADSHEET = "Load the original file, not a copy that a spreadsheet saved"
+SPREADSHEET = StoredMessage(
+    "Load the original file, not a copy that a spreadsheet saved", "请加载原始文件，不要用表格软件另存过的副本"
+)()
 FLOAT32_ERROR = 2.0**-23
 """The most by which a 32-bit float is off, as a share of its value."""
 
@@ -18,7 +21,34 @@ _DECIMAL_COMMA = r"^[-+]?(\d+|\d{1,3}(\.\d{3})+),\d+([eE][-+]?\d+)?$"
 _SEVERAL_PRICES = r"[\[({|;]|,.*,|[.,].*[ ,].*[.,]|\d{4}[ ,]+\d{4}|\d +\d+ +\d"
 _MOST_PRICE = 9e9
 _SIZE_FIELDS = ("qty", "bid_qty", "ask_qty", "cum_volume", "bid_total", "ask_total")
-_POINT_IN_SIZE = "in which the point could mark thousands or decimals. Remove it, or state a Layout's size_scale"
+_POINT_IN_SIZE = StoredMessage(
+    "in which the point could mark thousands or decimals. Remove it, or state a Layout's size_scale",
+    "其中的点既可能是千位分隔符，也可能是小数点。请去掉它，或在 Layout 中指定 size_scale",
+)()
+
+_COMMA_UNCLEAR = StoredMessage(
+    "in which the comma could mark thousands or decimals. Save it with a point",
+    "其中的逗号既可能是千位分隔符，也可能是小数点。请改用小数点保存",
+)
+_NOT_WHOLE = StoredMessage("not a whole number", "不是整数")
+_NOT_WHOLE_SCALED = StoredMessage("which times {times:,} is not a whole number", "乘以 {times:,} 后不是整数")
+_LOST_DIGITS = StoredMessage("which has lost digits. {advice}", "已丢失部分位数。{advice!t}")
+_TOO_LARGE = StoredMessage("too large to be held exactly", "数值过大，无法精确表示")
+_SCALED_PRICES = StoredMessage(
+    "but this file's prices are multiplied by {scale:,}", "但该文件的价格是乘以 {scale:,} 后的整数"
+)
+_PRICE_TOO_LARGE = StoredMessage("too large for a price", "作为价格过大")
+
+_A_PRICE = StoredMessage("a price", "价格")
+_A_NUMBER = StoredMessage("a number", "数字")
+_A_WHOLE_NUMBER = StoredMessage("a whole number", "整数")
+_A_SIZE = StoredMessage("a size", "数量")
+_NOT_A = StoredMessage("not {what}", "不是有效的{what!t}")
+
+_FRACTION_IN_SIZE = StoredMessage(
+    "{problem}. If the point marks thousands, remove it; if sizes have decimals, state a size_scale",
+    "{problem!t}。如果其中的点是千位分隔符，请去掉；如果数量确有小数，请指定 size_scale",
+)
 
 
 def matching(text: pa.Array, pattern: str) -> Array:
@@ -110,7 +140,7 @@ class _FieldCells:
             self.values = self._without_commas(what, whole)
             values = self.values.cast(pa.float64())
         floats = np.asarray(values.to_numpy(zero_copy_only=False))
-        self.refuse(np.isinf(floats), f"not {what}")
+        self.refuse(np.isinf(floats), _NOT_A(what=what))
         return floats
 
     def _without_commas(self, what: str, whole: bool) -> pa.Array:
@@ -124,9 +154,9 @@ class _FieldCells:
             text = pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
         else:
             if not (whole or pointed.any() or only_grouped.any()):
-                self.refuse(grouped, "in which the comma could mark thousands or decimals. Save it with a point")
+                self.refuse(grouped, _COMMA_UNCLEAR())
             text = pc.if_else(grouped, pc.replace_substring(text, ",", ""), text)
-        self.refuse(~matching(text.fill_null("0"), _NUMBER), f"not {what}")
+        self.refuse(~matching(text.fill_null("0"), _NUMBER), _NOT_A(what=what))
         return text
 
 
@@ -138,7 +168,7 @@ def floats(cells: Cells, field: str) -> Array:
 def level_floats(cells: Cells, field: str) -> Array:
     """(rows, levels) of amounts."""
     column = _FieldCells(cells, field)
-    return column.by_level(column.floats("a price" if "price" in field else "a number", False), np.nan)
+    return column.by_level(column.floats(_A_PRICE() if "price" in field else _A_NUMBER(), False), np.nan)
 
 
 def integers(cells: Cells, field: str, blank: int = 0) -> Array:
@@ -154,14 +184,14 @@ def level_integers(cells: Cells, field: str, blank: int = 0, times: float = 1) -
         if values is not None:
             return column.by_level(values.fill_null(blank).to_numpy(), blank)
     is_id = field.endswith(("_id", "seq"))
-    number = column.floats("a whole number" if times == 1 else "a size", times == 1) * times
+    number = column.floats(_A_WHOLE_NUMBER() if times == 1 else _A_SIZE(), times == 1) * times
     known = np.nan_to_num(number)
-    fraction = "not a whole number" if times == 1 else f"which times {times:,} is not a whole number"
+    fraction = _NOT_WHOLE() if times == 1 else _NOT_WHOLE_SCALED(times=times)
     is_size = field.endswith(("qty", "queue", "volume", "total"))
-    advice = ". If the point marks thousands, remove it; if sizes have decimals, state a size_scale" if is_size else ""
-    column.refuse(np.abs(known - np.rint(known)) > 1e-6 + np.abs(known) * 2.0**-51, fraction + advice)
+    fraction = _FRACTION_IN_SIZE(problem=fraction) if is_size else fraction
+    column.refuse(np.abs(known - np.rint(known)) > 1e-6 + np.abs(known) * 2.0**-51, fraction)
     if is_id and column.was_text:
-        column.refuse(lacks_digits(column.values, known), f"which has lost digits. {SPREADSHEET}")
+        column.refuse(lacks_digits(column.values, known), _LOST_DIGITS(advice=SPREADSHEET))
     large = np.abs(known) >= (2.0**24 * times if column.was_float32 else 2.0**53)
     values = np.where(np.isnan(number), blank, np.rint(np.where(large, 0, known))).astype(np.int64)
     if large.any():
@@ -173,13 +203,13 @@ def _long_integers(column: _FieldCells, large: Array, rough: Array, is_id: bool,
     """The cells that are too large for a float, read from their digits."""
     text = column.values.cast(pa.string())
     in_full = times == 1 and (column.was_text or pa.types.is_integer(column.values.type))
-    column.refuse(large & ~(in_full & matching(text, r"^\d+(\.0*)?$")), "too large to be held exactly")
+    column.refuse(large & ~(in_full & matching(text, r"^\d+(\.0*)?$")), _TOO_LARGE())
     # Ids may use all 64 bits. A count is only that large if it is a small negative number that wrapped around.
     if not is_id:
-        column.refuse((rough >= 2.0**63) & (rough < 2.0**64 - 2.0**32), "too large to be held exactly")
+        column.refuse((rough >= 2.0**63) & (rough < 2.0**64 - 2.0**32), _TOO_LARGE())
     unsigned = cast_if_clean(pc.replace_substring_regex(text.filter(large), r"\.0*$", ""), pa.uint64())
     if unsigned is None:
-        column.cells.fail(column.field, np.argmax(rough), "too large to be held exactly")
+        column.cells.fail(column.field, np.argmax(rough), _TOO_LARGE())
     return np.asarray(unsigned).view(np.int64)
 
 
@@ -190,7 +220,7 @@ def least_size_scale(cells: Cells) -> int:
         column = _FieldCells(cells, field)
         if pa.types.is_integer(column.values.type):
             continue
-        sizes = np.nan_to_num(column.floats("a size", False)) * cells.layout.qty_scale
+        sizes = np.nan_to_num(column.floats(_A_SIZE(), False)) * cells.layout.qty_scale
         if column.was_text and (sizes % 1).any():
             pointed = matching(column.values, r"\.")
             if (
@@ -225,18 +255,16 @@ def level_prices(cells: Cells, field: str, rows: Array | None = None) -> Array:
     column, scale = _FieldCells(cells, field), cells.price_scale
     scale = column.by_cell(scale) if isinstance(scale, np.ndarray) else scale
     whole = bool(np.all(scale >= 100))
-    number = column.floats("a price", whole)
+    number = column.floats(_A_PRICE(), whole)
     unused = np.isnan(number) | (number == 2.0**63) | (number == 2.0**64)  # the largest integers stand for none
     number = np.where(unused if rows is None else unused | ~rows, 0, number)
     if whole:
         noise = 1e-3 + np.abs(number) * FLOAT32_ERROR
-        column.refuse(
-            np.abs(number - np.rint(number)) > noise, f"but this file's prices are multiplied by {np.max(scale):,}"
-        )
+        column.refuse(np.abs(number - np.rint(number)) > noise, _SCALED_PRICES(scale=np.max(scale)))
         number = np.rint(number)
     units = np.rint(number * (PART_SCALE / scale))
     if (vast := np.abs(units) > 1e15).any():
-        column.refuse(np.abs(units) > _MOST_PRICE * PART_SCALE, "too large for a price")
+        column.refuse(np.abs(units) > _MOST_PRICE * PART_SCALE, _PRICE_TOO_LARGE())
         coarse = np.rint(units / 1e5).astype(np.int64) * 100_000  # a float no longer holds nine decimals
         return column.by_level(np.where(vast, coarse, units.astype(np.int64)))
     exact = units.astype(np.int64)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tickscope.language import StoredMessage
 from tickscope.model import ASK, BID, MISSING, Array, Events, Kind, Snapshots, flag
 from tickscope.readers.decode.cells import Cells
 from tickscope.readers.decode.numbers import floats, integers, level_floats, level_integers, level_prices, prices
@@ -9,6 +10,14 @@ from tickscope.readers.vocabulary import KINDS, SKIP
 
 _CANCEL_FLAGS = {"whole": flag.WHOLE, "remains": flag.REMAINS}
 _UNPRICED = flag.MARKET | flag.OWN_BEST
+
+_ORDER_NEEDS_SIDE = StoredMessage("but an order needs a side", "但委托必须有买卖方向")
+_NOT_A_PRICE = StoredMessage("not a price", "不是有效的价格")
+_NEEDS_QUANTITY = StoredMessage("but an order or a trade needs a quantity", "但委托和成交必须有数量")
+_ONLY_FOR_CANCELS = StoredMessage("which a cancel may have but a trade may not", "撤单可以如此，成交则不行")
+_IMPOSSIBLE_COUNT = StoredMessage("in a row with an impossible count", "所在行的计数不合理")
+_LEVEL_HAS_SIZE = StoredMessage("but its level has a size", "但该档有挂单量")
+_QUEUE_NEEDS_SIDE = StoredMessage("but a queue needs a side", "但委托队列必须有买卖方向")
 
 
 def decode_events(cells: Cells, time: Array, received: Array, source: int) -> Events:
@@ -21,16 +30,16 @@ def decode_events(cells: Cells, time: Array, received: Array, source: int) -> Ev
     kind[side == SKIP] = SKIP
     events = _with_ids(cells, Events.build(time, kind=kind, side=side))
     add, trade, cancel, status, level = map(events.of, (Kind.ADD, Kind.TRADE, Kind.CANCEL, Kind.STATUS, Kind.LEVEL))
-    cells.refuse("side", (add | level) & (events.side == 0), "but an order needs a side")
+    cells.refuse("side", (add | level) & (events.side == 0), _ORDER_NEEDS_SIDE())
 
     price = prices(cells, "price", needs_price & (kind != SKIP) & ~status)
     qty = _sizes(cells, "qty", MISSING)[:, 0]
     if (suspect := (trade | level | (add & (flags & _UNPRICED == 0))) & (price == 0)).any():
-        cells.refuse("price", suspect & np.isnan(floats(cells, "price")), "not a price")
+        cells.refuse("price", suspect & np.isnan(floats(cells, "price")), _NOT_A_PRICE())
     blank = qty == MISSING
-    cells.refuse("qty", (add | trade | level) & blank, "but an order or a trade needs a quantity")
+    cells.refuse("qty", (add | trade | level) & blank, _NEEDS_QUANTITY())
     if "flags" not in cells:
-        cells.refuse("price", trade & (price == 0) & (qty > 0), "which a cancel may have but a trade may not")
+        cells.refuse("price", trade & (price == 0) & (qty > 0), _ONLY_FOR_CANCELS())
     flags[cancel] |= _CANCEL_FLAGS.get(cells.layout.cancel_qty or "", 0)
     flags[cancel & blank] |= flag.WHOLE
     qty = np.where(blank, 0, qty)
@@ -101,7 +110,7 @@ def decode_snapshots(cells: Cells, time: Array, source: int) -> Snapshots:
             orders = [level_integers(cells, f"{side}_orders", MISSING) for side in ("bid", "ask")]
             for side, counts in zip(("bid", "ask"), orders, strict=True):
                 if counts.max(initial=0) >= 2**31:
-                    cells.fail(f"{side}_orders", np.argmax(counts.max(axis=1)), "in a row with an impossible count")
+                    cells.fail(f"{side}_orders", np.argmax(counts.max(axis=1)), _IMPOSSIBLE_COUNT())
             columns["orders"] = _both_sides(orders, depth, MISSING)
     if "bid_queue" in cells and "ask_queue" in cells:
         queues = [_sizes(cells, f"{side}_queue", MISSING) for side in ("bid", "ask")]
@@ -129,7 +138,7 @@ def _refuse_unpriced(cells: Cells, unpriced: Array) -> None:
     for side, field in ((BID, "bid_price"), (ASK, "ask_price")):
         if unpriced[:, side].any() and field not in cells.found.lists:
             blank = np.isnan(level_floats(cells, field))[:, : unpriced.shape[2]]
-            cells.refuse(field, (unpriced[:, side] & blank).T, "but its level has a size")
+            cells.refuse(field, (unpriced[:, side] & blank).T, _LEVEL_HAS_SIZE())
 
 
 def _both_sides(pair: list[Array], depth: int, blank: int) -> Array:
@@ -142,7 +151,7 @@ def _both_sides(pair: list[Array], depth: int, blank: int) -> Array:
 def decode_queues(cells: Cells, time: Array, source: int) -> Snapshots:
     """Each row as a snapshot that holds one side's queue and nothing else."""
     sizes, side = _sizes(cells, "queue", 0), cells.codes("side")
-    cells.refuse("side", np.abs(side) != 1, "but a queue needs a side")
+    cells.refuse("side", np.abs(side) != 1, _QUEUE_NEEDS_SIDE())
     queue = np.zeros((len(cells), 2, max(sizes.shape[1], 1)), np.int64)
     queue[:, :, 0] = MISSING
     queue[np.arange(len(cells)), np.where(side > 0, BID, ASK), : sizes.shape[1]] = sizes

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tickscope.language import StoredMessage
 from tickscope.markets import venue_named, venue_of
 from tickscope.model import MISSING, Array, Events, Snapshots
 from tickscope.model.clock import EPOCH
@@ -25,6 +26,8 @@ from tickscope.readers.vocabulary import BLANK_WORDS, DEFAULT_ZONE, PRICE_FACTS,
 
 PartRows = Events | Snapshots
 _FINE_TIME = re.compile(r":\d\d:\d\d[.,: ]\d\d|^\W*(\d{8,9}|\d{16,17})\W*$")
+
+_OTHERS_HAVE_ONE = StoredMessage("though other rows name theirs", "而其他行都有值")
 
 
 @dataclass
@@ -163,7 +166,7 @@ class Splitter:
         layout = cells.layout
         (symbols, symbol), (markets, market) = cells.distinct("symbol"), cells.distinct("market")
         if "" in symbols and any(symbols):
-            cells.refuse("symbol", np.array([not text for text in symbols])[symbol], "though other rows name theirs")
+            cells.refuse("symbol", np.array([not text for text in symbols])[symbol], _OTHERS_HAVE_ONE())
         if not any(symbols):
             found = re.search(layout.filename, path.rpartition("/")[2])
             symbols = [(found and found.groupdict().get("symbol")) or symbol_in_path(path)] * len(symbols)

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tickscope.language import StoredMessage
 from tickscope.model import DAY, MISSING, SECOND, Array
 from tickscope.model.clock import EPOCH
 from tickscope.readers.dates import day_number, normal_date
@@ -25,9 +26,21 @@ _CLOCK = (  # in upper case
 )
 _DIGITS = r"^(?:(?P<date>\d{8})[ T_-])?(?P<whole>\d{1,19})(?:[.,](?P<decimals>\d*))?$"
 _GROUPED_WHOLE = "^[0-9]{1,3}([,. \u00a0][0-9]{3}){2,}$"
-_NOT_A_TIME = "not a time such as 09:30:00.120"
+_NOT_A_TIME = StoredMessage("not a time such as 09:30:00.120", "不是 09:30:00.120 这样的时间")()
 _EPOCH_UNITS = {10: 10**9, 13: 10**6, 16: 10**3, 19: 1}
 """By how many digits a count since 1970 has today: its unit, in nanoseconds."""
+
+_NOT_EXACT = StoredMessage("too large for a float. Keep it an integer", "超出浮点数的精度。请保持为整数")
+_NOT_IN_FORM = StoredMessage("not a time like {form}", "不是 {form} 格式的时间")
+_LOST_HOUR = StoredMessage("which has lost its hour. {advice}", "已丢失小时。{advice!t}")
+_LOST_SECONDS = StoredMessage("which has lost its seconds. {advice}", "已丢失秒数。{advice!t}")
+_LACKS_ZONE = StoredMessage("but other times in this column state their time zone", "而该列的其他时间都带有时区")
+_LOST_DIGITS = StoredMessage("which has lost digits. {advice}", "已丢失部分位数。{advice!t}")
+_UNLIKE_OTHERS = StoredMessage("unlike the other times in this column", "与该列其他时间的写法不同")
+_MAY_BE_SECONDS = StoredMessage(
+    "{problem}. If it counts seconds or hundredths, say so with a Layout's time_format",
+    "{problem!t}。如果它以秒或百分之一秒计数，请在 Layout 的 time_format 中注明",
+)
 
 
 class Stamps(NamedTuple):
@@ -50,7 +63,7 @@ def stamps(cells: Cells, field: str, likely: dt.date | None = None) -> Stamps:
         return _typed(values)
     if pa.types.is_floating(values.type):
         limit = 2.0**24 if pa.types.is_float32(values.type) else 2.0**53
-        cells.refuse(field, np.asarray(values.fill_null(0)) > limit, "too large for a float. Keep it an integer")
+        cells.refuse(field, np.asarray(values.fill_null(0)) > limit, _NOT_EXACT())
         number = np.asarray(values.cast(pa.float64()).fill_null(MISSING))
         if "%" not in form and 1.9e13 < number.max() < 2.2e13:  # 20240301093000.5, which a float holds to hundredths
             hundredths = np.rint(number % 1 * 100).astype(np.int64)
@@ -58,7 +71,7 @@ def stamps(cells: Cells, field: str, likely: dt.date | None = None) -> Stamps:
     if "%" in form:
         text = without_padding(values.cast(pa.string())).to_pandas()
         parsed = pd.to_datetime(text, format=form, errors="coerce", utc="%z" in form)
-        cells.refuse(field, (parsed.isna() & text.notna()).to_numpy(), f"not a time like {form}")
+        cells.refuse(field, (parsed.isna() & text.notna()).to_numpy(), _NOT_IN_FORM(form=form))
         return _typed(pa.array(parsed if "%d" in form else parsed - parsed.dt.normalize()))
     if (whole := cast_if_clean(values, pa.int64())) is not None:
         return _from_numbers(cells, field, whole.fill_null(MISSING).to_numpy(), 0)
@@ -107,11 +120,11 @@ def _from_clock_text(cells: Cells, field: str, text: pa.Array, likely: dt.date |
     """Any spelling with colons, such as 3/13/2024 2:30:05,120 PM."""
     given, part = np.asarray(text.is_valid()), _parts(cells, field, text, _CLOCK)
     cut = given & (part["second"] == "")
-    cells.refuse(field, cut & (part["decimals"] != ""), f"which has lost its hour. {SPREADSHEET}")
-    cells.refuse(field, cut, f"which has lost its seconds. {SPREADSHEET}")
+    cells.refuse(field, cut & (part["decimals"] != ""), _LOST_HOUR(advice=SPREADSHEET))
+    cells.refuse(field, cut, _LOST_SECONDS(advice=SPREADSHEET))
     offset = part["offset"].replace("UTC", "Z").where(part["date"] != "", "")
     in_utc = bool((offset != "").any())
-    cells.refuse(field, given & in_utc & (offset == ""), "but other times in this column state their time zone")
+    cells.refuse(field, given & in_utc & (offset == ""), _LACKS_ZONE())
     iso = f"{EPOCH} " + part["hour"] + ":" + part["minute"] + ":" + part["second"] + offset
     parsed = pd.to_datetime(iso, format="ISO8601", utc=True, errors="coerce")
     cells.refuse(field, given & parsed.isna(), _NOT_A_TIME)
@@ -130,7 +143,7 @@ def _from_digit_text(cells: Cells, field: str, text: pa.Array, likely: dt.date |
         with suppress(pa.ArrowInvalid):
             pointed = pc.replace_substring(text, ",", ".")
             size = pointed.cast(pa.float64()).fill_null(0).to_numpy()
-            cells.refuse(field, (size >= 1e9) & lacks_digits(text, size), f"which has lost digits. {SPREADSHEET}")
+            cells.refuse(field, (size >= 1e9) & lacks_digits(text, size), _LOST_DIGITS(advice=SPREADSHEET))
             text = pa.array([cell and f"{Decimal(cell):f}" for cell in pointed.to_pylist()])
     part = _parts(cells, field, text, _DIGITS)
     whole = pa.array(part["whole"].replace("", "0")).cast(pa.uint64()).to_numpy().astype(np.int64)
@@ -174,10 +187,10 @@ def _from_numbers(cells: Cells, field: str, whole: Array, billionths: Array | in
         cells.refuse(field, whole > 7 * 10**18 // unit, _NOT_A_TIME)
         time = np.where(given, whole * unit + billionths * unit // SECOND, MISSING)
         in_utc = bool(time.max() >= 365 * DAY)
-        cells.refuse(field, in_utc & (whole > 0) & (time < 365 * DAY), "unlike the other times in this column")
+        cells.refuse(field, in_utc & (whole > 0) & (time < 365 * DAY), _UNLIKE_OTHERS())
         return Stamps(time, in_utc)
 
-    why = f"{_NOT_A_TIME}. If it counts seconds or hundredths, say so with a Layout's time_format"
+    why = _MAY_BE_SECONDS(problem=_NOT_A_TIME)
     whole = np.maximum(whole, 0)
     midnight: int | Array = 0
     decimals: int | Array

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tickscope.language import StoredMessage
 from tickscope.markets import Venue, time_of_day
 from tickscope.model import DAY, MISSING, Array, DataError
 from tickscope.model.clock import EPOCH, to_instant, to_wall
@@ -16,6 +17,12 @@ from tickscope.readers.vocabulary import DEFAULT_ZONE
 
 DAWN = DAY // 4
 """No night session lasts until this time of day."""
+
+_NEEDS_TIME = StoredMessage("but every row needs a time", "但每一行都必须有时间")
+_EVENING_BEFORE = StoredMessage(
+    "The rows give times of day, so evening rows that come first are of the evening before.",
+    "各行只有时刻而没有日期，排在最前的夜盘数据按前一晚处理。",
+)
 
 
 class RowTimes(NamedTuple):
@@ -48,7 +55,7 @@ def row_times(
     written = stamps(cells, "time", likely) if "time" in cells else Stamps(np.zeros(len(cells), np.int64))
     stated = dates_in(cells, "date", likely)
     if cells.layout.kind != "resting":
-        cells.refuse("time", (stated != MISSING) & (written.time == MISSING), "but every row needs a time")
+        cells.refuse("time", (stated != MISSING) & (written.time == MISSING), _NEEDS_TIME())
     time, arrival = np.maximum(written.time, 0), _arrivals(cells, likely)
     # A row without a date takes the one date that the others state, or else the date in the path.
     one_date = stated.max() > 0 and stated.max() == stated[stated > 0].min()
@@ -100,7 +107,7 @@ def _calendar_days(cells: Cells, venue: Venue, symbols: "pd.Categorical[str]", c
     Files give either date. An evening row that follows its symbol's daytime rows of that date is on that calendar
     date, and so is any row dated on a day off. Other rows are dated by their trading day, whose night came first.
     """
-    cells.note("The rows give times of day, so evening rows that come first are of the evening before.")
+    cells.note(_EVENING_BEFORE())
     evening = clock >= time_of_day(venue.day_starts or "00:00")
     rows = pd.DataFrame({"symbol": symbols, "date": date, "daytime": ~evening})
     after_daytime = rows.groupby(["symbol", "date"])["daytime"].cummax().to_numpy()

@@ -6,7 +6,7 @@ failed download or export, and passing over it would hide the loss.
 
 import re
 
-from tickscope.language import Message
+from tickscope.language import StoredMessage
 from tickscope.model import DataError
 from tickscope.readers.detect.detect_layout import LayoutMatch, bare, level_name, spellings
 from tickscope.readers.detect.draft import draft_layout
@@ -24,19 +24,38 @@ _DATA_IN_OTHER_FORMAT = re.compile(rf"{_STREAM}.*\.(rar|xlsx?|pkl|pickle|h5)$", 
 _CODE = re.compile(rb'[-\w."/]+')
 _CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x19]")
 _BINARY_FORMATS = {
-    b"PK\x03\x04": "a damaged workbook, or a zip archive whose name does not end in .zip. Save it as CSV or rename it",
-    b"\x1f\x8b": "compressed, but its name does not end in .gz. Rename it",
-    b"\x28\xb5\x2f\xfd": "compressed, but its name does not end in .zst. Rename it",
-    b"7z\xbc\xaf": "an archive, but its name does not end in .7z. Rename it",
-    b"PAR1": "Parquet, but its name does not end in .parquet. Rename it",
-    b"ARROW1": "Feather, but its name does not end in .feather. Rename it",
-    b"Rar!": "a RAR archive, which cannot be opened here. Unpack it yourself and load the files",
-    b"\x89PNG": "a PNG image, not market data",
-    b"%PDF": "a PDF document, not market data",
-    b"\xd0\xcf\x11\xe0": "an Office document. Save it as CSV",
-    b"\x80": "probably a pickle, which is never opened. Read it yourself and pass the DataFrame",
+    b"PK\x03\x04": StoredMessage(
+        "a damaged workbook, or a zip archive whose name does not end in .zip. Save it as CSV or rename it",
+        "已损坏的工作簿，或扩展名不是 .zip 的压缩包。请另存为 CSV 或改名",
+    )(),
+    b"\x1f\x8b": StoredMessage(
+        "compressed, but its name does not end in .gz. Rename it", "压缩文件，但扩展名不是 .gz。请改名"
+    )(),
+    b"\x28\xb5\x2f\xfd": StoredMessage(
+        "compressed, but its name does not end in .zst. Rename it", "压缩文件，但扩展名不是 .zst。请改名"
+    )(),
+    b"7z\xbc\xaf": StoredMessage(
+        "an archive, but its name does not end in .7z. Rename it", "压缩包，但扩展名不是 .7z。请改名"
+    )(),
+    b"PAR1": StoredMessage(
+        "Parquet, but its name does not end in .parquet. Rename it", "Parquet 文件，但扩展名不是 .parquet。请改名"
+    )(),
+    b"ARROW1": StoredMessage(
+        "Feather, but its name does not end in .feather. Rename it", "Feather 文件，但扩展名不是 .feather。请改名"
+    )(),
+    b"Rar!": StoredMessage(
+        "a RAR archive, which cannot be opened here. Unpack it yourself and load the files",
+        "RAR 压缩包，无法直接打开。请先解压再加载",
+    )(),
+    b"\x89PNG": StoredMessage("a PNG image, not market data", "PNG 图片，不是行情数据")(),
+    b"%PDF": StoredMessage("a PDF document, not market data", "PDF 文档，不是行情数据")(),
+    b"\xd0\xcf\x11\xe0": StoredMessage("an Office document. Save it as CSV", "Office 文档。请另存为 CSV")(),
+    b"\x80": StoredMessage(
+        "probably a pickle, which is never opened. Read it yourself and pass the DataFrame",
+        "疑似 pickle 的文件，出于安全不会打开。请自行读取后传入 DataFrame",
+    )(),
 }
-_UNKNOWN = Message(
+_UNKNOWN = StoredMessage(
     "its header is of no known layout.\nHeader: {header}\n"
     'This is what its names suggest. Check it, fill in any "?", and pass it as layout=:\n\n{draft}\n\n'
     "Other fields: {others}.",
@@ -44,10 +63,38 @@ _UNKNOWN = Message(
     "请核对并补全其中的“?”，再作为 layout= 传入：\n\n{draft}\n\n"
     "其他字段：{others}。",
 )
-_BARS = Message(
+_BARS = StoredMessage(
     "it holds bars (open, high, low, close), from which neither trades nor a book can be told.\nHeader: {header}",
     "这是 K 线（开、高、低、收），无法从中得到成交或订单簿。\n表头：{header}",
 )
+
+_EMPTY = StoredMessage("it is empty. Fetch it again, or move it away.", "文件是空的。请重新获取，或把它移走。")
+_WEB_PAGE = StoredMessage(
+    "it holds a web page or a server's message, not a table. Fetch it again.",
+    "文件内容是网页或服务器的提示，不是表格。请重新获取。",
+)
+_NO_TABLE = StoredMessage("it holds no table with a header.", "文件中没有带表头的表格。")
+_ONLY_A_NOTE = StoredMessage(
+    "it holds a message or a note, not a table of market data. Fetch it again.",
+    "文件内容是提示或说明，不是行情表格。请重新获取。",
+)
+_CUT_SHORT = StoredMessage(
+    "it ends within its first line. It may have been cut short; fetch it again.",
+    "文件在第一行就结束了，可能不完整。请重新获取。",
+)
+_NO_HEADER = StoredMessage(
+    "its rows have no header above them. Fetch it again, or move it away.", "数据上方没有表头。请重新获取，或把它移走。"
+)
+_CORRECT_LAYOUT = StoredMessage("Correct the layout", "请修正 Layout")
+_EXPORT_AGAIN = StoredMessage(
+    "Export it again with that column, or pass a Layout of your own", "请带上该列重新导出，或传入自定义的 Layout"
+)
+_LACKS_COLUMN = StoredMessage(
+    "it is in the {layout} layout, but has no column {lacking}. {fix}.\nHeader: {header}",
+    "文件是 {layout} 格式，但缺少 {lacking} 列。{fix!t}。\n表头：{header}",
+)
+_BINARY = StoredMessage("a binary file, not a table", "二进制文件，不是表格")
+_OTHER_FORMAT = StoredMessage("it is {what}.", "这是{what!t}。")
 
 
 class Unrecognised(DataError):
@@ -70,26 +117,26 @@ def why_no_table(head: bytes, name: str, header: Header | None) -> DataError | N
     text = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").strip()
     lines = text.splitlines()
     if not text:
-        return (NoRows if named_as_data else Unrecognised)("it is empty. Fetch it again, or move it away.", name)
+        return (NoRows if named_as_data else Unrecognised)(_EMPTY(), name)
     known = [advice for start, advice in _BINARY_FORMATS.items() if head.startswith(start)]
     is_utf16 = header is not None and header.encoding.startswith("utf-16")
     if known or (_CONTROL_BYTES.search(text) and not is_utf16):
         failure = NoRows if _DATA_IN_OTHER_FORMAT.search(name) else failure
-        return failure(f"it is {known[0] if known else 'a binary file, not a table'}.", name)
+        return failure(_OTHER_FORMAT(what=known[0] if known else _BINARY()), name)
     if text.startswith((b"<", b"{", b"[{")):
-        return failure("it holds a web page or a server's message, not a table. Fetch it again.", name)
+        return failure(_WEB_PAGE(), name)
     if header is None:
         is_list_of_codes = len(lines) > 1 and _CODE.fullmatch(lines[1].strip())
-        return (Unrecognised if is_list_of_codes else failure)("it holds no table with a header.", name)
+        return (Unrecognised if is_list_of_codes else failure)(_NO_TABLE(), name)
     # A message with a comma in it can pass for a header, but not for a wide one with rows to match.
     width, row = len(header.found.header), head.splitlines()[header.lines_above_rows :][:1]
     has_short_row = any(line.strip() and line.count(header.separator.encode()) + 1 < width for line in row)
     if re.search(_STREAM, name, re.I) and (width < 3 or (has_short_row and not is_utf16)):
-        return failure("it holds a message or a note, not a table of market data. Fetch it again.", name)
+        return failure(_ONLY_A_NOTE(), name)
     if len(lines) == 1 and (width < 3 or not head.endswith((b"\n", b"\r"))):
-        return failure("it ends within its first line. It may have been cut short; fetch it again.", name)
+        return failure(_CUT_SHORT(), name)
     if width > 5 and is_row_of_numbers(header.found.header):
-        return failure("its rows have no header above them. Fetch it again, or move it away.", name)
+        return failure(_NO_HEADER(), name)
     return None
 
 
@@ -98,8 +145,8 @@ def explain(found: LayoutMatch) -> str:
     layout, shown = found.layout, ", ".join(found.header[:60]) + (", …" if len(found.header) > 60 else "")
     lacking = ", ".join(level_name((*spellings(layout.columns.get(name, ())), name)[0], 0) for name in found.lacking)
     if found.is_near:
-        fix = "Correct the layout" if found.strict else "Export it again with that column, or pass a Layout of your own"
-        return f"it is in the {layout.name} layout, but has no column {lacking}. {fix}.\nHeader: {shown[:1500]}"
+        fix = _CORRECT_LAYOUT() if found.strict else _EXPORT_AGAIN()
+        return _LACKS_COLUMN(layout=layout.name, lacking=lacking, fix=fix, header=shown[:1500])
     draft, names = draft_layout(found.header), {bare(name) for name in found.header}
     if "bid_price" not in draft and any(
         names >= set(words.split()) for words in ("open high low close", "开盘 最高 最低 收盘")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pkgutil import iter_modules
 
+from tickscope.language import Message
 from tickscope.readers.detect.detect_layout import Candidates
 from tickscope.readers.layout import Layout
 from tickscope.readers.usual_names import USUAL
@@ -12,6 +13,11 @@ BY_VENDOR: dict[str, tuple[Layout, ...]] = {
     module.name: import_module(f"{__name__}.{module.name}").LAYOUTS for module in iter_modules(__path__)
 }
 BUILT_IN = tuple(layout for layouts in BY_VENDOR.values() for layout in layouts)
+
+_BAD_LAYOUT = Message(
+    "layout must be a tickscope.Layout or one of {names}, not {name!r}",
+    "layout 必须是 tickscope.Layout 或 {names} 之一，不能是 {name!r}",
+)
 
 
 def layouts_for(chosen: Layout | str | Sequence[Layout | str] | None) -> Candidates:
@@ -23,7 +29,7 @@ def layouts_for(chosen: Layout | str | Sequence[Layout | str] | None) -> Candida
             named := BY_VENDOR.get(str(name).lower())
             or [one for one in BUILT_IN if one.name.lower() == str(name).lower()]
         ):
-            raise ValueError(f"layout must be a tickscope.Layout or one of {', '.join(BY_VENDOR)}, not {name!r}")
+            raise ValueError(_BAD_LAYOUT(names=", ".join(BY_VENDOR), name=name))
         built_in += named
     built_in += [item for item in items if isinstance(item, Layout) and item in BUILT_IN]
     own = [item for item in items if isinstance(item, Layout) and item not in BUILT_IN]

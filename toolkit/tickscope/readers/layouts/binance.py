@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
-from tickscope.language import Message, StoredMessage
+from tickscope.language import StoredMessage
 from tickscope.model import ASK, BID, DAY, Array, DataError, Events, Feed, Gap, Kind, Snapshots, Unit, flag
 from tickscope.readers.assemble.level_feed import as_level_feed, updates_before_the_book
 from tickscope.readers.decode.cells import Cells
@@ -25,7 +25,7 @@ from tickscope.readers.vocabulary import codes
 
 # What a row is part of travels in the high bits of its flags until the day is whole.
 _DIFF, _QUOTE, _BEST_LEVELS = 1 << 13, 1 << 14, 1 << 15
-_NOT_A_MESSAGE = Message(
+_NOT_A_MESSAGE = StoredMessage(
     "this line is not a whole message as Binance writes them. If the file was cut short, delete the line.",
     "这一行不是完整的 Binance 消息。如果文件被截断，请删除这一行。",
 )

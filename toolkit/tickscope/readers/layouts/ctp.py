@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tickscope.language import StoredMessage
 from tickscope.markets import time_of_day, venue_named, venue_of
 from tickscope.markets.venues.china_futures import CZCE, SHFE
 from tickscope.model import DAY, MISSING, SECOND, Array
@@ -24,6 +25,9 @@ from tickscope.readers.vocabulary import PRICE_FACTS
 _PRICES = ("last_price", "bid_price", "ask_price", "turnover", *PRICE_FACTS)
 _LARGEST_DOUBLE = r"^\s*(1[.,]79\d*[eE]\+?308|1797693\d{302}|inf)"
 """CTP's way to say that there is no such price. A recorder that rounds it makes it infinite."""
+
+_NEEDS_TIME = StoredMessage("but every row needs a time", "但每一行都必须有时间")
+_NEEDS_DAY = StoredMessage("but every row needs its trading day", "但每一行都必须有交易日")
 
 
 def _blank_absent_prices(cells: Cells) -> None:
@@ -42,12 +46,12 @@ def _adapt(cells: Cells) -> None:
     """Give each row its full stamp and its trading date."""
     _blank_absent_prices(cells)
     clock, milliseconds = stamps(cells, "time").time, integers(cells, "raw_milliseconds")
-    cells.refuse("time", clock == MISSING, "but every row needs a time")
+    cells.refuse("time", clock == MISSING, _NEEDS_TIME())
     cells.refuse("raw_milliseconds", (milliseconds < 0) | (milliseconds > 999), "not from 0 to 999")
     clock = clock % DAY
     clock = np.where(clock % SECOND == 0, clock + milliseconds * 1_000_000, clock)
     trading, action = dates_in(cells, "date"), dates_in(cells, "raw_calendar_day")
-    cells.refuse("date", trading <= 0, "but every row needs its trading day")
+    cells.refuse("date", trading <= 0, _NEEDS_DAY())
 
     evening = clock >= time_of_day(SHFE.day_starts or "")
     states_both = (action > 0) & (action < trading)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from tickscope.language import StoredMessage
 from tickscope.model import Array, DataError, Events, Feed, Kind, Ordering, Snapshots, flag
 from tickscope.readers.decode.cells import Cells
 from tickscope.readers.decode.numbers import first_prices, integers, matching
@@ -22,6 +23,18 @@ _VENUES |= codes(XCIS="10 13 40", XCHI="12 39", MEMX="15", EPRL="16 42", IEXG="3
 _VENUES |= codes(GLBX="1", IFEU="57 84", NDEX="58 85", IFUS="97 98", IFLL="99 100", XEUR="101 103", XEEE="102 104")
 _VENUES |= codes(XCBF="105 106", OCEA="107", XTKS="143", XTKT="144", XOSE="145")
 """By publisher id, for the feeds that have a book. A venue's second id is mostly that of its off-market trades."""
+
+_NEEDS_TIME = StoredMessage("but every row needs a time", "但每一行都必须有时间")
+_BEST_QUOTE = StoredMessage(
+    "which marks a best quote, not an order. Load MBP-1 instead", "表示最优报价而不是委托。请改为加载 MBP-1"
+)
+_VENDOR_GAP = StoredMessage(
+    "The vendor marks a gap that it could not recover, so the book may be wrong from there on.",
+    "数据商标记了一处无法补回的缺失，此后的订单簿可能有误。",
+)
+_NO_MESSAGE = StoredMessage(
+    "none of its rows belongs to a message of the MBO file.", "其中没有一行能对应到 MBO 文件的消息。"
+)
 
 
 @cache
@@ -51,10 +64,10 @@ def _adapt(cells: Cells) -> None:
     cells.price_scale = cells.settled.get("price_scale", 1)
 
     flags, time = integers(cells, "raw_flags") << 8, stamps(cells, "time").time
-    cells.refuse("time", time < 0, "but every row needs a time")
+    cells.refuse("time", time < 0, _NEEDS_TIME())
     if "order_id" in cells:
         best_quote = flags & _TOP_OF_BOOK != 0
-        cells.refuse("raw_flags", best_quote, "which marks a best quote, not an order. Load MBP-1 instead")
+        cells.refuse("raw_flags", best_quote, _BEST_QUOTE())
     if "received" in cells:
         # A snapshot's orders keep the stamps of their first arrival, hours or days earlier.
         received = stamps(cells, "received").time
@@ -96,7 +109,7 @@ def _finish_orders(feed: Feed) -> Feed:
     """Mark the steps, and the cancels and modifies that carry a fill's effect. The fill rows themselves are dropped."""
     events, notes = _with_clears(feed.events), feed.notes
     if events.has(_MAYBE_BAD).any():
-        notes += ("The vendor marks a gap that it could not recover, so the book may be wrong from there on.",)
+        notes += (_VENDOR_GAP(),)
     trade, other = events.of(Kind.TRADE), events.kind == OTHER
     fill, same_message = other & (events.id != 0), (np.diff(events.seq) == 0) & (np.diff(events.time) == 0)
     ends = events.has(_LAST)[:-1] & ~((trade | fill)[:-1] & same_message)
@@ -144,7 +157,7 @@ def _tied(feed: Feed, events: Events, count: Array) -> Snapshots:
     last = ~messages.duplicated(keep="last")
     row = messages[last].get_indexer(shown)
     if (row < 0).all():
-        raise DataError("none of its rows belongs to a message of the MBO file.", feed.locate(books.source[0], 0)[0])
+        raise DataError(_NO_MESSAGE(), feed.locate(books.source[0], 0)[0])
     # A book whose message is missing goes by its time, so that the loss shows.
     after = np.where(
         row < 0, count[np.searchsorted(np.maximum.accumulate(events.time), books.time, "right") - 1], count[last][row]

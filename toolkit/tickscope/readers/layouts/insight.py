@@ -4,16 +4,19 @@ from functools import partial
 
 import numpy as np
 
+from tickscope.language import StoredMessage
 from tickscope.readers.decode.cells import Cells
 from tickscope.readers.decode.numbers import first_prices, floats, integers
 from tickscope.readers.layout import ColumnName, Layout
 from tickscope.readers.vocabulary import codes
 
+_NOT_A_POWER = StoredMessage("not a power from 0 to 9", "不是 0 到 9 之间的指数")
+
 
 def _adapt(cells: Cells) -> None:
     """Undo the power of ten, and number the rows of files from before ApplSeqNum."""
     power = integers(cells, "raw_power")
-    cells.refuse("raw_power", (power < 0) | (power > 9), "not a power from 0 to 9")
+    cells.refuse("raw_power", (power < 0) | (power > 9), _NOT_A_POWER())
     if power.any():
         if "price_scale" not in cells.settled and len(price := first_prices(cells)):
             # Some exports have divided the prices already, and kept the column.

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from tickscope.language import StoredMessage
 from tickscope.model import DataError, Feed, Kind, Ordering, Side, flag
 from tickscope.readers.layout import Layout
 from tickscope.readers.vocabulary import OTHER, codes
@@ -13,18 +14,30 @@ from tickscope.readers.vocabulary import OTHER, codes
 _HIDDEN_SIDES_END = dt.date(2014, 7, 14)
 """After this date Nasdaq gives every hidden trade the same side."""
 
+_NO_TIMES = StoredMessage(
+    "LOBSTER's books have no times. Load the message file with it.",
+    "LOBSTER 的订单簿文件不含时间。请同时加载 message 文件。",
+)
+_SEVERAL = StoredMessage(
+    "There are several LOBSTER extracts of {symbol}. Load one pair of files.",
+    "{symbol} 有多份 LOBSTER 数据。请只加载一对文件。",
+)
+_TOO_SHORT = StoredMessage(
+    "it ends after {rows:,} rows, but {other} has {other_rows:,}. It was cut short or has lost rows; fetch it again.",
+    "文件只有 {rows:,} 行，而 {other} 有 {other_rows:,} 行。它不完整或丢了行，请重新获取。",
+)
+
 
 def _tie_books(feed: Feed) -> Feed:
     events, books, date = feed.events, feed.snapshots, feed.instrument.date
     if not events.size:
-        raise DataError("LOBSTER's books have no times. Load the message file with it.", feed.sources[0].name)
+        raise DataError(_NO_TIMES(), feed.sources[0].name)
     if len(np.unique(events.source)) > 1 or len(np.unique(books.source)) > 1:
-        raise DataError(f"There are several LOBSTER extracts of {feed.instrument.symbol}. Load one pair of files.")
+        raise DataError(_SEVERAL(symbol=feed.instrument.symbol))
     if books.size and books.size != events.size:
         short, long = (books, events) if books.size < events.size else (events, books)
         raise DataError(
-            f"it ends after {short.size:,} rows, but {feed.sources[long.source[0]].name} has {long.size:,}. "
-            "It was cut short or has lost rows; fetch it again.",
+            _TOO_SHORT(rows=short.size, other=feed.sources[long.source[0]].name, other_rows=long.size),
             *feed.locate(short.source[-1], short.line[-1]),
         )
     # A message gives the resting order's side, so the aggressor is on the other.

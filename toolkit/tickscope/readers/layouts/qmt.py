@@ -29,13 +29,18 @@ _ROUNDED_LEVELS = StoredMessage(
 _PHASES = codes(unknown="0 10", pre_open="11", opening_auction="12", continuous="13", pause="14", closed="15 19 22 23")
 _PHASES |= codes(halt="1 16 17 20", closing_auction="18")
 
+_TELLS_UNIT = StoredMessage("which alone tells whether the volume is in lots", "只有它能判断成交量是否以手计")
+_IN_LOTS = StoredMessage(
+    "which by its amount is in lots. Level-2 sizes must be shares", "从成交额看是以手计的，而 Level-2 的数量必须以股计"
+)
+
 
 def _adapt_quotes(cells: Cells) -> None:
     """`volume` is in lots and `pvolume` is exact. A stock's phase may be in `openInt`."""
     if np.nansum(floats(cells, "raw_exact_volume")):
         cells.places["cum_volume"] = cells.places["raw_exact_volume"]
     elif "cum_volume" in cells and "turnover" not in cells:
-        cells.fail("turnover", 0, "which alone tells whether the volume is in lots")
+        cells.fail("turnover", 0, _TELLS_UNIT())
     phases = {"", *(code for code in _PHASES if int(code) > 10)}
     if not phases & set(cells.distinct("status")[0]) - {""}:
         cells.places.pop("status", None)
@@ -45,9 +50,7 @@ def _adapt_quotes(cells: Cells) -> None:
 
 def _refuse_lots(cells: Cells) -> None:
     amount, value = floats(cells, "raw_amount"), floats(cells, "price") * floats(cells, "qty")
-    cells.refuse(
-        "qty", (value > 0) & (amount > 50 * value), "which by its amount is in lots. Level-2 sizes must be shares"
-    )
+    cells.refuse("qty", (value > 0) & (amount > 50 * value), _IN_LOTS())
 
 
 def _finish(feed: Feed) -> Feed:

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from tickscope.language import StoredMessage
 from tickscope.model import DAY, MISSING, Feed, Kind, Unit, flag
 from tickscope.readers.assemble.join_snapshots import oldest_first
 from tickscope.readers.assemble.level_feed import as_level_feed
@@ -22,17 +23,20 @@ _IN_CONTRACTS = re.compile(
 )
 """The exchanges and symbols whose amounts are not coins."""
 
+_NOT_AN_ARRIVAL = StoredMessage("not a time of arrival", "不是有效的接收时间")
+_NOT_A_BOOLEAN = StoredMessage("not true or false", "不是 true 或 false")
+
 
 def _adapt(cells: Cells) -> None:
     """A file is cut by arrival, so that gives the date. It also tells the messages apart, and so stands in as `seq`."""
     arrival = stamps(cells, "received").time
-    cells.refuse("received", arrival < DAY, "not a time of arrival")
+    cells.refuse("received", arrival < DAY, _NOT_AN_ARRIVAL())
     cells["date"] = pa.array((arrival // DAY).astype(np.int32)).cast(pa.date32())
     cells["after" if cells.layout.has_snapshots else "seq"] = arrival
     if "raw_snapshot" in cells:
         texts, index = cells.distinct("raw_snapshot")
         meaning = np.array([_BOOLEANS.get(text.lower(), MISSING) for text in texts])[index]
-        cells.refuse("raw_snapshot", meaning == MISSING, "not true or false")
+        cells.refuse("raw_snapshot", meaning == MISSING, _NOT_A_BOOLEAN())
         cells["flags"] = meaning * flag.RESTING
     if "raw_id" in cells and (ids := cast_if_clean(cells["raw_id"], pa.int64())) is not None:
         cells["trade_id"] = ids  # some exchanges' ids are not numbers

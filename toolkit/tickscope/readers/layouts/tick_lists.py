@@ -37,6 +37,11 @@ _FUND_PRICES = StoredMessage(
     "基金价格有三位小数，而这些价格只有两位，已除以 10。",
 )
 
+_WRONG_AMOUNT = StoredMessage(
+    "not the price times the size, in shares or lots", "无论按股还是按手，都不等于价格乘以数量"
+)
+_NOT_A_SIZE = StoredMessage("not a size", "不是有效的数量")
+
 
 def _sizes_by_amount(cells: Cells) -> None:
     """The amount tells whether sizes are lots of a hundred shares, lots of ten bonds, or single shares."""
@@ -45,13 +50,11 @@ def _sizes_by_amount(cells: Cells) -> None:
         told = (amount > 0) & (value > 0)
         ratio = float(np.median(amount[told] / value[told])) if told.any() else 100
         lot = cells.settled["lot"] = min((1, 10, 100), key=lambda lot: abs(np.log(ratio / lot)))
-        cells.refuse(
-            "raw_amount", told & (abs(ratio / lot - 1) > 0.3), "not the price times the size, in shares or lots"
-        )
+        cells.refuse("raw_amount", told & (abs(ratio / lot - 1) > 0.3), _WRONG_AMOUNT())
         if lot > 1:
             cells.note(_IN_LOTS(lot=lot))
     sizes = integers(cells, "qty", -1)
-    cells.refuse("qty", sizes < 0, "not a size")
+    cells.refuse("qty", sizes < 0, _NOT_A_SIZE())
     cells["qty"] = sizes * cells.settled["lot"]
 
 

@@ -16,6 +16,7 @@ from typing import IO, Any
 
 import pyarrow as pa
 
+from tickscope.language import StoredMessage
 from tickscope.model import DataError
 from tickscope.readers.sources import workbooks
 from tickscope.readers.sources.dbn import DbnAsText
@@ -40,6 +41,33 @@ _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, ta
 Choose = Callable[[list[str]], list[str]]
 """Picks, from the paths in one folder or archive, those worth opening."""
 
+_UNPACKS_TOO_FAR = StoredMessage(
+    "it unpacks to more than {most} times its size, which market data does not. If you trust it, unpack it yourself "
+    "and load the files.",
+    "解压后超过原大小的 {most} 倍，不像行情数据。如果确认可信，请自行解压后加载。",
+)
+_DAMAGED = StoredMessage(
+    "it is cut short, damaged or unreadable ({error}). Fetch it again.",
+    "文件不完整、已损坏或无法读取（{error}）。请重新获取。",
+)
+_CANNOT_UNPACK = StoredMessage(
+    "it cannot be unpacked here ({error}). Unpack it yourself and load the files.",
+    "无法解压（{error}）。请自行解压后加载。",
+)
+_DEAD_LINK = StoredMessage("it is a link that leads nowhere", "链接已失效")
+_CANNOT_OPEN = StoredMessage(
+    "it cannot be opened ({reason}). Make it readable, or move it away.",
+    "无法打开（{reason!t}）。请检查读取权限，或把它移走。",
+)
+_UNFINISHED_SAVE = StoredMessage(
+    "saving was cut short, so the files beside this are no whole day. Save it again.",
+    "上次保存中途中断，同一文件夹中的数据不完整。请重新保存。",
+)
+_TOO_DEEP = StoredMessage(
+    "archives are nested more than {most} deep. Unpack the outer ones.", "压缩包嵌套超过 {most} 层。请先解开外层。"
+)
+_NEEDS_PASSWORD = StoredMessage("it needs a password", "需要密码")
+
 
 @dataclass
 class UnpackingBudget:
@@ -55,8 +83,7 @@ class UnpackingBudget:
     def require(self, size: int) -> None:
         if size > self.left:
             raise DataError(
-                f"it unpacks to more than {MOST_GROWTH} times its size, which market data does not. "
-                "If you trust it, unpack it yourself and load the files.",
+                _UNPACKS_TOO_FAR(most=MOST_GROWTH),
                 self.name,
             )
 
@@ -124,11 +151,9 @@ def _reporting(name: str) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        raise DataError(f"it is cut short, damaged or unreadable ({error}). Fetch it again.", name) from error
+        raise DataError(_DAMAGED(error=error), name) from error
     except (NotImplementedError, RuntimeError) as error:
-        raise DataError(
-            f"it cannot be unpacked here ({error}). Unpack it yourself and load the files.", name
-        ) from error
+        raise DataError(_CANNOT_UNPACK(error=error), name) from error
 
 
 def members_of(place: str, file: Path, choose: Choose, advance: Callable[[int], None]) -> Generator[Member, None, None]:
@@ -138,8 +163,8 @@ def members_of(place: str, file: Path, choose: Choose, advance: Callable[[int], 
             next(file.iterdir(), None)
         stream = _OnDisk(file, advance)
     except OSError as error:
-        reason = "it is a link that leads nowhere" if isinstance(error, FileNotFoundError) else error.strerror
-        raise DataError(f"it cannot be opened ({reason}). Make it readable, or move it away.", str(file)) from None
+        reason = _DEAD_LINK() if isinstance(error, FileNotFoundError) else error.strerror
+        raise DataError(_CANNOT_OPEN(reason=reason), str(file)) from None
     budget = UnpackingBudget(file.name, max(ALWAYS_ALLOWED, MOST_GROWTH * file.stat().st_size))
     with _reporting(file.name), stream:
         yield from _unpack(Member(place, stream, budget), choose, 0)
@@ -147,7 +172,7 @@ def members_of(place: str, file: Path, choose: Choose, advance: Callable[[int], 
 
 def _unpack(member: Member, choose: Choose, depth: int) -> Iterator[Member]:
     if member.name == UNFINISHED_SAVE:
-        raise DataError("saving was cut short, so the files beside this are no whole day. Save it again.", member.path)
+        raise DataError(_UNFINISHED_SAVE(), member.path)
     stem, dot, ending = member.path.rpartition(".")
     suffix = dot + ending.lower()
     if suffix in workbooks.ENDINGS and (head := member.peek(8)).startswith(workbooks.SIGNATURES):
@@ -162,7 +187,7 @@ def _unpack(member: Member, choose: Choose, depth: int) -> Iterator[Member]:
         yield member
         return
     if depth == MOST_NESTING:
-        raise DataError(f"archives are nested more than {MOST_NESTING} deep. Unpack the outer ones.", member.name)
+        raise DataError(_TOO_DEEP(most=MOST_NESTING), member.name)
     with _reporting(member.name), ExitStack() as stack:
         if suffix in _DECOMPRESS:
             inner = stack.enter_context(_DECOMPRESS[suffix](member.stream))
@@ -196,7 +221,7 @@ def _zip_entries(
         entries = {entry.filename: entry for entry in archive.infolist() if not entry.is_dir()}
         for name in sorted(pick({name: entry.file_size for name, entry in entries.items()})):
             if entries[name].flag_bits & 1:
-                raise RuntimeError("it needs a password")
+                raise RuntimeError(_NEEDS_PASSWORD())
             with archive.open(entries[name]) as stream:
                 yield name, stream
 

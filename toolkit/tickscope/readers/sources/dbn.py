@@ -3,7 +3,13 @@
 import io
 from typing import Any
 
+from tickscope.language import StoredMessage
 from tickscope.model import DataError
+
+_NEEDS_DECODER = StoredMessage(
+    "DBN files need the vendor's decoder: pip install databento-dbn",
+    "读取 DBN 文件需要数据商的解码库：pip install databento-dbn",
+)
 
 
 class DbnAsText(io.RawIOBase):
@@ -13,7 +19,7 @@ class DbnAsText(io.RawIOBase):
         try:
             import databento_dbn as dbn
         except ImportError:
-            raise DataError("DBN files need the vendor's decoder: pip install databento-dbn") from None
+            raise DataError(_NEEDS_DECODER()) from None
         self.stream, self.text, self.held, self.error = stream, io.BytesIO(), io.BytesIO(), dbn.DBNError
         self.decoder = dbn.Transcoder(
             self.text, dbn.Encoding("csv"), dbn.Compression("none"), pretty_px=False, pretty_ts=False

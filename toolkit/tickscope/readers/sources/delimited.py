@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from tickscope.language import StoredMessage
 from tickscope.model import Array, DataError
 from tickscope.readers.detect.header import SEPARATORS, Header
 from tickscope.readers.sources.archives import Member
@@ -20,6 +21,24 @@ BATCH_CELLS = 1 << 21
 CHUNK_CHARACTERS = 1 << 18
 LONGEST_LINE = 1 << 20
 _BLANK = SEPARATORS + ' "\n'
+
+_TOO_FEW_CELLS = StoredMessage(
+    'this row, "{row}", has {count} of {named} cells. If the file was cut short, fetch it again; if this is no row '
+    "of data, delete it.",
+    '这一行（"{row}"）只有 {count} 列，应有 {named} 列。如果文件不完整，请重新获取；如果这行不是数据，请删掉。',
+)
+_TOO_MANY_CELLS = StoredMessage(
+    "this row has more cells than the header's {count}. Look for a stray separator or two rows run together.",
+    "这一行的列数多于表头的 {count} 列。请检查是否多了分隔符，或两行连在了一起。",
+)
+_LONG_LINE = StoredMessage("it has a line longer than {most:,} bytes.", "有一行超过了 {most:,} 字节。")
+_OPEN_QUOTE = StoredMessage(
+    "a quote opens here and does not close. The file may be cut short.", "这里的引号没有闭合，文件可能不完整。"
+)
+_ENDS_MID_ROW = StoredMessage(
+    "the file ends in the middle of this row. It was cut short; fetch it again.",
+    "文件在这一行中途结束，内容不完整。请重新获取。",
+)
 
 
 class Batch(NamedTuple):
@@ -103,8 +122,7 @@ def _read_ragged(rows: list[csv.InvalidRow], header: Header, name: str) -> list[
             continue
         if not named <= row.actual_columns <= 2 * named + 64:
             raise DataError(
-                f'this row, "{row.text[:80]}", has {row.actual_columns} of {named} cells. If the file was cut short, '
-                "fetch it again; if this is no row of data, delete it.",
+                _TOO_FEW_CELLS(row=row.text[:80], count=row.actual_columns, named=named),
                 name,
                 row.number + header.lines_above_rows,
             )
@@ -123,8 +141,7 @@ def _used_columns(table: pa.Table, line: Array, header: Header, name: str) -> Ba
         for cell in extra.drop_null().unique().to_pylist():
             if cell.strip():
                 raise DataError(
-                    f"this row has more cells than the header's {header.width}. Look for a stray separator or two "
-                    "rows run together.",
+                    _TOO_MANY_CELLS(count=header.width),
                     name,
                     int(line[extra.index(cell).as_py()]),
                 )
@@ -162,7 +179,7 @@ class _Lines(io.RawIOBase):
 
     def _rest_of_line(self) -> str:
         if len(rest := self.text.readline(LONGEST_LINE)) == LONGEST_LINE:
-            raise DataError(f"it has a line longer than {LONGEST_LINE:,} bytes.", self.name)
+            raise DataError(_LONG_LINE(most=LONGEST_LINE), self.name)
         return rest
 
     def _next_chunk(self) -> bytes:
@@ -177,7 +194,7 @@ class _Lines(io.RawIOBase):
             quotes_before = np.searchsorted(np.flatnonzero(data == ord('"')), np.flatnonzero(data == ord("\n")))
             if (unclosed := quotes_before % 2).any():
                 line = self.count + 1 + int(np.argmax(unclosed))
-                raise DataError("a quote opens here and does not close. The file may be cut short.", self.name, line)
+                raise DataError(_OPEN_QUOTE(), self.name, line)
         self.count += int(np.count_nonzero(data == ord("\n")))
         return chunk
 
@@ -189,5 +206,5 @@ class _Lines(io.RawIOBase):
         *before, last = (row.rpartition(self.separator)[2].strip() for row in rows)
         rising = all(map(str.isdecimal, before)) and all(int(a) < int(b) for a, b in pairwise(before))
         if all(before) and (not last or (rising and len(last) < len(before[-1]))):
-            problem = "the file ends in the middle of this row. It was cut short; fetch it again."
+            problem = _ENDS_MID_ROW()
             raise DataError(problem, self.name, self.count)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
+from tickscope.language import StoredMessage
 from tickscope.model import DataError
 
 UNFINISHED_SAVE = "unfinished-save.txt"
@@ -12,6 +13,13 @@ UNFINISHED_SAVE = "unfinished-save.txt"
 
 _CLUTTER = re.compile(r"(^|/)(\.[^./]|__MACOSX/|~\$|(lost\+found|\$RECYCLE\.BIN|System Volume Information)$)")
 _BACKUP = re.compile(r"(.+?)(~|[._-](bak|backup|old|orig|save|tmp|part|crdownload)[._-]?\d*|\.~\d+~)", re.IGNORECASE)
+
+_CANNOT_OPEN = StoredMessage("it cannot be opened ({reason}).", "无法打开（{reason}）。")
+_DID_YOU_MEAN = StoredMessage(" Did you mean {name}?", "是否想找 {name}？")
+_NOT_FOUND = StoredMessage(
+    "there is no such file or folder. Looked in {folder}, which has no {name}.{hint}",
+    "文件或文件夹不存在：{folder} 中没有 {name}。{hint!t}",
+)
 
 
 def files_in(path: Path) -> dict[str, Path]:
@@ -57,13 +65,13 @@ def _walk(folder: Path, walked: list[Path]) -> Iterator[Path]:
 
 def _not_found(path: Path, error: OSError) -> str:
     if not isinstance(error, FileNotFoundError | NotADirectoryError):
-        return f"it cannot be opened ({error.strerror})."
+        return _CANNOT_OPEN(reason=error.strerror)
     missing = path.absolute()
     while not missing.parent.exists():
         missing = missing.parent
     similar = get_close_matches(missing.name, [entry.name for entry in missing.parent.glob("*")], 1)
-    hint = f" Did you mean {similar[0]}?" if similar else ""
-    return f"there is no such file or folder. Looked in {missing.parent}, which has no {missing.name}.{hint}"
+    hint = _DID_YOU_MEAN(name=similar[0]) if similar else ""
+    return _NOT_FOUND(folder=missing.parent, name=missing.name, hint=hint)
 
 
 def is_clutter(path: str) -> bool:

@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tickscope.language import Message
+from tickscope.language import Message, StoredMessage
 from tickscope.model import DataError
 
 _NOT_A_SOURCE = Message(
     "source must be a path, a table (pandas, Polars or Arrow), or a list or dict of them, not {kind}",
     "source 应为路径、表（pandas、Polars 或 Arrow），或由它们组成的列表或字典，而不是 {kind}",
 )
+
+_NO_FILES = StoredMessage("The list of files is empty.", "文件列表是空的。")
 
 
 @runtime_checkable
@@ -36,7 +38,7 @@ def items_of(source: AnySource) -> list[tuple[str, Path | InMemory]]:
     """Each path or table, with the name by which errors and the card call it."""
     items = list(_flattened(source, ()))
     if not items:
-        raise DataError("The list of files is empty.")
+        raise DataError(_NO_FILES())
     # A library gives a table without columns for a symbol of which it has nothing.
     return [(name, item) for name, item in items if isinstance(item, Path) or len(item.columns)] or items
 

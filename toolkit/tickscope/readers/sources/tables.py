@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from tickscope.language import StoredMessage
 from tickscope.model import DataError
 from tickscope.readers.detect.detect_layout import Candidates, LayoutMatch, bare, best_match
 from tickscope.readers.detect.header import HEAD_BYTES, find_header
@@ -18,6 +19,16 @@ from tickscope.readers.sources.delimited import BATCH_CELLS, Batch, text_batches
 from tickscope.readers.sources.items import InMemory
 from tickscope.readers.sources.message_lines import message_batches, recording_in
 from tickscope.readers.vocabulary import USUAL_NAMES
+
+_EMPTY = StoredMessage("it is empty. Fetch it again.", "文件是空的。请重新获取。")
+_NOT_BY_POSITION = StoredMessage("only text files are read by position.", "只有文本文件可以按列的位置读取。")
+_SAME_NAME = StoredMessage(
+    "two columns are named {column}. Remove or rename one.", "有两列都叫 {column}。请删除或重命名其中一列。"
+)
+_DAMAGED = StoredMessage(
+    "it is cut short or is not {form} ({error}). Fetch it again.",
+    "文件不完整，或不是 {form} 格式（{error}）。请重新获取。",
+)
 
 
 class OpenTable(NamedTuple):
@@ -97,7 +108,7 @@ def _open_feather(member: Member, file: IO[bytes], layouts: Candidates) -> OpenT
 
 def _take_checksum(member: Member, file: IO[bytes]) -> None:
     if not file.read(1):
-        raise NoRows("it is empty. Fetch it again.", member.name)
+        raise NoRows(_EMPTY(), member.name)
     file.seek(0)
     member.crc = 0
     while data := file.read(1 << 20):
@@ -129,12 +140,12 @@ def _simple(table: pa.Table) -> pa.Table:
 
 def _accepted(found: LayoutMatch | None, name: str, line: int | None = None) -> LayoutMatch:
     if found is None:
-        raise Unrecognised("only text files are read by position.", name)
+        raise Unrecognised(_NOT_BY_POSITION(), name)
     if found.lacking:
         raise (DataError if found.is_near else Unrecognised)(explain(found), name, line)
     for place, *more in found.places.values():
         if not more and found.header.count(column := found.header[place]) > 1:
-            raise DataError(f"two columns are named {column}. Remove or rename one.", name, line, column)
+            raise DataError(_SAME_NAME(column=column), name, line, column)
     return found
 
 
@@ -162,4 +173,4 @@ def _reporting_damage(name: str, form: str = "Parquet") -> Generator[None, None,
     try:
         yield
     except (pa.ArrowException, OSError) as error:
-        raise DataError(f"it is cut short or is not {form} ({error}). Fetch it again.", name) from error
+        raise DataError(_DAMAGED(form=form, error=error), name) from error
