@@ -6,6 +6,7 @@ from functools import cache
 
 from tickscope.checks import run_checks
 from tickscope.engine import moment_of
+from tickscope.markets.wording import origin_labels
 from tickscope.views import assets
 from tickscope.views.export.contents import Contents
 from tickscope.views.export.recording import Recording
@@ -36,7 +37,8 @@ def case_page(contents: Contents) -> str:
 def render_export(template: str, contents: Contents, **fields: object) -> str:
     """Fill in a template that extends export/base.html."""
     style = {**contents.fmt.colours._asdict(), "font": FONT}
-    return render(template, contents=contents, fmt=contents.fmt, style=style, css=assets.stylesheet(), **fields)
+    shared = {"contents": contents, "fmt": contents.fmt, "origins": origin_labels(contents.replay.feed)}
+    return render(template, style=style, css=assets.stylesheet(), **shared, **fields)
 
 
 def player_fields(recording: Recording, figures: list[str]) -> dict[str, object]:
