@@ -1,9 +1,10 @@
 """`convert` and `scan`: from one stock to the whole market."""
 
 import inspect
+import operator
 import tempfile
 import warnings
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from tickscope.batch import outcomes
 from tickscope.batch.builtin_scans import BUILTIN_SCANS
 from tickscope.batch.commit import writing
 from tickscope.batch.conversion import Conversion, Outcome, Status
-from tickscope.batch.outcomes import DayResult, FailedDaysWarning, Failure, Task
+from tickscope.batch.outcomes import DayResult, FailedDaysWarning, Failure, T
 from tickscope.batch.selection import Dates, Selection, Symbols
 from tickscope.batch.store import MARKER, MARKER_TEXT, Store, is_store
 from tickscope.day import Day
@@ -115,10 +116,7 @@ def scan(
     `failed` with its cause, and warned of; the others finish. If every day fails, the cause is raised.
     """
     selection, function = Selection.of(symbol, date, start, end), _function(fn, options)
-    if workers is not None and (client is not None or not isinstance(workers, int) or workers < 0):
-        raise ValueError(f"workers is a number of local processes, 0 or more, without a client; not {workers!r}.")
-    if client is not None and not hasattr(client, "submit"):
-        raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}.")
+    _check_where(client, workers)
     sent = function if workers == 0 else _packed(function)
     tables: dict[SymbolDay, pd.DataFrame] = {}
     with ExitStack() as stack:
@@ -147,9 +145,18 @@ def scan(
                 tables[day] = result
     if len(failures) == total:
         raise outcomes.all_failed(failures)
-    results = Results._of(outcomes.joined(tables), Run(outcomes.failures_table(failures), total, reopen))
+    run = Run(outcomes.failures_table(failures), total, reopen, partial(_revisit, reopen, workers))
+    results = Results._of(outcomes.joined(tables), run)
+    results.attrs = {"notes": outcomes.notes_of(tables[day] for day in outcomes.in_order(tables))}
     outcomes.warn_of(results.failed, total, "failed and are not in the result (see its .failed)")
     return results
+
+
+def _check_where(client: "Client | None", workers: int | None) -> None:
+    if workers is not None and (client is not None or not isinstance(workers, int) or workers < 0):
+        raise ValueError(f"workers is a number of local processes, 0 or more, without a client; not {workers!r}.")
+    if client is not None and not hasattr(client, "submit"):
+        raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}.")
 
 
 def _reading(source: AnySource, selection: Selection, layout: AnyLayout, encoding: str | None, bar: bool) -> Reading:
@@ -197,21 +204,49 @@ def _packed(function: Callable[[Day], object]) -> bytes:
         raise TypeError(f"fn cannot be sent to other processes ({error}). {remedy}") from error
 
 
-def _scan_day(store: str, function: Callable[[Day], object] | bytes, day: SymbolDay) -> DayResult:
+def _call(function: Callable[[Day], object] | bytes, open_day: Callable[[], Day]) -> DayResult:
     try:
         call, venues = cloudpickle.loads(function) if isinstance(function, bytes) else (function, [])
         for venue in venues:
             venue.register()
-        if not is_store(store):
-            raise DataError("a worker cannot see it. Put the store, or `scratch`, on a disk that all share.", store)
-        return outcomes.as_rows(call(Day(Store.open(store).feed(day))))
+        return outcomes.as_rows(call(open_day()))
     except (Exception, SystemExit) as error:
         return Failure.of(error)
 
 
+def _scan_day(store: str, function: Callable[[Day], object] | bytes, day: SymbolDay) -> DayResult:
+    def open_day() -> Day:
+        if not is_store(store):
+            raise DataError("a worker cannot see it. Put the store, or `scratch`, on a disk that all share.", store)
+        return Day(Store.open(store).feed(day))
+
+    return _call(function, open_day)
+
+
+def _revisit(
+    load_day: Callable[..., Day],
+    scans_workers: int | None,
+    functions: Mapping[SymbolDay, Callable[[Day], object]],
+    client: "Client | None",
+    workers: int | None,
+    progress: bool,
+) -> dict[SymbolDay, DayResult]:
+    """Call a function of its own on each of some days of an earlier scan; by default, with as many workers as that."""
+    _check_where(client, workers)
+    workers = scans_workers if client is None and workers is None else workers
+    days = {}
+    for day, function in functions.items():
+        symbol = None if day.symbol in ("", "UNNAMED") else day.symbol
+        sent = function if workers == 0 else _packed(function)
+        days[partial(_call, sent, partial(load_day, symbol=symbol, date=day.date))] = day
+    with closing(_run(operator.call, list(days), client, workers)) as finished:
+        counted = outcomes.with_progress(finished, "Scanning", progress, total=len(days))
+        return {days[job]: result for job, result in counted}
+
+
 def _run(
-    task: Task, days: list[SymbolDay], client: "Client | None", workers: int | None
-) -> Generator[tuple[SymbolDay, DayResult], None, None]:
+    task: Callable[[T], DayResult], days: list[T], client: "Client | None", workers: int | None
+) -> Generator[tuple[T, DayResult], None, None]:
     if workers == 0 or not days:
         yield from ((day, task(day)) for day in days)
         return

@@ -5,14 +5,13 @@ import os
 import sys
 import tempfile
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 import dask.config
 from distributed import Client, KilledWorker, LocalCluster, as_completed
 
-from tickscope.batch.outcomes import DayResult, Failure, Task
-from tickscope.readers import SymbolDay
+from tickscope.batch.outcomes import DayResult, Failure, T
 
 LOOPBACK = "127.0.0.1"
 _DIED = Failure("Its worker died each time, perhaps for lack of memory.")
@@ -71,7 +70,7 @@ def _caller_unaffected() -> Iterator[None]:
         os.environ.update({name: value for name, value in environment.items() if os.environ.get(name) != value})
 
 
-def run(client: Client, task: Task, days: Sequence[SymbolDay]) -> Iterator[tuple[SymbolDay, DayResult]]:
+def run(client: Client, task: Callable[[T], DayResult], days: Sequence[T]) -> Iterator[tuple[T, DayResult]]:
     """Each day with its task's result, as they finish.
 
     Dask blames a worker's death on all that the worker was given, so such days get another try, one at a time.
@@ -86,7 +85,7 @@ def run(client: Client, task: Task, days: Sequence[SymbolDay]) -> Iterator[tuple
         yield from _submit(client, task, [suspect])
 
 
-def _submit(client: Client, task: Task, days: Sequence[SymbolDay]) -> Iterator[tuple[SymbolDay, DayResult]]:
+def _submit(client: Client, task: Callable[[T], DayResult], days: Sequence[T]) -> Iterator[tuple[T, DayResult]]:
     name = uuid.uuid4().hex
     keys = [f"scan-{name}-{number}" for number in range(len(days))]
     waiting = dict(zip(client.map(task, days, key=keys), days, strict=True))

@@ -2,7 +2,7 @@
 
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
@@ -39,8 +39,6 @@ class Failure:
 
 
 DayResult: TypeAlias = pd.DataFrame | Failure | None
-Task = Callable[[SymbolDay], DayResult]
-"""What a scan runs for each symbol-day."""
 
 
 def with_progress(
@@ -77,6 +75,7 @@ def as_rows(result: object) -> pd.DataFrame | None:
             table.columns = ["_".join(str(part) for part in name if part != "") for name in table.columns]
         if table.columns.has_duplicates:
             raise ValueError(f"fn gave two columns named {table.columns[table.columns.duplicated()][0]!r}")
+        table.attrs = result.attrs
         return table
     if hasattr(result, "_asdict"):
         result = result._asdict()
@@ -109,6 +108,11 @@ def joined(tables: Mapping[SymbolDay, pd.DataFrame]) -> pd.DataFrame:
         same = (rows[name].astype(str) == front[name].astype(str)).all()
         rows = rows.drop(columns=name) if same else rows.rename(columns={name: f"fn_{name}"})
     return pd.concat([front, rows], axis=1)
+
+
+def notes_of(tables: Iterable[pd.DataFrame]) -> list[str]:
+    """What any of these tables says that its data could not show, each sentence once."""
+    return list(dict.fromkeys(str(note) for table in tables for note in table.attrs.get("notes", ())))
 
 
 def failures_table(failures: Mapping[SymbolDay, Failure]) -> pd.DataFrame:

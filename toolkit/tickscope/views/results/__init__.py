@@ -1,19 +1,25 @@
 """What `scan` and `convert` return: a DataFrame that remembers its days, and those that failed."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import pandas as pd
 
 from tickscope.batch import saving
-from tickscope.batch.outcomes import failures_table, failures_text
+from tickscope.batch.outcomes import DayResult, failures_table, failures_text, warn_of
+from tickscope.engine import Length
 from tickscope.files import AnyPath
+from tickscope.readers import SymbolDay
 from tickscope.views.pages import render
 
 if TYPE_CHECKING:
+    from distributed import Client
+
     from tickscope.day import Day
     from tickscope.views.results.browser import ResultsBrowser
+    from tickscope.views.results.event_study import EventStudy
 
 
 class Run(NamedTuple):
@@ -24,10 +30,15 @@ class Run(NamedTuple):
     """How many days were asked for, the failed ones included."""
     load: Callable[..., "Day"] | None
     """`load(symbol=, date=)` opens a day of the source. None once rows from several sources are joined."""
+    revisit: Callable[..., dict[SymbolDay, DayResult]] | None = None
+    """Calls a function on each of some days of a scan's source, in other processes."""
 
 
 class Results(pd.DataFrame):
-    """A DataFrame whose rows open their days: see `browse`, `day`, `save` and `failed`. So do its sorts and slices."""
+    """A DataFrame whose rows open their days: see `browse`, `day`, `event_study`, `save` and `failed`.
+
+    So do its sorts and slices.
+    """
 
     _metadata: ClassVar[list[str]] = ["_run"]  # pandas hands these attributes on to derived tables
     _run = Run(failures_table({}), 0, None)
@@ -52,7 +63,8 @@ class Results(pd.DataFrame):
         elif runs:
             one_source = len({repr(run.load) for run in runs}) == 1
             failed = pd.concat([run.failed for run in runs], ignore_index=True)
-            self._run = Run(failed, sum(run.day_count for run in runs), runs[0].load if one_source else None)
+            source = (runs[0].load, runs[0].revisit) if one_source else (None, None)
+            self._run = Run(failed, sum(run.day_count for run in runs), *source)
         return self
 
     @property
@@ -81,6 +93,37 @@ class Results(pd.DataFrame):
         labels_say_more = self.index.names != [None] and set(self.index.names).isdisjoint(self.columns)
         table = self.reset_index(drop=not labels_say_more)
         return ResultsBrowser(table, table.day, self._failure_lines(), rows, player_options)
+
+    def event_study(
+        self,
+        fn: "Callable[[Day], pd.DataFrame | pd.Series | None] | None" = None,
+        *,
+        before: Length = "5min",
+        after: Length = "10min",
+        every: Length | None = None,
+        at: str | None = None,
+        client: "Client | None" = None,
+        workers: int | None = None,
+        progress: bool = True,
+    ) -> "EventStudy":
+        """The average path of price, spread, depth and cancels from `before` these rows until `after` them.
+
+        The result has `mean`, `std`, `count`, `quantile(q)`, each event's own `paths`, and a `figure()`.
+
+        fn: in place of those measures, a function of a day that returns a table with a `time`. Each of its columns of
+            numbers is read from its last row at or before each offset.
+        every: the step between offsets; by default a round one that gives sixty or more.
+        at: the column that holds the events' times, such as "trough"; by default `time` or `start`.
+        client, workers: where it runs, as for `scan`; by default with the scan's own `workers`.
+        """
+        from tickscope.views.results.event_study import study_events
+
+        if self._run.revisit is None or not {"symbol", "date"} <= set(self.columns):
+            raise ValueError("An event study needs the rows of a scan, with their symbol and date, from one source.")
+        run = partial(self._run.revisit, client=client, workers=workers, progress=progress)
+        study = study_events(self, fn, (before, after, every), at, run)
+        warn_of(study.failed, len(self[["symbol", "date"]].drop_duplicates()), "failed and are not in the study")
+        return study
 
     def save(self, path: AnyPath, *, overwrite: bool = False) -> Path:
         """Write a .parquet file, or a .csv whose text stays text in a spreadsheet."""
