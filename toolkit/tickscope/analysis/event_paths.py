@@ -47,7 +47,7 @@ def event_paths(replay: Replay, events: pd.DataFrame, offsets: Array, step: int,
 
 
 def _usual_measures(replay: Replay, time: Array, position: Array, event: Array, step: int) -> dict[str, Array]:
-    """Each is in a unit that different stocks share. The arrays have a row for each event and a column for each offset."""
+    """Each is in a unit that stocks share. The arrays have a row for each event and a column for each offset."""
     order = np.lexsort((time.ravel(), position.ravel()))
     found = _metrics(replay, Moments(time.ravel()[order], position.ravel()[order], int(time.min())))
     usual, rank = _metrics(replay, sample_moments(replay, f"{_USUAL_STEP}s")), np.argsort(order).reshape(time.shape)

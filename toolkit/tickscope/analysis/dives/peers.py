@@ -11,7 +11,8 @@ from tickscope.model import Array, Feed
 _TOGETHER = Message(
     "Over the same span {count:,} of {total:,} other {total:symbol|symbols} {fell} too, {far:,} of them at least half "
     "as far; the median change was {median:+.2%}.",
-    "同一时段，其他 {total:,} 只证券中有 {count:,} 只也{fell}，其中 {far:,} 只的幅度达到其一半以上；涨跌幅中位数为 {median:+.2%}。",
+    "同一时段，其他 {total:,} 只证券中有 {count:,} 只也{fell}，"
+    "其中 {far:,} 只的幅度达到其一半以上；涨跌幅中位数为 {median:+.2%}。",
 )
 _FELL, _ROSE = Message("fell", "下跌"), Message("rose", "上涨")
 _NONE = Message(

@@ -91,7 +91,8 @@ class EventStudy:
         return _SIMULATED(title=title) if self._simulated else title
 
     def __repr__(self) -> str:
-        return "\n".join([self._title(), repr(self.mean), *self.notes])
+        by_second = self.mean.set_axis(self.mean.index.total_seconds().rename("seconds"))
+        return "\n".join([self._title(), repr(by_second), *self.notes])
 
     def _ipython_display_(self) -> None:
         from IPython.display import display
