@@ -1,5 +1,7 @@
 """Event studies, peers and factor panels: research across the days of a store."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -77,3 +79,26 @@ def test_factors_make_a_panel(store):
     panel = scan(store, "factors", symbol=["000001", "000002"])
     assert panel["smart_money"].tolist() == [panel.day(row).factors()["smart_money"][0] for row in (0, 1)]
     assert panel.attrs["notes"] == []
+
+
+def test_peers_show_who_fell_with_a_dive(store, tmp_path):
+    day = tickscope.load(store, symbol="000001", date="2024-03-01")
+    dive = day.dives().nlargest(1, "drop").iloc[0]
+    found = day.anatomy(dive, peers=store)
+    assert found.peers["symbol"].tolist() == ["000003", "000002", "000004"]
+    for row in found.peers.itertuples():
+        trades = found.peers.day(row).trades
+        first, last = (
+            trades["price"][rows].iloc[-1] for rows in (trades["time"] < row.start, trades["time"] <= row.trough)
+        )
+        assert row.change == pytest.approx(last / first - 1)
+    assert f"{(found.peers['change'] < 0).sum()} of 3 other symbols fell too, 1 of them at least half" in repr(found)
+    assert day.anatomy(dive).peers is None
+
+    damaged = shutil.copytree(store, tmp_path / "store")
+    (damaged / "events" / "date=2024-03-01" / "000003.parquet").write_bytes(b"")
+    found = day.anatomy(dive, peers=damaged)
+    assert found.peers.failed["symbol"].tolist() == ["000003"]
+    assert "1 other symbol is left out" in found.unknown[-1]
+    with pytest.raises(ValueError, match="must be a store"):
+        day.anatomy(dive, peers=tmp_path / "nowhere")

@@ -1,6 +1,6 @@
 """The scans that can be asked for by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -21,9 +21,9 @@ def patterns(day: "Day", **options: Any) -> pd.DataFrame:
     return day.patterns(**options)
 
 
-def health(day: "Day", tolerance: int = 0) -> pd.DataFrame:
+def health(day: "Day", tolerance: int = 0, extra: Sequence[Callable[["Day"], object]] = ()) -> pd.DataFrame:
     """One row: the report's figures, and the `time`, `position` and words of its first error."""
-    report = day.check(tolerance)
+    report = day.check(tolerance, extra=extra)
     errors = report.findings[report.findings["severity"] == "error"]
     # Without errors this is one row of blanks, which keeps the columns' types.
     first = errors.sort_values("position", kind="stable").reset_index(drop=True).reindex([0])

@@ -1,7 +1,7 @@
 """The report: every check's result, as DataFrames."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from tickscope.checks import auction, book, cum_volume, integrity, last_price, priority, queue, sell_pressure, sequence
-from tickscope.checks.diagnosis import Explanation, Finding, explain, find_faults
+from tickscope.checks.diagnosis import Explanation, Finding, explain, find_faults, in_report_order
+from tickscope.checks.diagnosis.user_checks import UserCheck, with_flags
 from tickscope.checks.health import Health, health, timeline
 from tickscope.checks.report_text import NAMED, check_line, finding_line, headline, verdict
 from tickscope.checks.result import Check, Result, Severity
@@ -63,22 +64,25 @@ def _run(replay: Replay, tolerance: int) -> tuple[dict[Check, Result], list[Find
 class Report:
     """What the checks found: `ok`, `health`, `summary`, `findings`, `by_snapshot`, `timeline` and `explain`."""
 
-    def __init__(self, replay: Replay, tolerance: float = 0) -> None:
+    def __init__(self, replay: Replay, tolerance: float = 0, extra: Sequence[UserCheck] = ()) -> None:
         if not isinstance(tolerance, int | float | np.number) or not 0 <= tolerance < np.inf:
             raise ValueError(_BAD_TOLERANCE(unit=UNIT_NAMES(replay.instrument.unit), value=tolerance))
         self.replay, self.tolerance = replay, tolerance
-        self._results, self._findings = _run(replay, replay.instrument.size_units(tolerance))
+        self._results, findings = _run(replay, replay.instrument.size_units(tolerance))
+        self._extra = extra
+        self._all_results = {**self._results, **{check.name: check.result for check in extra}}
+        self._findings = in_report_order([*findings, *(finding for check in extra for finding in check.findings)])
         self._worded_findings: dict[Settings, pd.DataFrame] = {}
 
     @property
     def ok(self) -> bool:
         """Whether no check failed. `health.proved` says how much of the day that vouches for."""
-        return not any(result.failed for result in self._results.values())
+        return not any(result.failed for result in self._all_results.values())
 
     @property
     def summary(self) -> pd.DataFrame:
         """By check: how much was `checked`, how much `failed`, a `status`, and what was counted or why nothing was."""
-        rows = {str(name): (r.checked, r.failed, r.status, str(r.note)) for name, r in self._results.items()}
+        rows = {str(name): (r.checked, r.failed, r.status, str(r.note)) for name, r in self._all_results.items()}
         table = pd.DataFrame.from_dict(rows, "index", columns=["checked", "failed", "status", "note"])
         return table.rename_axis("check")
 
@@ -136,8 +140,11 @@ class Report:
 
     @cached_property
     def timeline(self) -> pd.DataFrame:
-        """Spans from `start` to `end` whose `state` is matched, mismatched, repaired, missing or unchecked."""
-        return timeline(self.replay, self._results, *self._verdicts)
+        """Spans from `start` to `end` whose `state` is matched, mismatched, repaired, missing or unchecked.
+
+        It is flagged where one of your own checks found an error.
+        """
+        return with_flags(self.replay, timeline(self.replay, self._results, *self._verdicts), self._extra)
 
     @cached_property
     def episodes(self) -> pd.DataFrame:
@@ -192,7 +199,7 @@ class Report:
     def text(self, most: int | None = _SHOWN) -> str:
         """The report as plain text, with at most `most` findings."""
         lines = [self.verdict(), *(NAMED(name=name, value=value) for name, value in self.headline().items()), ""]
-        lines += [check_line(name, result) for name, result in self._results.items()]
+        lines += [check_line(name, result) for name, result in self._all_results.items()]
         lines += ["", *(finding_line(self.replay, finding) for finding in self._findings[:most])]
         if most is not None and len(self._findings) > most:
             lines.append(_MORE(count=len(self._findings) - most))

@@ -1,6 +1,6 @@
 """The anatomy of a dive: where the bids went, who sold, what came first and what recovered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias, cast
 
 import numpy as np
@@ -60,6 +60,8 @@ class Anatomy:
     """Price, spread and bid depth `before`, `at_trough` and `after`, and the `time` at which each had `recovered`."""
     series: pd.DataFrame
     """Price, spread, depth, and shares `traded` by sellers and `pulled` by bidders, around the dive."""
+    peers: pd.DataFrame | None = field(default=None, kw_only=True)
+    """With `peers=`, each other symbol's `change` over the same span, the largest in the dive's direction first."""
     _sentences: tuple[Message, ...]
     _unknown: tuple[Message, ...]
 

@@ -7,6 +7,6 @@ one fault explains, and `findings` words the result.
 
 from tickscope.checks.diagnosis.evidence import CAUSES
 from tickscope.checks.diagnosis.explain import Explanation, explain
-from tickscope.checks.diagnosis.findings import Finding, find_faults
+from tickscope.checks.diagnosis.findings import Finding, find_faults, in_report_order
 
-__all__ = ["CAUSES", "Explanation", "Finding", "explain", "find_faults"]
+__all__ = ["CAUSES", "Explanation", "Finding", "explain", "find_faults", "in_report_order"]

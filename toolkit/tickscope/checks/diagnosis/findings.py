@@ -71,7 +71,7 @@ class Finding(NamedTuple):
 
 
 def find_faults(replay: Replay, symptoms: list[Symptom]) -> list[Finding]:
-    """Errors before information; among errors, patterns before lost rows; then by time."""
+    """The findings that explain these symptoms."""
     alone = [symptom for symptom in symptoms if _stands_alone(symptom)]
     faults, shifts = group_faults(replay, [each for each in symptoms if not _stands_alone(each)], hidden_shifts(replay))
     if replay.alignment.lag.seconds:
@@ -91,6 +91,11 @@ def find_faults(replay: Replay, symptoms: list[Symptom]) -> list[Finding]:
             findings.append(finding)
     if not replay.alignment.lag.seconds:
         findings += _out_of_sight(replay, sorted(shifts, key=lambda shift: shift.first))
+    return in_report_order(findings)
+
+
+def in_report_order(findings: list[Finding]) -> list[Finding]:
+    """Errors before information; among errors, patterns before lost rows; then by time."""
     return sorted(findings, key=lambda f: (f.severity != Severity.ERROR, not f.systematic, f.position))
 
 

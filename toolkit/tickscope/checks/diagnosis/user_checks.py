@@ -1,7 +1,7 @@
 """A user's own check: from the rows that it returns to a result, findings and spans of the timeline."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -130,7 +130,7 @@ def _event_at(replay: Replay, position: int, time: int) -> dict[str, object]:
     }
 
 
-def with_flags(replay: Replay, timeline: pd.DataFrame, checks: list[UserCheck]) -> pd.DataFrame:
+def with_flags(replay: Replay, timeline: pd.DataFrame, checks: Sequence[UserCheck]) -> pd.DataFrame:
     """A report's timeline with the state "flagged" laid over the spans of these checks' errors."""
     if not any(len(check.flagged.start) for check in checks):
         return timeline

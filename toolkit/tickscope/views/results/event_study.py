@@ -11,7 +11,8 @@ import pandas as pd
 from tickscope.analysis.event_paths import event_paths
 from tickscope.batch import outcomes
 from tickscope.engine import Length, duration_of
-from tickscope.language import Message
+from tickscope.language import COMMA, Message, joined
+from tickscope.markets.wording import origin_labels
 from tickscope.model import SECOND, Array, Instrument
 from tickscope.readers import SymbolDay
 
@@ -40,7 +41,7 @@ _TITLE = Message(
     "Mean around {events:,} {events:event|events} on {days:,} {days:symbol-day|symbol-days}",
     "{events:,} 个事件前后的均值（{days:,} 个证券交易日）",
 )
-_SIMULATED = Message("{title} (simulated)", "{title}（模拟数据）")
+_LABELLED = Message("{title} ({labels})", "{title}（{labels}）")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,7 +60,8 @@ class EventStudy:
     """Whether the measures are tickscope's own, whose units are known."""
     _instrument: Instrument
     """That of one of the days."""
-    _simulated: bool
+    _origins: tuple[str, ...]
+    """Such as "simulated", if any of the days is."""
 
     @cached_property
     def mean(self) -> pd.DataFrame:
@@ -88,7 +90,7 @@ class EventStudy:
 
     def _title(self) -> str:
         title = _TITLE(events=len(self.events), days=len(self.events[["symbol", "date"]].drop_duplicates()))
-        return _SIMULATED(title=title) if self._simulated else title
+        return _LABELLED(title=title, labels=joined(self._origins, COMMA)) if self._origins else title
 
     def __repr__(self) -> str:
         by_second = self.mean.set_axis(self.mean.index.total_seconds().rename("seconds"))
@@ -162,7 +164,7 @@ def study_events(
         notes=tuple(notes),
         _usual=fn is None,
         _instrument=tables[0].attrs["instrument"],
-        _simulated=any(table.attrs["simulated"] for table in tables),
+        _origins=tuple(dict.fromkeys(label for table in tables for label in table.attrs["origins"])),
     )
 
 
@@ -173,5 +175,5 @@ def _day_paths(
     if fn is not None and table is None:
         table = pd.DataFrame()  # as in a scan, None means no rows
     paths = event_paths(day.replay, events, offsets, step, table)
-    paths.attrs |= {"instrument": day.replay.instrument, "simulated": day.replay.feed.simulated}
+    paths.attrs |= {"instrument": day.replay.instrument, "origins": origin_labels(day.replay.feed)}
     return paths
