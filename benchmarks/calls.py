@@ -16,6 +16,7 @@ import pandas as pd
 
 import tickscope
 from benchmarks.awkward import AWKWARD
+from benchmarks.research import RESEARCH
 from benchmarks.common import median, real_folder, show, simulated_feed
 from tickscope import cli, faults
 from tickscope.day import Day
@@ -50,6 +51,8 @@ def timed_calls(feed, folder):
     call("baseline()", lambda: day.baseline(folder / "baseline.json"))
     call("faults.lose", lambda: faults.lose(day, "add"))
     call("metrics()", day.metrics)
+    for name, research in RESEARCH.items():
+        call(name, lambda research=research: research(day))
     call("limit_queues()", day.limit_queues)
     call("dives()", day.dives)
     traded = day.trades.dropna(subset="side")["time"]
