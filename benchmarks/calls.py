@@ -16,8 +16,8 @@ import pandas as pd
 
 import tickscope
 from benchmarks.awkward import AWKWARD
-from benchmarks.research import RESEARCH
 from benchmarks.common import median, real_folder, show, simulated_feed
+from benchmarks.research import RESEARCH
 from tickscope import cli, faults
 from tickscope.day import Day
 

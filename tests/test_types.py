@@ -60,6 +60,7 @@ def test_method_has_the_defaults_that_the_package_itself_uses(method, target):
     ours, theirs = (
         list(inspect.signature(each).parameters.values())[1:] for each in (getattr(tickscope.Day, method), target)
     )
+    ours = [each for each in ours if (method, each.name) != ("anatomy", "peers")]  # the views read the store
     assert [(each.name, each.default) for each in ours] == [(each.name, each.default) for each in theirs]
 
 

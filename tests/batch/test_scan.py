@@ -112,7 +112,7 @@ def test_if_every_day_fails_the_cause_is_raised(store):
 
 def test_a_wrong_call_is_refused_before_anything_is_read():
     lock = threading.Lock()
-    with pytest.raises(ValueError, match='"dives" or "health"'):
+    with pytest.raises(ValueError, match='"dives", "factors", "health"'):
         scan("absent", "dive")
     with pytest.raises(TypeError, match="symbols"):
         scan("absent", "dives", symbols=[1])

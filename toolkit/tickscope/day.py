@@ -7,7 +7,7 @@ widgets.
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -147,15 +147,19 @@ class Day:
 
         return save_native(self.replay.feed, folder, overwrite=overwrite)
 
-    def check(self, tolerance: float = 0) -> ReportView:
+    def check(self, tolerance: float = 0, *, extra: Iterable[Callable[[Day], object]] = ()) -> ReportView:
         """Check the rebuild against every snapshot, and the events against each other.
 
         The report has `ok`, `health`, `summary`, `findings`, `by_snapshot`, `timeline` and `explain(finding)`. A
         level's size may be off by `tolerance` shares, such as one lot, without failing `book`.
+
+        `extra` are checks of your own: functions of the day that return the rows that fail, with a `time` and perhaps
+        an `end`, a `message` and a `severity`. They are in the summary, the findings and the timeline like the others.
         """
+        from tickscope.checks.diagnosis.user_checks import run_user_checks
         from tickscope.views.report import ReportView
 
-        return ReportView(self.replay, tolerance)
+        return ReportView(self.replay, tolerance, run_user_checks(self.replay, self, extra))
 
     def baseline(self, path: AnyPath | None = None, *, overwrite: bool = False) -> Path:
         """Save a small file that records the input, the rules, the check and the replay's digest, for `verify`.
@@ -335,13 +339,14 @@ class Day:
         levels: int = 5,
         surge: float = 2,
         share: float = 0.1,
+        peers: AnyPath | None = None,
     ) -> Anatomy | LimitAnatomy:
         """Take a dive apart: a row of `day.dives()`, its number there, or any (start, end) pair of moments.
 
         `top` sweeps are listed. Signs are sought from `lead` before the dive in steps of `every` (a second, or the time
         between snapshots where there are no orders), and count at `surge` times their usual size; a burst of selling or
         cancels must also be that `share` of both together. Recovery is followed for `horizon`. Depth, outside the
-        ledger, is that of the best `levels`.
+        ledger, is that of the best `levels`. `peers` is a store, whose other symbols show whether they fell too.
 
         A row of `day.limit_queues()` gives a `LimitAnatomy`, which says how the queue broke (炸板). Its last fall
         starts at its highest point within `lead` of the break, and what first took that `share` of it came first.
@@ -349,26 +354,18 @@ class Day:
         from tickscope import analysis
         from tickscope.views.research import Anatomy
         from tickscope.views.research.limit import LimitAnatomy
+        from tickscope.views.results.peers import with_peers
 
         if analysis.is_limit_queue(dive):
+            if peers is not None:
+                raise ValueError("peers is for dives. To compare a queue's break, pass its (start, end) times.")
             found = analysis.limit_anatomy(self.replay, dive, top=top, lead=lead, horizon=horizon, share=share)
             return LimitAnatomy(**vars(found), _replay=self.replay)
-        return Anatomy(
-            **vars(
-                analysis.anatomy(
-                    self.replay,
-                    dive,
-                    top=top,
-                    every=every,
-                    lead=lead,
-                    horizon=horizon,
-                    levels=levels,
-                    surge=surge,
-                    share=share,
-                )
-            ),
-            _replay=self.replay,
+        parts = analysis.anatomy(
+            self.replay, dive, top=top, every=every, lead=lead, horizon=horizon, levels=levels, surge=surge, share=share
         )
+        anatomy = Anatomy(**vars(parts), _replay=self.replay)
+        return anatomy if peers is None else with_peers(anatomy, self.replay, peers, Day)
 
     def patterns(
         self,

@@ -9,8 +9,9 @@ from pandas.testing import assert_frame_equal
 
 from tests import made
 from tests.analysis.days import PRECISIONS, clock, simulated, tape
-from tests.made import BUY, SELL, add, cancel, trade
+from tests.made import BUY, NONE, SELL, add, cancel, trade
 from tickscope.analysis.tables import factor_formulas
+from tickscope.model import flag
 
 STOCK = {"symbol": "609999", "venue": "SSE"}
 
@@ -161,3 +162,12 @@ def test_book_factors_by_hand():
 def test_bad_arguments_are_named(call, words):
     with pytest.raises(ValueError, match=words):
         call(simulated())
+
+
+def test_rows_that_sum_several_trades_have_sides_but_no_order_sizes():
+    rows = [trade(f"09:30:{second}", side, 10, 100, flags=flag.SUMMED) for second, side in ((10, BUY), (20, NONE))]
+    day = made.day(rows, **STOCK)
+    assert day.bars().loc[0, ["volume", "turnover", "buy_volume", "sell_volume"]].tolist() == [200, 2000, 100, 0]
+    metrics = day.metrics("1min").iloc[-1]
+    assert metrics["trade_flow"] == 100
+    assert np.isnan([metrics["flow_small"], day.money_flow()["active_buy_small"][0]]).all()

@@ -31,11 +31,14 @@ _COLOURS = {
     "matched": "#6f97dd",
     "repaired": "#c98a10",
     "missing": "#8b5cf6",
+    "flagged": "#e8702a",
     "mismatched": _BAD,
 }
 """From best to worst. These read on light and dark pages alike, and none is the colour of a side."""
 
-_STATES = Terms(unchecked="未核对", matched="一致", repaired="已修复", missing="缺失", mismatched="不符")
+_STATES = Terms(
+    unchecked="未核对", matched="一致", repaired="已修复", missing="缺失", flagged="自定义检查报错", mismatched="不符"
+)
 _SIDES = Terms(bid="买盘", ask="卖盘", buy="买", sell="卖")
 _COLUMNS = Terms(
     side="方向",

@@ -20,9 +20,9 @@ from tickscope.model import MISSING, Array, Phase, Side
 
 MOST_BARS = 20_000_000
 
-_FROM_SNAPSHOTS = Message(
-    "Where this data has no trades, bars are made of the snapshots' last prices and can miss a high or a low.",
-    "该数据没有逐笔成交之处，K线由快照的最新价生成，可能漏掉最高价或最低价。",
+_SUMMED = Message(
+    "Where this data has no single trades, bars are made of its last prices and can miss a high or a low.",
+    "该数据没有逐笔成交之处，K线由最新价生成，可能漏掉最高价或最低价。",
 )
 _NO_VOLUME = Message("This data does not show how much traded.", "该数据没有成交量。")
 _NO_TURNOVER = Message(
@@ -53,8 +53,10 @@ class Prints(NamedTuple):
     qty: Array
     side: Array
     value: Array
-    from_snapshot: Array
-    """Whether it only sums up the trades since the snapshot before."""
+    summed: Array
+    """Whether it stands for any number of trades, as a snapshot's volume or a row of 分笔 does."""
+    sideless: Array
+    """Whether it is a snapshot's volume, which does not say who started it."""
 
 
 def bars(replay: Replay, every: Length | None, volume: float | None = None, opening_bar: bool = False) -> pd.DataFrame:
@@ -107,11 +109,7 @@ def time_bars(replay: Replay, length: int, opening_bar: bool = False) -> tuple[A
     _refuse_too_many(last - first + 1, _LONGER())
     numbers = np.arange(first, last + 1) if replay.timeline.size else np.empty(0, np.int64)
     time = clock.instant(numbers * length)
-    return (
-        time,
-        replay.position_at(time),
-        Prints(number - first, tape.price, qty, tape.side, value, tape.event == MISSING),
-    )
+    return time, replay.position_at(time), _prints(replay, slice(None), number - first, qty, value)
 
 
 def _volume_bars(replay: Replay, size: int) -> tuple[Array, Array, Prints]:
@@ -124,10 +122,14 @@ def _volume_bars(replay: Replay, size: int) -> tuple[Array, Array, Prints]:
     source, qty = np.searchsorted(traded, part_ends), np.diff(part_ends, prepend=0)
     value = print_values(replay)[source] * (qty / tape.qty[source])
     last = np.searchsorted(traded, full)
-    prints = Prints(
-        (part_ends - 1) // size, tape.price[source], qty, tape.side[source], value, tape.event[source] == MISSING
-    )
-    return tape.time[last], tape.position[last], prints
+    return tape.time[last], tape.position[last], _prints(replay, source, (part_ends - 1) // size, qty, value)
+
+
+def _prints(replay: Replay, source: Array | slice, bar: Array, qty: Array, value: Array) -> Prints:
+    """`source` says which of the tape's prints each is, or is a part of."""
+    tape = replay.tape
+    sideless = np.isin(tape.position[source], replay.timeline.snapshot_position) & (qty > 0)
+    return Prints(bar, tape.price[source], qty, tape.side[source], value, tape.event[source] == MISSING, sideless)
 
 
 def _refuse_too_many(count: int, remedy: str) -> None:
@@ -170,15 +172,14 @@ def _volumes(replay: Replay, prints: Prints, count: int) -> dict[str, Array]:
 
 def without_sides(replay: Replay, prints: Prints, count: int) -> Array:
     """Which of so many bars cannot show who started their trades."""
-    summed_up = np.bincount(prints.bar, prints.from_snapshot & (prints.qty > 0), count) > 0
-    return summed_up | (not has_aggressors(replay))
+    return (np.bincount(prints.bar, prints.sideless, count) > 0) | (not has_aggressors(replay))
 
 
 def _notes(replay: Replay, prints: Prints) -> list[str]:
     lacks = {
-        _FROM_SNAPSHOTS: prints.from_snapshot.any(),
+        _SUMMED: prints.summed.any(),
         _NO_VOLUME: not has_volume(replay),
         _NO_TURNOVER: np.isnan(prints.value).any(),
-        _NO_SIDES: prints.qty[prints.from_snapshot].any() or not has_aggressors(replay),
+        _NO_SIDES: prints.sideless.any() or not has_aggressors(replay),
     }
     return notes_that_apply(lacks)

@@ -77,7 +77,7 @@ def minutes_table(replay: Replay, minute_bars: pd.DataFrame) -> pd.DataFrame:
     """The minute bars in which something traded, with their number of `trades` and the `change` of their close."""
     columns = {name: minute_bars[name].to_numpy() for name in ("open", "close", "volume", "turnover", "vwap")}
     prints = time_bars(replay, _MINUTE)[2]
-    columns["trades"] = np.bincount(prints.bar, np.where(prints.from_snapshot, np.nan, 1), len(minute_bars))
+    columns["trades"] = np.bincount(prints.bar, np.where(prints.summed, np.nan, 1), len(minute_bars))
     traded = columns["volume"] > 0
     columns = {name: values[traded] for name, values in columns.items()}
     close = columns["close"]

@@ -40,6 +40,10 @@ _NO_ORDERS = Message(
     "This data has no orders: {coarse}added, cancelled and cancel_ratio are missing.",
     "该数据没有逐笔委托：{coarse}added、cancelled 和 cancel_ratio 为空。",
 )
+_SUMMED = Message(
+    "This data's rows each sum several trades, so the flows by order size are missing.",
+    "该数据每行合并了多笔成交，按委托大小划分的主买主卖量为空。",
+)
 _UNSIDED = Message(
     "This data does not say who started each trade, so trade flow and its spreads are missing.",
     "该数据没有标明成交的主动方，主买主卖量及相应的价差为空。",
@@ -136,7 +140,8 @@ def _aggressors(replay: Replay, rows: Intervals, bounds: Array, horizon: int) ->
     # A sweep counts once it is complete, so that a row inside it does not see how large it will be.
     position, signed = tape.position[sweeps.last], instrument.to_size(sweeps.side * sweeps.qty)
     classes = size_class(instrument.value(sweeps.average_price, sweeps.qty), bounds)
-    flows = {f"flow_{name}": np.where(classes == k, signed, 0) for k, name in enumerate(SIZE_CLASSES)}
+    sized = np.where(tape.event[sweeps.first] == MISSING, np.nan, signed)  # a sum of trades is of no one order
+    flows = {f"flow_{name}": sized * (classes == k) for k, name in enumerate(SIZE_CLASSES)}
     columns = {
         name: np.where(has_aggressors(replay), rows.total(position, flow), np.nan)
         for name, flow in ({"trade_flow": signed} | flows).items()
@@ -161,4 +166,6 @@ def _notes(replay: Replay) -> list[str]:
         notes.append(_NO_ORDERS(coarse=coarse))
     if not has_aggressors(replay):
         notes.append(_UNSIDED())
+    elif replay.tape.side[replay.tape.event == MISSING].any():
+        notes.append(_SUMMED())
     return notes

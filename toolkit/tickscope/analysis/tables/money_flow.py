@@ -21,8 +21,8 @@ _NO_IDS = Message(
     "该数据并非每笔成交都有买卖双方的委托号，缺少委托号之处按整笔委托统计的列缺失。",
 )
 _NO_SIDES = Message(
-    "Where this data does not say who started each trade, the active columns are missing.",
-    "该数据没有主动买卖方向之处，active 各列缺失。",
+    "Where this data lacks single trades and who started them, the active columns are missing.",
+    "该数据没有带主动方向的逐笔成交之处，active 各列缺失。",
 )
 
 
@@ -70,13 +70,15 @@ def money_flow(replay: Replay, every: Length, sizes: Sequence[float]) -> pd.Data
         return {f"{name}_{size}": np.where(unknown, np.nan, sums[:, k]) for k, size in enumerate(SIZE_CLASSES)}
 
     whole, active, on_arrival = {}, {}, arrival_value(replay)
+    summed = np.bincount(prints.bar, prints.summed & (prints.qty > 0), len(time)) > 0
+    unsized = summed | without_sides(replay, prints, len(time))
     for name, side in (("buy", Side.BUY), ("sell", Side.SELL)):
         ids = order_ids(replay, side)
         names_orders = bool(ids.any()) or (replay.has_orders and not has_trades(replay))
         unnamed = (np.bincount(prints.bar, (ids == 0) & (prints.qty > 0), len(time)) > 0) | (not names_orders)
         whole |= by_class(name, prints.value, whole_order_value(ids, prints.value), unnamed)
         started = np.where(prints.side == side, prints.value, 0)
-        active |= by_class(f"active_{name}", started, on_arrival, without_sides(replay, prints, len(time)))
+        active |= by_class(f"active_{name}", started, on_arrival, unsized)
     whole["main_net"], active["active_main_net"] = _main_net(whole, ""), _main_net(active, "active_")
     table = frame(replay, time, position, whole | active)
     table["degraded"] = degraded_since(replay, position)
