@@ -56,9 +56,9 @@ def test_every_kind_of_day_draws_at_every_kind_of_moment(kind, teaching):
         book = day.book(moment)
         for by in ("step", "event", "snapshot", "1s"):
             rungs = json.loads(assets.encode(body_at(scene, moment, by)))["ladder"]["rungs"]
-            assert [replay.instrument.to_size(rung[7]) for rung in rungs[10:] if rung[7]] == book.bids["qty"][
-                :10
-            ].tolist()
+            assert [replay.instrument.to_size(rung[7]) for rung in rungs[len(rungs) // 2 :] if rung[7]] == book.bids[
+                "qty"
+            ][:10].tolist()
         assets.encode([scene.setup(), scene.layers(None, moment), trust_marks(scene.fmt, scene.span, moment)])
         assert still_svg(scene, moment).endswith("</svg>")
 

@@ -84,6 +84,7 @@ class Scene:
             "span": [start - fmt.origin, end - fmt.origin],
             "breaks": breaks[breaks[:, 0] < breaks[:, 1]].tolist(),
             "panels": [panel.described(fmt) for panel in self.drawn],
+            "axisWidth": self._axis_width(),
             "overlay": self.overlay,
             "teaching": self.teaching,
             "notes": [card(fmt, chapter) for chapter in self.notes],
@@ -108,9 +109,9 @@ class Scene:
         notes = self._notes_known_at(moments[0])
         prices = {chapter.price for chapter in notes if chapter.price}
         orders = {chapter.note.order_id for chapter in notes if chapter.note.order_id is not None}
-        batch = FrameBatch(
-            self.fmt, moments, self.levels, by, floor, self.overlay, self.followed, prices, orders, self.bars
-        )
+        replay = self.fmt.replay
+        levels = self.levels if replay.rebuilt else min(self.levels, replay.snapshots.depth or self.levels)
+        batch = FrameBatch(self.fmt, moments, levels, by, floor, self.overlay, self.followed, prices, orders, self.bars)
         # What led to an excerpt's first moment lies outside it.
         uncaptioned = int(batch.position.searchsorted(floor, "right")) if floor else 0
         return Records(
@@ -169,6 +170,10 @@ class Scene:
 
     def _notes_known_at(self, moment: Moment) -> list[Chapter]:
         return [chapter for chapter in self.notes if not self.teaching or chapter.at.position <= moment.position]
+
+    def _axis_width(self) -> int:
+        """Pixels beside the panels over time, for prices as long as the day's first."""
+        return max([58, *(7 * len(self.fmt.price(int(price))) + 10 for price in self.fmt.replay.tape.price[:1])])
 
     def _clock_change(self) -> tuple[int, int]:
         """The `t` at which the exchange's clocks change, and how far ahead they were until then; 0 if they do not."""

@@ -23,6 +23,16 @@ _MOST_ROWS = 50
 _Given, _Made = TypeVar("_Given"), TypeVar("_Made")
 
 
+def always(_replay: Replay) -> bool:
+    """True of any day."""
+    return True
+
+
+def never(_replay: Replay) -> bool:
+    """True of no day."""
+    return False
+
+
 @dataclass(frozen=True, eq=False)
 class Panel:
     """One panel of the player. Pass it in `panels=` to `day.player` or `case.export`, or to `day.plot.panel`.
@@ -56,9 +66,9 @@ class Panel:
 
     order: int = 70
     """Panels are laid out by this number, lowest first."""
-    fills: Callable[[Replay], bool] = lambda _replay: True
+    fills: Callable[[Replay], bool] = always
     """Whether a day's data can fill it."""
-    opens: Callable[[Replay], bool] = lambda _replay: False
+    opens: Callable[[Replay], bool] = never
     """Whether a day's player shows it by default."""
     sets: tuple[str, ...] = ()
     """The named sets of panels that it belongs to, besides "all"."""

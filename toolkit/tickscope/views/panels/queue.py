@@ -10,7 +10,7 @@ from tickscope.model import BID, MISSING, Array
 from tickscope.views import theme
 from tickscope.views.frames.columns import Coded, Records, Runs, coded, distinct, rows
 from tickscope.views.frames.frame_batch import OUTWARD, FrameBatch, from_the_top
-from tickscope.views.panels.panel import Panel, has_depth
+from tickscope.views.panels.panel import Panel
 from tickscope.views.theme import Json
 
 _LEVELS = 5
@@ -218,5 +218,11 @@ def frames(batch: FrameBatch) -> Runs:
 
 
 PANEL = Panel(
-    "queue", ("Queues", "委托队列"), frames=frames, painter="blocks", order=120, fills=has_depth, sets=("replay",)
+    "queue",
+    ("Queues", "委托队列"),
+    frames=frames,
+    painter="blocks",
+    order=120,
+    fills=lambda replay: replay.has_orders,
+    sets=("replay",),
 )

@@ -5,7 +5,7 @@ import numpy as np
 from tickscope.views import theme
 from tickscope.views.frames.inferred import inferred
 from tickscope.views.frames.time_window import TimeWindow, legend_entry
-from tickscope.views.panels.panel import Panel
+from tickscope.views.panels.panel import Panel, always
 from tickscope.views.theme import Json
 
 _TRIANGLES = (("triangle-up", "▲"), ("triangle-down", "▼"), ("circle-open", "○"))
@@ -100,6 +100,6 @@ PANEL = Panel(
     over_time=figure,
     shows_prices=True,
     order=40,
-    opens=lambda _replay: True,
+    opens=always,
     sets=("replay",),
 )

@@ -6,7 +6,7 @@ import numpy as np
 
 from tickscope.views import theme
 from tickscope.views.frames.time_window import TimeWindow
-from tickscope.views.panels.panel import Panel
+from tickscope.views.panels.panel import Panel, always
 from tickscope.views.theme import Json
 
 _HEADING = ("Cumulative volume", "累计成交量")
@@ -41,6 +41,6 @@ PANEL = Panel(
     over_time=figure,
     height=1,
     order=80,
-    opens=lambda _replay: True,
+    opens=always,
     sets=("replay",),
 )

@@ -28,6 +28,8 @@ const PAINTERS = {
   prints: [TradesPanel, "lists"],
 };
 
+const READABLE_SPEED = 30;
+
 export class View {
   constructor(host, transport) {
     this.transport = transport;
@@ -37,6 +39,7 @@ export class View {
     this.parts = [new Header(transport), this.toolbar, this.controls, new SeekBar(transport), this.chapters];
     const [header, toolbar, controls, seekBar, chapters] = this.parts.map((part) => part.node);
     this.panels = new Map();
+    this.frames = 0;
     this.areas = { times: el(".ts-times"), books: el(".ts-books"), lists: el(".ts-lists") };
     const { times, books, lists } = this.areas;
     this.status = el(".ts-message", { role: "status" });
@@ -118,8 +121,18 @@ export class View {
     if (this.transport.scene && this.columns > this.transport.columns) this.transport.refresh();
   }
 
+  /**
+   * Laying out every row of text takes longer than a frame. So at speeds at which nobody can read them, the panels
+   * of text take turns, one in each frame. The depth goes first, since a canvas forces out any layout that is due.
+   */
   onFrame() {
-    this.each("onFrame");
+    const { playing, speed } = this.transport;
+    const panels = [...this.panels.values()];
+    const texts = panels.filter((panel) => !panel.graph);
+    const turn = playing && speed > READABLE_SPEED ? [texts[this.frames++ % texts.length]] : texts;
+    const charts = panels.filter((panel) => panel.graph);
+    const onCanvas = charts.filter((panel) => panel.canvas);
+    for (const part of new Set([...onCanvas, ...this.parts, ...charts, ...turn, this.ticket])) part?.onFrame?.();
   }
 
   onState() {

@@ -47,6 +47,10 @@ export class Graph {
         put(entry.firstChild, "style.color", colour);
         setText(entry.children[1], name);
         setText(entry.lastChild, value);
+        // A value's room only grows, so that the legend does not wrap back and forth and resize the figure.
+        const length = value.length + (value.match(/[\u2e80-\uffff]/g)?.length ?? 0); // Chinese is twice as wide
+        entry.longest = value ? Math.max(entry.longest ?? 0, length) : 0;
+        put(entry.lastChild, "style.width", value ? `${Math.min(entry.longest + 0.5, 28)}ch` : "");
       },
     );
   }

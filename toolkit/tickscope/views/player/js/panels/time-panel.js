@@ -4,7 +4,7 @@ import { MILLISECOND, clamp } from "../clock.js";
 import { el, put } from "../dom.js";
 import { Graph } from "./graph.js";
 
-const TIME_MARGIN = { l: 10, r: 58, t: 4, b: 4 };
+const TIME_MARGIN = { l: 10, t: 4, b: 4 };
 const HALF_HOUR = 1_800_000 * MILLISECOND;
 const REACH = 8; // pixels from a mark within which a click is on it
 const TICK_ROOM = 15; // pixels of height that a tick's label needs
@@ -67,7 +67,6 @@ export class TimePanel {
       return [glyph, colour, label === this.node.ariaLabel ? "" : label, read.includes(label) ? values[label] : ""];
     });
     const idle = figure.layout.meta?.idle;
-    put(this.graph.legend, "className", Object.keys(values).length ? "ts-legend ts-reading" : "ts-legend");
     this.graph.setLegend(idle ? [["", "", idle]] : entries);
     this.read = this.transport.frame.body;
   }
@@ -90,7 +89,7 @@ export class TimePanel {
     this.node.classList.toggle("ts-idle", Boolean(figure.layout.meta?.idle));
     this.graph.measure();
     const lowest = !this.node.nextElementSibling;
-    const margin = { ...TIME_MARGIN, b: lowest ? 22 : TIME_MARGIN.b };
+    const margin = { ...TIME_MARGIN, r: this.transport.scene.axisWidth, b: lowest ? 22 : TIME_MARGIN.b };
     const xaxis = {
       range: range.map((t) => clock.stamp(t)),
       showticklabels: lowest,
@@ -119,8 +118,8 @@ export class TimePanel {
 
   onFrame() {
     if (!this.range) return;
-    const width = this.graph.width - TIME_MARGIN.l - TIME_MARGIN.r;
     const { clock, frame, scene, layersUntil } = this.transport;
+    const width = this.graph.width - TIME_MARGIN.l - scene.axisWidth;
     if (frame.body !== this.read && frame.body.readouts[this.name]) this.showLegend(this.figure);
     const x = clock.fraction(frame.t, this.range) * width;
     // In teaching mode a figure ends at the cursor, except for a moment after going back. Then a curtain covers it.
