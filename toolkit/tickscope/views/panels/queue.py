@@ -223,6 +223,6 @@ PANEL = Panel(
     frames=frames,
     painter="blocks",
     order=120,
-    fills=lambda replay: replay.has_orders,
+    fills=lambda replay: replay.has_orders or replay.snapshots.queue.shape[-1] > 0,
     sets=("replay",),
 )
