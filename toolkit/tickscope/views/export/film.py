@@ -30,12 +30,13 @@ _PASSES = {
 }
 """FFmpeg's arguments after those that read the pictures."""
 _FAILED = Message("FFmpeg could not write the film: {reason}", "FFmpeg 未能生成视频：{reason}")
-_SHOW = """([t, p, number]) => {
+_SHOW = """([t, p, number, moving]) => {
   const [transport] = globalThis.tickscope.transports.values();
   transport.source.seek({ t, p });
   transport.show(transport.frame);
   document.querySelectorAll(".ts-subtitle").forEach((caption, index) => {
     caption.hidden = index !== number;
+    caption.classList.toggle("ts-past", moving);
     // A long note shrinks until it fits. One that still does not is marked as cut short.
     const overflows = () => caption.scrollHeight > caption.clientHeight;
     for (let size = 22; size >= 13 && overflows(); size--) caption.style.fontSize = `${size}px`;
@@ -57,7 +58,7 @@ def film(contents: Contents, form: str, seconds: float, shown: bool) -> bytes:
         with opened(html, _WIDTH, _HEIGHT, _SHARPNESS[form]) as tab:
             tab.wait_for(".ts-player.ts-live")
             for number, (moment, caption, frames) in enumerate(shots):
-                tab.run(_SHOW, [moment.time - fmt.origin, moment.position, caption])
+                tab.run(_SHOW, [moment.time - fmt.origin, moment.position, caption, frames == 1])
                 (folder / f"{number}.png").write_bytes(tab.frame())
                 playlist.append(f"file {number}.png\nduration {frames / FRAME_RATE}\n")
                 bar.update()

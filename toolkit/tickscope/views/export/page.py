@@ -2,10 +2,11 @@
 
 import base64
 import gzip
+from collections.abc import Sequence
 from functools import cache
 
 from tickscope.checks import run_checks
-from tickscope.engine import moment_of
+from tickscope.engine import When, moment_of
 from tickscope.markets.wording import origin_labels
 from tickscope.views import assets
 from tickscope.views.export.contents import Contents
@@ -18,7 +19,7 @@ from tickscope.views.theme import FONT
 def case_page(contents: Contents) -> str:
     """The page as text."""
     fmt, first, last, studies = contents.fmt, contents.first, contents.last, contents.studies
-    places = contents.notes or [study.found for study in studies]
+    places: Sequence[When] = contents.notes or [study.found for study in studies]
     opening = min((moment_of(contents.replay, each) for each in places), default=first)
     recording = contents.recording(min(max(opening, first), last))
     notice = contents.notice()

@@ -23,7 +23,7 @@ _LETTERS_A_SECOND = 20
 class Shot(NamedTuple):
     moment: Moment
     caption: int
-    """The number of the note that is shown; 0 before the first."""
+    """The number of the note that is shown; 0 for the caption that names the window."""
     frames: int
 
 
@@ -32,7 +32,7 @@ def storyboard(replay: Replay, first: Moment, last: Moment, notes: Sequence[Chap
     stops = [
         Shot(first, 0, _frames_to_read("")),
         *(Shot(min(max(each.at, first), last), each.number, _frames_to_read(each.note.text)) for each in notes),
-        Shot(last, len(notes), _frames_to_read("")),
+        Shot(last, 0, _frames_to_read("")),
     ]
     stretches = sum(stop.moment != following.moment for stop, following in pairwise(stops))
     count, shots = round(seconds * FRAME_RATE / stretches), []

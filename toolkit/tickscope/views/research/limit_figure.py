@@ -24,8 +24,8 @@ _TICKS = 4
 def limit_figure(replay: Replay, found: LimitAnatomy, palette_name: str, theme: str) -> go.Figure:
     """The same lines twice. Most of a queue can come and go in a few milliseconds, which a time axis cannot show."""
     palette, series = figure_palette(replay, palette_name, theme), found.series
-    resting, aggressor = (palette.buy, palette.sell) if found.limit == "up" else (palette.sell, palette.buy)
-    colours = {"queue": resting, "cancelled": palette.accent, "executed": aggressor}
+    resting = palette.buy if found.limit == "up" else palette.sell
+    colours = {"queue": resting, "cancelled": palette.warning, "executed": palette.accent}  # as in the player
     kept = series.iloc[extremes(series["queue"].to_numpy())].dropna(axis=1)
     time, traces = instants(kept["time"]), []
     for name in (name for name in _LINES if name in kept):
