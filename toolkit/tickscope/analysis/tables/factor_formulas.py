@@ -105,7 +105,7 @@ def voi(book: pd.DataFrame) -> float:
 
 def soir(book: pd.DataFrame) -> float:
     """SOIR: the mean of each level's (bid − ask) / (bid + ask) size, with ten levels weighted 10 down to 1."""
-    bid, ask = (np.column_stack([book[f"{side}_qty_{n}"] for n in range(1, 11)]) for side in ("bid", "ask"))
+    bid, ask = (book[[f"{side}_qty_{level}" for level in range(1, 11)]].to_numpy() for side in ("bid", "ask"))
     weight = np.arange(10, 0, -1) * (bid + ask > 0)
     imbalance = (bid - ask) / np.where(weight, bid + ask, 1)
     return pd.Series((imbalance * weight).sum(axis=1) / weight.sum(axis=1)).mean()

@@ -10,7 +10,7 @@ from tickscope.analysis.tables import factor_formulas as formulas
 from tickscope.analysis.tables.bars import bar_clock, bar_number, bars, print_values, time_bars
 from tickscope.analysis.tables.limit_queues import limit_notes, limits_of
 from tickscope.analysis.tables.money_flow import order_ids
-from tickscope.engine import Replay, tables
+from tickscope.engine import Replay, sample_moments
 from tickscope.language import COMMA, Message, joined
 from tickscope.model import ASK, BID, SECOND, Array, Side
 
@@ -126,8 +126,11 @@ def traded_orders(replay: Replay) -> pd.DataFrame:
 
 
 def book_table(replay: Replay) -> pd.DataFrame:
-    """The rows of `day.depth(10, "3s")` in continuous trading."""
+    """The prices and sizes of `day.depth(10, "3s")` in continuous trading."""
     if not has_book(replay):
         return pd.DataFrame()
-    book = tables.depth_table(replay, 10, "3s")
-    return book[book["phase"] == "continuous"]
+    moments = sample_moments(replay, "3s")
+    depth = replay.depth(moments.position[continuous(replay, moments.time)], 10)
+    values = np.hstack([part.reshape(-1, 20) for part in (depth.price, replay.instrument.to_size(depth.qty))])
+    names = [f"{side}_{part}_{level}" for part in ("price", "qty") for side in ("bid", "ask") for level in range(1, 11)]
+    return pd.DataFrame(values, columns=names, copy=False)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tickscope.analysis.flow import Term, terms
-from tickscope.analysis.steps import continuous, running_total
+from tickscope.analysis.steps import continuous, last_of_each, running_total
 from tickscope.engine import Ladder, Moments, Replay, apply, best_level
 from tickscope.jit import kernel
 from tickscope.model import ASK, BID, Array, Phase
@@ -24,8 +24,8 @@ class Intervals(NamedTuple):
     """Whether any of a row is continuous trading."""
     cuts: Array
     """The position at which each piece ends."""
-    counts: Array
-    """Whether each piece is continuous trading."""
+    row: Array
+    """The row of each piece. It is one past the last row for a piece outside continuous trading."""
     since: int
     """The position after which the first row begins."""
 
@@ -34,27 +34,25 @@ class Intervals(NamedTuple):
         """Rows that each end at one of these moments."""
         time, position, phases = moments.time, moments.position, replay.market.phases
         since = int(position.min(initial=replay.position_at(moments.since)))
-        cuts = np.unique(np.concatenate([[since], position, replay.position_at(phases.start[1:] - 1)]), sorted=True)
-        cuts = cuts[cuts <= position.max(initial=-1)]
+        cuts = np.sort(np.concatenate([[since], position, replay.position_at(phases.start[1:] - 1)]), kind="stable")
+        cuts = cuts[last_of_each(cuts) & (cuts <= position.max(initial=-1))]
         counts = continuous(replay, replay.timeline.time_at(cuts)) & (cuts > since)
         # A row has trading if a continuous phase lies between its two ends.
         stretches, begins = running_total(phases.phase == Phase.CONTINUOUS), np.append(moments.since, time)[:-1]
         trading = stretches[phases.index_at(time - 1) + 1] > stretches[phases.index_at(np.minimum(begins, time))]
         # A row that ends just as trading starts counts only if something happened in that instant.
         busy = np.diff(replay.timeline.effect_end[cuts] + replay.tape.count_at(cuts), prepend=0) > 0
-        trading[np.searchsorted(position, cuts[counts & busy])] = True
-        return cls(time, position, trading, cuts, counts, since)
+        row = np.where(counts, np.searchsorted(position, cuts), len(time))
+        trading[row[counts & busy]] = True
+        return cls(time, position, trading, cuts, row, since)
 
-    def total(self, position: Array, values: Array) -> Array:
-        """The sum in each row of values at ascending positions; NaN for a row without continuous trading."""
-        edges = np.append(0, np.searchsorted(position, self.cuts, "right"))
-        piece = np.repeat(np.arange(len(self.cuts)), np.diff(edges))
-        return self.of_pieces(np.bincount(piece, values[: edges[-1]], len(self.cuts)))
+    def rows_of(self, position: Array) -> Array:
+        """The row in which what happened at each position counts; one past the last where it counts in none."""
+        return np.append(self.row, len(self.time))[np.searchsorted(self.cuts, position)]
 
-    def of_pieces(self, values: Array) -> Array:
-        """The same for one value per piece."""
-        row = np.searchsorted(self.position, self.cuts[self.counts])
-        return np.where(self.trading, np.bincount(row, values[self.counts], len(self.time)), np.nan)
+    def total(self, rows: Array, values: Array) -> Array:
+        """The sum in each row of values that lie in these rows; NaN for a row without continuous trading."""
+        return np.where(self.trading, np.bincount(rows, values, len(self.time) + 1)[:-1], np.nan)
 
 
 def book_flow(replay: Replay, cuts: Array) -> Array:

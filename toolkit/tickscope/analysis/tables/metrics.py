@@ -101,9 +101,9 @@ def _book(replay: Replay, rows: Intervals, levels: int, limits: tuple[int, int])
 
 def _order_flow(replay: Replay, rows: Intervals) -> dict[str, Array]:
     flow = book_flow(replay, rows.cuts)
-    ofi = replay.instrument.to_size(rows.of_pieces(flow["ofi"]))
+    ofi = replay.instrument.to_size(rows.total(rows.row, flow["ofi"]))
     by_side = {
-        f"{name}_{term}": np.where(replay.has_orders, rows.of_pieces(flow[term][:, side]), np.nan)
+        f"{name}_{term}": np.where(replay.has_orders, rows.total(rows.row, flow[term][:, side]), np.nan)
         for term in ("added", "cancelled")
         for name, side in (("bid", BID), ("ask", ASK))
     }
@@ -121,11 +121,11 @@ def _order_flow(replay: Replay, rows: Intervals) -> dict[str, Array]:
 
 
 def _trading(replay: Replay, rows: Intervals) -> dict[str, Array]:
-    tape, instrument = replay.tape, replay.instrument
-    volume = instrument.to_size(rows.total(tape.position, tape.qty))
+    tape, instrument, printed = replay.tape, replay.instrument, rows.rows_of(replay.tape.position)
+    volume = instrument.to_size(rows.total(printed, tape.qty))
     if not has_volume(replay):
         volume[:] = np.nan
-    turnover = rows.total(tape.position, print_values(replay))
+    turnover = rows.total(printed, print_values(replay))
     day_vwap = tape.turnover / instrument.multiplier / instrument.to_size(tape.volume)
     day_vwap = np.append(np.nan, day_vwap)[tape.count_at(rows.position)]
     return {
@@ -138,12 +138,12 @@ def _trading(replay: Replay, rows: Intervals) -> dict[str, Array]:
 def _aggressors(replay: Replay, rows: Intervals, bounds: Array, horizon: int) -> dict[str, Array]:
     tape, instrument, sweeps = replay.tape, replay.instrument, find_sweeps(replay, slice(0, None))
     # A sweep counts once it is complete, so that a row inside it does not see how large it will be.
-    position, signed = tape.position[sweeps.last], instrument.to_size(sweeps.side * sweeps.qty)
+    swept, signed = rows.rows_of(tape.position[sweeps.last]), instrument.to_size(sweeps.side * sweeps.qty)
     classes = size_class(instrument.value(sweeps.average_price, sweeps.qty), bounds)
     sized = np.where(tape.event[sweeps.first] == MISSING, np.nan, signed)  # a sum of trades is of no one order
     flows = {f"flow_{name}": sized * (classes == k) for k, name in enumerate(SIZE_CLASSES)}
     columns = {
-        name: np.where(has_aggressors(replay), rows.total(position, flow), np.nan)
+        name: np.where(has_aggressors(replay), rows.total(swept, flow), np.nan)
         for name, flow in ({"trade_flow": signed} | flows).items()
     }
     mids = {
@@ -153,7 +153,7 @@ def _aggressors(replay: Replay, rows: Intervals, bounds: Array, horizon: int) ->
     for name, middle in mids.items():
         spread = 2 * sweeps.side * (instrument.to_currency(sweeps.average_price) - middle)
         weight = np.where(np.isnan(middle), 0, sweeps.qty)
-        columns[name] = rows.total(position, np.nan_to_num(spread) * weight) / rows.total(position, weight)
+        columns[name] = rows.total(swept, np.nan_to_num(spread) * weight) / rows.total(swept, weight)
     return columns
 
 

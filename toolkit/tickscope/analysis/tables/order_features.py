@@ -88,7 +88,7 @@ def order_features(replay: Replay, horizon: Length) -> pd.DataFrame:
         _NO_BOOK: not has_book(replay),
         _LATE: replay.has_orders and replay.alignment.start is Start.PARTIAL,
     }
-    return with_notes(pd.DataFrame(columns), notes_that_apply(lacks), _LOOKS_AHEAD)
+    return with_notes(pd.DataFrame(columns, copy=False), notes_that_apply(lacks), _LOOKS_AHEAD)
 
 
 def quotes_met(replay: Replay, arrivals: Arrivals) -> dict[str, Array]:
@@ -106,13 +106,14 @@ def quotes_met(replay: Replay, arrivals: Arrivals) -> dict[str, Array]:
 def queue_met(replay: Replay, arrivals: Arrivals) -> dict[str, object]:
     """The shares and the orders that stood on each order's side, at its price, when it came."""
     log = replay.log
-    known = np.isin(arrivals.price, log.prices) & replay.has_orders
     side, rank = np.where(arrivals.sign > 0, BID, ASK), np.searchsorted(log.prices, arrivals.price)
+    known = (np.append(log.prices, -1)[rank] == arrivals.price) & replay.has_orders
     level = np.where(known, level_number(len(log.prices), side, rank), 0)
     # With the effects grouped by level, a level's state is the sum of its group up to the order's arrival.
     first = log.queues.bounds[level]
     stop = first + log.queues.counts(level, replay.timeline.effect_end[arrivals.position - 1])
-    change, count, order = (log.effects[name][log.queues.by_level] for name in ("change", "count", "order"))
+    grouped = log.effects.take(log.queues.by_level)
+    change, count, order = grouped["change"], grouped["count"], grouped["order"]
     qty, orders, anonymous = (
         total[stop] - total[first] for total in map(running_total, (change, count, change * (order == ANONYMOUS)))
     )
@@ -142,6 +143,8 @@ def order_fills(replay: Replay, arrivals: Arrivals) -> OrderFills:
 
 def _latest_with_id(arrivals: Arrivals, order_id: Array, position: Array) -> Array:
     """An id can be used again, so a fill belongs to the last order of its id that had arrived by its position."""
+    if (ids := pd.Index(arrivals.order_id)).is_unique:
+        return ids.get_indexer(order_id)
     codes, _ = pd.factorize(np.append(arrivals.order_id, order_id))
     keys = codes * 2**32 + np.append(arrivals.position, position)  # sorts by id, and then by position
     of_orders, of_fills = np.split(keys, [len(arrivals.order_id)])
