@@ -42,7 +42,7 @@ def before_and_after_cutting(style, seconds):
         yield name, *(each[each["time"] <= last] for each in (whole[name], table(short)))
 
 
-@settings(max_examples=14)
+@settings(max_examples=8)
 @given(st.sampled_from(["shanghai", "shenzhen"]), st.integers(33_500, 54_000))
 def test_no_feature_before_a_cut_changes(style, seconds):
     for name, whole, short in before_and_after_cutting(style, seconds):

@@ -178,7 +178,11 @@ def test_factors(both):
     bids = book["bid_qty"] * (moved["bid"] > 0) + moved["bid_qty"] * (moved["bid"] == 0)
     asks = book["ask_qty"] * (moved["ask"] < 0) + moved["ask_qty"] * (moved["ask"] == 0)
     uneven = book[book["bid_qty"] != book["ask_qty"]]
+    # The ten levels behind SOIR are the rebuild's, which the exchange's snapshots prove in other tests.
+    depth = day.depth(10, "3s").query("phase == 'continuous'")
+    bid, ask = (depth.filter(like=f"{side}_qty").set_axis(range(10, 0, -1), axis=1) for side in ("bid", "ask"))
     expected = {
+        "soir": ((bid - ask) / (bid + ask)).mul(bid.columns).sum(axis=1).mean() / 55,
         "net_active_buy": active.sum() / turnover,
         "net_bid_added": added.sum() / turnover,
         "buy_intent": intent.sum() / turnover,

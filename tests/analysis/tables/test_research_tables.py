@@ -133,11 +133,18 @@ def test_an_order_by_hand_across_lunch():
 
 def test_book_factors_by_hand():
     """A sale of 50,000 at 16.32 takes the bids at 16.33 and 16.32, and 17,900 of it rests."""
-    book = pd.DataFrame({"bid_price_1": [16.33, 16.31], "bid_qty_1": [10_100, 500], "ask_price_1": [16.34, 16.32]})
-    assert factor_formulas.voi(book.assign(ask_qty_1=[5_400, 17_900])) == -17_900
+    prices = {"bid_price_1": [16.33, 16.31], "ask_price_1": [16.34, 16.32]}
+    book = prices | {"bid_qty_1": [10_100, 500], "ask_qty_1": [5_400, 17_900]}
+    assert factor_formulas.voi({name: np.array(values) for name, values in book.items()}) == -17_900
     sizes = {f"{side}_qty_{level}": [0] for side in ("bid", "ask") for level in range(1, 11)}
-    book = pd.DataFrame(sizes | {"bid_qty_1": [300], "ask_qty_1": [100], "ask_qty_2": [50]})
+    book = sizes | {"bid_qty_1": [300], "ask_qty_1": [100], "ask_qty_2": [50]}
     assert factor_formulas.soir(book) == pytest.approx((10 * 0.5 - 9) / 19)
+
+
+def test_fills_go_to_the_order_that_had_the_id_at_the_time():
+    events = [add("10:00:00", BUY, 9, 100, 1), cancel("10:00:01", BUY, 9, 100, 1), add("10:00:02", BUY, 9, 100, 1)]
+    features = made.day([*events, trade("10:00:07", SELL, 9, 100, buy=1)]).order_features()
+    assert features["time_to_first_fill"].tolist() == [pd.NaT, pd.Timedelta("5s")]
 
 
 @pytest.mark.parametrize(

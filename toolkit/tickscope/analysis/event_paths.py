@@ -7,7 +7,6 @@ from tickscope.analysis.coverage import has_book, notes_that_apply, with_notes
 from tickscope.analysis.quotes import last_price
 from tickscope.analysis.steps import continuous
 from tickscope.analysis.tables.metrics import metrics
-from tickscope.analysis.tables.money_flow import USUAL_SIZES
 from tickscope.engine import Moments, Replay, given_moments, instants, sample_moments, time_column
 from tickscope.language import Message
 from tickscope.model import SECOND, Array, Phase
@@ -68,7 +67,8 @@ def _usual_measures(replay: Replay, time: Array, position: Array, event: Array, 
 
 
 def _metrics(replay: Replay, moments: Moments) -> pd.DataFrame:
-    return metrics(replay, moments, levels=5, sizes=USUAL_SIZES, horizon="1s", limits=None)
+    """The sizes and the horizon are those of columns that a study does not read."""
+    return metrics(replay, moments, levels=5, sizes=(1, 2, 3), horizon="1s", limits=None)
 
 
 def _latest_values(replay: Replay, table: object, time: Array) -> dict[str, Array]:

@@ -8,6 +8,7 @@ from tickscope.analysis.flow import Term, terms
 from tickscope.analysis.steps import continuous
 from tickscope.analysis.tables import factor_formulas as formulas
 from tickscope.analysis.tables.bars import bar_clock, bar_number, bars, print_values, time_bars
+from tickscope.analysis.tables.factor_formulas import Columns
 from tickscope.analysis.tables.limit_queues import limit_notes, limits_of
 from tickscope.analysis.tables.money_flow import order_ids
 from tickscope.engine import Replay, sample_moments
@@ -61,8 +62,9 @@ def factors(replay: Replay) -> pd.DataFrame:
     }
     row, notes = {}, [_LIMITS_GUESSED()] if limit_notes(replay, None) else []
     for need, (table, functions) in groups.items():
+        has_rows = any(len(column) for column in table.values())
         with np.errstate(invalid="ignore", divide="ignore"):
-            values = {each.__name__: float(each(table)) if len(table) else np.nan for each in functions}
+            values = {each.__name__: float(each(table)) if has_rows else np.nan for each in functions}
         if missing := [name for name, value in values.items() if np.isnan(value)]:
             notes.append(_MISSING(need=need, names=joined(missing, COMMA)))
         row |= values
@@ -73,7 +75,7 @@ def factors(replay: Replay) -> pd.DataFrame:
     return with_notes(pd.DataFrame([row | {"degraded": degraded}]), notes, list(row))
 
 
-def minutes_table(replay: Replay, minute_bars: pd.DataFrame) -> pd.DataFrame:
+def minutes_table(replay: Replay, minute_bars: pd.DataFrame) -> Columns:
     """The minute bars in which something traded, with their number of `trades` and the `change` of their close."""
     columns = {name: minute_bars[name].to_numpy() for name in ("open", "close", "volume", "turnover", "vwap")}
     prints = time_bars(replay, _MINUTE)[2]
@@ -82,10 +84,10 @@ def minutes_table(replay: Replay, minute_bars: pd.DataFrame) -> pd.DataFrame:
     columns = {name: values[traded] for name, values in columns.items()}
     close = columns["close"]
     columns["change"] = close / np.append(columns["open"][:1], close[:-1]) - 1
-    return pd.DataFrame(columns)
+    return columns
 
 
-def opening_table(replay: Replay, minute_bars: pd.DataFrame) -> pd.DataFrame:
+def opening_table(replay: Replay, minute_bars: pd.DataFrame) -> Columns:
     """The first thirty minutes of continuous trading, in currency; no rows unless the data covers them all.
 
     `net_active` is what buyers started less what sellers did, and `net_added` what joined the bids less the asks.
@@ -93,7 +95,7 @@ def opening_table(replay: Replay, minute_bars: pd.DataFrame) -> pd.DataFrame:
     tape, log, timeline, clock = replay.tape, replay.log, replay.timeline, bar_clock(replay)
     ends = clock.instant(np.array([1, _OPENING_MINUTES]) * _MINUTE)
     if not has_aggressors(replay) or timeline.time_at(timeline.position_after(0)) > ends[0] or replay.span[1] < ends[1]:
-        return pd.DataFrame()
+        return {}
 
     def by_minute(time: Array, value: Array) -> Array:
         minute = bar_number(clock, time, _MINUTE) - 1
@@ -111,26 +113,29 @@ def opening_table(replay: Replay, minute_bars: pd.DataFrame) -> pd.DataFrame:
         "net_added": np.where(replay.has_orders, net_added, np.nan),
         "at_limit": np.isin(minute_bars["close"].to_numpy()[:_OPENING_MINUTES], limits),
     }
-    return pd.DataFrame(columns)
+    return columns
 
 
-def traded_orders(replay: Replay) -> pd.DataFrame:
+def traded_orders(replay: Replay) -> Columns:
     """Each order that traded: its `sign` (1 to buy) and the `value` of all its fills. No rows unless all are named."""
     traded = replay.tape.qty > 0
     value, sides = print_values(replay)[traded], (Side.BUY, Side.SELL)
     ids = [order_ids(replay, side)[traded] for side in sides]
     if not all(each.all() for each in ids):
-        return pd.DataFrame()
+        return {}
     values = [np.bincount(pd.factorize(each)[0], value) for each in ids]
-    return pd.DataFrame({"sign": np.repeat(sides, [len(each) for each in values]), "value": np.concatenate(values)})
+    return {"sign": np.repeat(sides, [len(each) for each in values]), "value": np.concatenate(values)}
 
 
-def book_table(replay: Replay) -> pd.DataFrame:
+def book_table(replay: Replay) -> Columns:
     """The prices and sizes of `day.depth(10, "3s")` in continuous trading."""
     if not has_book(replay):
-        return pd.DataFrame()
+        return {}
     moments = sample_moments(replay, "3s")
     depth = replay.depth(moments.position[continuous(replay, moments.time)], 10)
-    values = np.hstack([part.reshape(-1, 20) for part in (depth.price, replay.instrument.to_size(depth.qty))])
-    names = [f"{side}_{part}_{level}" for part in ("price", "qty") for side in ("bid", "ask") for level in range(1, 11)]
-    return pd.DataFrame(values, columns=names, copy=False)
+    return {
+        f"{name}_{part}_{rank + 1}": values[:, side, rank]
+        for part, values in (("price", depth.price), ("qty", replay.instrument.to_size(depth.qty)))
+        for name, side in (("bid", BID), ("ask", ASK))
+        for rank in range(10)
+    }

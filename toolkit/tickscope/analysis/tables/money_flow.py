@@ -14,7 +14,6 @@ from tickscope.language import Message
 from tickscope.model import MISSING, Array, Side
 
 SIZE_CLASSES = ("small", "medium", "large", "xlarge")
-USUAL_SIZES = (40_000, 200_000, 1_000_000)
 
 _NO_IDS = Message(
     "This data does not name both orders of every trade, so the columns by whole order are missing where it does not.",

@@ -171,7 +171,8 @@ def waited(replay: Replay, arrivals: Arrivals, until: pd.DatetimeIndex) -> Array
 
 def markout(replay: Replay, arrivals: Arrivals, fills: OrderFills, horizon: int) -> Array:
     """What each order had gained a share, at the mid `horizon` after each of its fills, weighted by shares."""
-    later = mid_after(replay, fills.time, horizon)
+    stamp, distinct = pd.factorize(fills.time)  # a trade fills two orders, and a sweep many
+    later = mid_after(replay, distinct, horizon)[stamp]
     gain = arrivals.sign[fills.row] * (later - replay.instrument.to_currency(fills.price))
     weight, count = np.where(np.isnan(gain), 0, fills.qty), len(arrivals.time)
     shares = np.bincount(fills.row, weight, count)

@@ -22,7 +22,7 @@ def orders_table(replay: Replay) -> pd.DataFrame:
     for name in ("qty", "filled"):
         published[name][rested] += swept[name][owner[rested]]
     published["event"][rested] = np.minimum(published["event"][rested], swept["event"][owner[rested]])
-    inferred = np.setdiff1d(np.arange(len(swept["id"])), owner[rested])
+    inferred = np.delete(np.arange(len(swept["id"])), owner[rested])
     orders = {name: np.concatenate([values, swept[name][inferred]]) for name, values in published.items()}
     order = np.argsort(orders["event"], kind="stable")
     orders = {name: values[order] for name, values in orders.items()}
@@ -103,19 +103,23 @@ def unpublished_trades(replay: Replay) -> Array:
 def _unpublished_fills(replay: Replay) -> dict[str, Array]:
     """Group by aggressor the fills that no published order accounts for. The worst price is a bound on its limit."""
     events, fills = replay.events, unpublished_trades(replay)
-    aggressor = events.aggressor_id(fills)
-    signed = events.price[fills] * events.side[fills]
-    groups = pd.DataFrame({"event": fills, "qty": events.qty[fills], "signed": signed}).groupby(aggressor)
-    first, qty = groups["event"].min(), groups["qty"].sum().to_numpy()
-    nothing = np.zeros(len(first), np.int64)
+    group, ids = pd.factorize(events.aggressor_id(fills))
+
+    def highest(values: Array) -> Array:
+        found = np.full(len(ids), np.iinfo(np.int64).min)
+        np.maximum.at(found, group, values)
+        return found
+
+    first, qty = -highest(-fills), np.bincount(group, events.qty[fills], len(ids)).astype(np.int64)
+    nothing = np.zeros(len(ids), np.int64)
     return {
-        "event": first.to_numpy(),
-        "id": first.index.to_numpy(),
-        "price": groups["signed"].max().to_numpy() * events.side[first.to_numpy()],
+        "event": first,
+        "id": ids,
+        "price": highest(events.price[fills] * events.side[fills]) * events.side[first],
         "qty": qty,
         "filled": qty,
         "cancelled": nothing,
         "remaining": nothing,
         "lost": nothing > 0,
-        "end": replay.timeline.position_after(groups["event"].max().to_numpy()),
+        "end": replay.timeline.position_after(highest(fills)),
     }
