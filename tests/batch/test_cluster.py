@@ -124,6 +124,16 @@ def test_a_venue_registered_here_rules_on_the_workers(client):
     assert tickscope.scan(rows, lambda day: day.book("12:05").phase, client)["value"].tolist() == ["lunch"]
 
 
+def test_workers_write_in_the_callers_language_and_units(store, client):
+    def last_line(day):
+        return repr(day.book("10:00")).splitlines()[-1]
+
+    tickscope.configure(language="zh", units="lots")
+    assert tickscope.scan(store, last_line, client, date=20240301)["value"].str.fullmatch("  最新价 .* 手").all()
+    tickscope.configure(language="en", units="shares")
+    assert tickscope.scan(store, last_line, client, date=20240301)["value"].str.fullmatch(r"  last .*\d").all()
+
+
 def test_the_command_runs_on_a_named_scheduler(store, client, capsys):
     assert main(["scan", str(store), "health", "--symbol", "1", "--scheduler", client.scheduler.address]) == 0
     assert capsys.readouterr().out.count("'000001") == 2

@@ -46,9 +46,9 @@ def messages():
     return [*in_code(), *in_templates(), *in_the_player()]
 
 
-def fields(template):
-    """Chinese has no plural, so a number that only chooses between two words does not count."""
-    return {name for _, name, spec, _ in string.Formatter().parse(template) if name is not None and "|" not in spec}
+def fields(template, plurals=False):
+    parts = string.Formatter().parse(template)
+    return {name for _, name, spec, _ in parts if name is not None and (plurals or "|" not in spec)}
 
 
 def words(template):
@@ -60,7 +60,8 @@ def problem(english, chinese=None):
         return "no Chinese"
     if re.search("[a-z]{3}", words(english)) and not chinese:
         return "no Chinese"
-    if fields(english) != fields(chinese):
+    # Chinese has no plural, so it may leave out a number that only chooses between two words.
+    if not fields(english) <= fields(chinese) <= fields(english, plurals=True):
         return "fields differ"
     return None if all(name.isidentifier() for name in fields(english)) else "unnamed field"
 

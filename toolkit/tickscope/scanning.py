@@ -22,6 +22,7 @@ from tickscope.batch.selection import Dates, Selection, Symbols
 from tickscope.batch.store import MARKER, MARKER_TEXT, Store, is_store
 from tickscope.day import Day
 from tickscope.files import AnyPath
+from tickscope.language import Message, StoredMessage, settings, using
 from tickscope.loading import load
 from tickscope.markets import registered_venues
 from tickscope.model import DataError, Feed, Instrument
@@ -34,7 +35,54 @@ if TYPE_CHECKING:
 
 __all__ = ["FailedDaysWarning", "Results", "convert", "scan"]
 
-_ABSENT = Failure("It was asked for, and is not in the source.")
+_ABSENT = Failure(StoredMessage("It was asked for, and is not in the source.", "数据来源中没有所要的这一天。")())
+
+_STORE_IN_SOURCE = Message(
+    "The store must lie outside the source, {source}, which is never changed.",
+    "数据仓库必须位于来源 {source} 之外，来源中的文件不会被改动。",
+)
+_NOT_CONVERTED = Message("were not converted", "未能转换")
+_BAD_WORKERS = Message(
+    "workers is a number of local processes, 0 or more, without a client; not {workers!r}.",
+    "workers 是本机进程数，不小于 0，且不能与 client 同时使用；不能是 {workers!r}。",
+)
+_BAD_CLIENT = Message(
+    "client must be a dask.distributed.Client, not {kind}.", "client 必须是 dask.distributed.Client，不能是 {kind}。"
+)
+_NOT_IN_RESULT = Message(
+    "failed and are not in the result (see its .failed)", "处理失败，未计入结果（见结果的 .failed）"
+)
+_A_STORE_ALREADY = Message(
+    "{folder} is a store already. Name vendor files, or for a scan that store alone.",
+    "{folder} 已经是数据仓库。请指定原始行情文件；若是扫描，请单独指定该仓库。",
+)
+_UNFINISHED = Message(
+    "A conversion into {store} has not finished, so days may be missing. Run it again, or wait.",
+    "写入 {store} 的转换尚未完成，可能缺少部分数据。请重新运行，或等它完成。",
+)
+_MEND_MARKER = Message(
+    "Convert into the store again, or make it read {text}.", "请再次向该仓库转换，或把文件内容改为 {text}。"
+)
+_NO_MARKER = Message("{path} is missing or damaged. {advice}", "{path} 缺失或已损坏。{advice}")
+_BAD_FUNCTION = Message(
+    'fn must be a function of a day, "dives", "factors", "health" or "patterns", not {fn!r}.',
+    'fn 必须是以 day 为参数的函数，或 "dives"、"factors"、"health"、"patterns" 之一，不能是 {fn!r}。',
+)
+_BAD_OPTIONS = Message(
+    "{name} cannot be called with a day and these options: {error}", "无法用 day 和这些参数调用 {name}：{error}"
+)
+_KEEP_IT_PLAIN = Message(
+    "Let it use no open file, lock or widget, or pass workers=0.",
+    "请不要在其中使用已打开的文件、锁或控件，或传入 workers=0。",
+)
+_CANNOT_SEND = Message(
+    "fn cannot be sent to other processes ({error}). {remedy}", "fn 无法发送到其他进程（{error}）。{remedy}"
+)
+_UNSEEN = StoredMessage(
+    "a worker cannot see it. Put the store, or `scratch`, on a disk that all share.",
+    "工作进程访问不到它。请把数据仓库或 `scratch` 放在共享磁盘上。",
+)
+_SCANNING = Message("Scanning", "扫描中")
 
 
 def convert(
@@ -66,7 +114,7 @@ def convert(
     reading = _reading(source, selection, layout, encoding, progress)
     for _, item in reading.items:
         if isinstance(item, Path) and folder.is_relative_to(item.resolve()):
-            raise ValueError(f"The store must lie outside the source, {item.resolve()}, which is never changed.")
+            raise ValueError(_STORE_IN_SOURCE(source=item.resolve()))
     with writing(folder) as target:
         done = Conversion(target, selection, overwrite).run(reading)
     done |= dict.fromkeys(selection.absent(done), Outcome(Status.FAILED, None, _ABSENT))
@@ -80,7 +128,7 @@ def convert(
         cause=pd.array([failures[day].cause if day in failures else None for day in days], "str"),
     )
     results = Results._of(table, Run(outcomes.failures_table(failures), len(days), partial(load, folder)))
-    outcomes.warn_of(results.failed, len(days), "were not converted")
+    outcomes.warn_of(results.failed, len(days), _NOT_CONVERTED())
     return results
 
 
@@ -138,7 +186,7 @@ def scan(
         failures |= dict.fromkeys(selection.absent([*days, *failures]), _ABSENT)
         total = len(days) + len(failures)
         finished = stack.enter_context(closing(_run(partial(_scan_day, str(store.path), sent), days, client, workers)))
-        for day, result in outcomes.with_progress(finished, "Scanning", progress, total=len(days)):
+        for day, result in outcomes.with_progress(finished, _SCANNING(), progress, total=len(days)):
             if isinstance(result, Failure):
                 failures[day] = result
             elif result is not None:
@@ -148,15 +196,15 @@ def scan(
     run = Run(outcomes.failures_table(failures), total, reopen, partial(_revisit, reopen, workers))
     results = Results._of(outcomes.joined(tables), run)
     results.attrs = {"notes": outcomes.notes_of(tables[day] for day in outcomes.in_order(tables))}
-    outcomes.warn_of(results.failed, total, "failed and are not in the result (see its .failed)")
+    outcomes.warn_of(results.failed, total, _NOT_IN_RESULT())
     return results
 
 
 def _check_where(client: "Client | None", workers: int | None) -> None:
     if workers is not None and (client is not None or not isinstance(workers, int) or workers < 0):
-        raise ValueError(f"workers is a number of local processes, 0 or more, without a client; not {workers!r}.")
+        raise ValueError(_BAD_WORKERS(workers=workers))
     if client is not None and not hasattr(client, "submit"):
-        raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}.")
+        raise TypeError(_BAD_CLIENT(kind=type(client).__name__))
 
 
 def _reading(source: AnySource, selection: Selection, layout: AnyLayout, encoding: str | None, bar: bool) -> Reading:
@@ -166,17 +214,17 @@ def _reading(source: AnySource, selection: Selection, layout: AnyLayout, encodin
     )
     for _, file, _ in reading.files:
         if file.name == MARKER:
-            raise ValueError(f"{file.parent} is a store already. Name vendor files, or for a scan that store alone.")
+            raise ValueError(_A_STORE_ALREADY(folder=file.parent))
     return reading
 
 
 def _warn_of_state(store: Store) -> None:
     if store.unfinished:
-        problem = f"A conversion into {store.path} has not finished, so days may be missing. Run it again, or wait."
+        problem = _UNFINISHED(store=store.path)
         warnings.warn(problem, FailedDaysWarning, stacklevel=3)
     if store.stated_version() is None:
-        advice = f"Convert into the store again, or make it read {MARKER_TEXT}."
-        warnings.warn(f"{store.path / MARKER} is missing or damaged. {advice}", FailedDaysWarning, stacklevel=3)
+        advice = _MEND_MARKER(text=MARKER_TEXT)
+        warnings.warn(_NO_MARKER(path=store.path / MARKER, advice=advice), FailedDaysWarning, stacklevel=3)
 
 
 def _function(fn: Callable[..., object] | str, options: dict[str, object]) -> Callable[[Day], object]:
@@ -186,30 +234,36 @@ def _function(fn: Callable[..., object] | str, options: dict[str, object]) -> Ca
         if options:  # an empty day shows whether they are valid
             fn(Day(Feed(Instrument(""))), **options)
     elif not callable(fn):
-        raise ValueError(f'fn must be a function of a day, "dives", "factors", "health" or "patterns", not {fn!r}.')
+        raise ValueError(_BAD_FUNCTION(fn=fn))
     elif inspect.isfunction(fn):
         try:
             inspect.signature(fn, follow_wrapped=False).bind(None, **options)
         except TypeError as error:
-            raise TypeError(f"{fn.__name__} cannot be called with a day and these options: {error}") from None
+            raise TypeError(_BAD_OPTIONS(name=fn.__name__, error=error)) from None
     return partial(fn, **options)
 
 
 def _packed(function: Callable[[Day], object]) -> bytes:
-    """A function for other processes, with the venues registered here. One from a notebook or script goes by value."""
+    """A function for other processes, with the venues and the language of this one.
+
+    One from a notebook or script goes by value.
+    """
     try:
-        return cloudpickle.dumps((function, registered_venues()))
+        return cloudpickle.dumps((function, registered_venues(), settings()))
     except Exception as error:
-        remedy = "Let it use no open file, lock or widget, or pass workers=0."
-        raise TypeError(f"fn cannot be sent to other processes ({error}). {remedy}") from error
+        remedy = _KEEP_IT_PLAIN()
+        raise TypeError(_CANNOT_SEND(error=error, remedy=remedy)) from error
 
 
 def _call(function: Callable[[Day], object] | bytes, open_day: Callable[[], Day]) -> DayResult:
     try:
-        call, venues = cloudpickle.loads(function) if isinstance(function, bytes) else (function, [])
+        call, venues, chosen = (
+            cloudpickle.loads(function) if isinstance(function, bytes) else (function, [], settings())
+        )
         for venue in venues:
             venue.register()
-        return outcomes.as_rows(call(open_day()))
+        with using(*chosen):
+            return outcomes.as_rows(call(open_day()))
     except (Exception, SystemExit) as error:
         return Failure.of(error)
 
@@ -217,7 +271,7 @@ def _call(function: Callable[[Day], object] | bytes, open_day: Callable[[], Day]
 def _scan_day(store: str, function: Callable[[Day], object] | bytes, day: SymbolDay) -> DayResult:
     def open_day() -> Day:
         if not is_store(store):
-            raise DataError("a worker cannot see it. Put the store, or `scratch`, on a disk that all share.", store)
+            raise DataError(_UNSEEN(), store)
         return Day(Store.open(store).feed(day))
 
     return _call(function, open_day)
@@ -240,7 +294,7 @@ def _revisit(
         sent = function if workers == 0 else _packed(function)
         days[partial(_call, sent, partial(load_day, symbol=symbol, date=day.date))] = day
     with closing(_run(operator.call, list(days), client, workers)) as finished:
-        counted = outcomes.with_progress(finished, "Scanning", progress, total=len(days))
+        counted = outcomes.with_progress(finished, _SCANNING(), progress, total=len(days))
         return {days[job]: result for job, result in counted}
 
 

@@ -20,6 +20,13 @@ _NO_BOOK = Message(
 )
 _NO_ORDERS = Message("Days without orders are left out of cancels.", "没有逐笔委托的交易日不计入撤单。")
 
+_NOT_A_TABLE = Message(
+    "fn must return a DataFrame with a `time` column, not {kind}.",
+    "fn 必须返回带 `time` 列的 DataFrame，不能是 {kind}。",
+)
+_NAME_TAKEN = Message("fn's table may not have a column named {name!r}.", "fn 返回的表格不能有名为 {name!r} 的列。")
+_NO_NUMBERS = Message("fn's table has no column of numbers to average.", "fn 返回的表格没有可求平均的数值列。")
+
 
 def event_paths(replay: Replay, events: pd.DataFrame, offsets: Array, step: int, table: object = None) -> pd.DataFrame:
     """A row for each `event` and `offset`, with the usual measures or else the numbers of a user's table.
@@ -74,14 +81,14 @@ def _metrics(replay: Replay, moments: Moments) -> pd.DataFrame:
 def _latest_values(replay: Replay, table: object, time: Array) -> dict[str, Array]:
     """Each number in the last row of a user's table at or before each time."""
     if not isinstance(table, pd.DataFrame | pd.Series):
-        raise TypeError(f"fn must return a DataFrame with a `time` column, not {type(table).__name__}.")
+        raise TypeError(_NOT_A_TABLE(kind=type(table).__name__))
     rows = table.to_frame(table.name or "value") if isinstance(table, pd.Series) else table
     stamps = instants(replay, time_column(rows))
     order = np.argsort(stamps, kind="stable")
     count = np.searchsorted(stamps[order], time, "right")
     names = [name for name in rows if rows[name].dtype.kind in "biuf" and name not in _NOT_MEASURES]
     if taken := {"event", "offset"}.intersection(names):
-        raise ValueError(f"fn's table may not have a column named {taken.pop()!r}.")
+        raise ValueError(_NAME_TAKEN(name=taken.pop()))
     if not names and len(rows):
-        raise ValueError("fn's table has no column of numbers to average.")
+        raise ValueError(_NO_NUMBERS())
     return {str(name): np.append(np.nan, rows[name].to_numpy(float, na_value=np.nan)[order])[count] for name in names}

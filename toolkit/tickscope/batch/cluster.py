@@ -12,9 +12,14 @@ import dask.config
 from distributed import Client, KilledWorker, LocalCluster, as_completed
 
 from tickscope.batch.outcomes import DayResult, Failure, T
+from tickscope.language import StoredMessage
 
 LOOPBACK = "127.0.0.1"
-_DIED = Failure("Its worker died each time, perhaps for lack of memory.")
+_DIED = Failure(
+    StoredMessage(
+        "Its worker died each time, perhaps for lack of memory.", "处理它的工作进程每次都意外退出，可能是内存不足。"
+    )()
+)
 _SETTINGS = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],

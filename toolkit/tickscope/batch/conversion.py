@@ -15,7 +15,7 @@ from tickscope.batch.parquet import DamagedFile, Entry
 from tickscope.batch.partition import Partition, partitioned, split_by_date
 from tickscope.batch.selection import Selection
 from tickscope.batch.store import WORK, Store
-from tickscope.language import StoredMessage
+from tickscope.language import Message, StoredMessage
 from tickscope.model import DataError, Feed
 from tickscope.readers import Reading, SymbolDay
 from tickscope.writers.arrow import TABLES
@@ -26,9 +26,10 @@ _DIFFERENT = StoredMessage(
     "The store holds different data for this day, and keeps it. Pass overwrite=True (--overwrite) to replace it.",
     "数据仓库中这一天已有不同的数据，未作改动。如需覆盖，请传入 overwrite=True（--overwrite）。",
 )()
-_STORED_EARLIER = (
-    "An earlier release stored the start of this trading day under its calendar date, {}. "
-    "To have whole trading days, convert into a new store."
+_STORED_EARLIER = StoredMessage(
+    "An earlier release stored the start of this trading day under its calendar date, {date}. To have "
+    "whole trading days, convert into a new store.",
+    "旧版本把这个交易日的开头存在了它的自然日 {date} 下。如需完整的交易日，请转换到新的数据仓库。",
 )
 _UNDATED = StoredMessage(
     'The files give no date, and a store is arranged by date. Pass date="YYYY-MM-DD".',
@@ -38,6 +39,10 @@ _LOST = StoredMessage(
     "its entry was lost with a damaged days.parquet. Convert that day again.",
     "它的条目随损坏的 days.parquet 丢失了。请重新转换这一天。",
 )()
+
+_NO_ROWS = StoredMessage("The files hold no rows{selection}.", "文件中没有符合条件的记录{selection}。")
+_CONVERTING = Message("Converting", "转换中")
+_WRITING = Message("Writing", "写入中")
 
 
 class Status(StrEnum):
@@ -67,11 +72,11 @@ class Conversion:
         """Convert date by date where the files' names allow it, and otherwise all the files together."""
         if self._was_done(reading):
             return self._outcomes
-        dates = with_progress(split_by_date(reading, self._selection).items(), "Converting", reading.progress, "date")
+        dates = with_progress(split_by_date(reading, self._selection).items(), _CONVERTING(), reading.progress, "date")
         if not (all(self._was_done(files) or self._convert(files, date) for date, files in dates) and self._outcomes):
             self._convert(reading)
         if not self._outcomes:
-            raise DataError(f"The files hold no rows{self._selection}.") if reading.origins else reading.nothing_known()
+            raise DataError(_NO_ROWS(selection=self._selection)) if reading.origins else reading.nothing_known()
         return self._outcomes
 
     def _was_done(self, reading: Reading) -> bool:
@@ -94,7 +99,7 @@ class Conversion:
             draft, pool = commit.new_draft(self._store), ThreadPoolExecutor(_THREADS)
             try:
                 written = pool.map(partial(self._write_day, partition, draft), days)
-                outcomes = dict(with_progress(written, "Writing", reading.progress, total=len(days)))
+                outcomes = dict(with_progress(written, _WRITING(), reading.progress, total=len(days)))
             finally:
                 pool.shutdown(cancel_futures=True)
         self._write_indexes(draft, outcomes)
@@ -145,7 +150,7 @@ class Conversion:
             if stored and night_sessions.same_but_for_date(stored, feed):
                 return earlier, Outcome(Status.UNCHANGED, entry)
             if stored and night_sessions.overlap(stored, feed):
-                return day, Outcome(Status.FAILED, None, Failure.of(DataError(_STORED_EARLIER.format(earlier.date))))
+                return day, Outcome(Status.FAILED, None, Failure.of(DataError(_STORED_EARLIER(date=earlier.date))))
         return None
 
     def _holds(self, day: SymbolDay) -> bool:

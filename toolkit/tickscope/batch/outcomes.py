@@ -1,5 +1,6 @@
 """What comes of each day: rows or a failure, and the tables that join them."""
 
+import re
 import traceback
 import warnings
 from collections.abc import Iterable, Mapping
@@ -9,12 +10,26 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 import pandas as pd
 
+from tickscope.language import Message, Text, translated, using
 from tickscope.model import DataError
 from tickscope.readers import SymbolDay
 
 T = TypeVar("T")
 _NAMED = 5
 """How many failed days a message names."""
+
+_ALL_FAILED = Message("Every day failed:", "全部数据都处理失败：")
+_FIRST_TRACE = Message("\nThe first of them:\n{trace}", "\n其中第一个：\n{trace}")
+_SAME_NAME = Message("fn gave two columns named {name!r}", "fn 返回的结果中有两列都叫 {name!r}")
+_BAD_RESULT = Message(
+    "fn must return a DataFrame, a dict, a Series, one value or None, not {kind}",
+    "fn 必须返回 DataFrame、dict、Series、单个值或 None，不能是 {kind}",
+)
+_MORE = Message("and {count:,} more", "另有 {count:,} 份")
+_SOME_FAILED = Message("{count:,} of {total:,} days {what}:", "{count:,} 份单日数据（共 {total:,} 份）{what}：")
+
+_FAILED = Message("{symbol}{date}: {cause}", "{symbol}{date}：{cause}")
+_ALL_SYMBOLS, _ON = Message("all symbols", "全部证券"), Message(" on {date:%Y-%m-%d}", " {date:%Y-%m-%d}")
 
 
 class FailedDaysWarning(UserWarning):
@@ -26,6 +41,7 @@ class Failure:
     """Why a day gave no result. Unlike an exception, it can always be sent between processes."""
 
     cause: str
+    """In English where the data is at fault, since a store keeps it."""
     trace: str = ""
     """Empty where the data is at fault, not the code."""
     error: DataError | None = None
@@ -34,7 +50,8 @@ class Failure:
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
         if isinstance(error, DataError):
-            return cls(str(error), error=DataError(error.message, error.file, error.line, error.column))
+            with using("en"):
+                return cls(str(error), error=DataError(error.message, error.file, error.line, error.column))
         return cls(f"{type(error).__name__}: {error}", "".join(traceback.format_exception(error)))
 
 
@@ -55,11 +72,11 @@ def all_failed(failures: Mapping[SymbolDay, Failure]) -> Exception:
     first = failures[in_order(failures)[0]]
     if first.error and len({failure.cause for failure in failures.values()}) == 1:
         return first.error
-    lines = ["Every day failed:", *failures_text(failures_table(failures))]
+    lines = [_ALL_FAILED(), *failures_text(failures_table(failures))]
     if not first.trace:
         return DataError("\n  ".join(lines))
     error = RuntimeError("\n  ".join(lines))
-    error.add_note(f"\nThe first of them:\n{first.trace}")
+    error.add_note(_FIRST_TRACE(trace=first.trace))
     return error
 
 
@@ -74,7 +91,7 @@ def as_rows(result: object) -> pd.DataFrame | None:
         if table.columns.nlevels > 1:
             table.columns = ["_".join(str(part) for part in name if part != "") for name in table.columns]
         if table.columns.has_duplicates:
-            raise ValueError(f"fn gave two columns named {table.columns[table.columns.duplicated()][0]!r}")
+            raise ValueError(_SAME_NAME(name=table.columns[table.columns.duplicated()][0]))
         table.attrs = result.attrs
         return table
     if hasattr(result, "_asdict"):
@@ -83,7 +100,7 @@ def as_rows(result: object) -> pd.DataFrame | None:
         return pd.DataFrame([dict(result)])
     if pd.api.types.is_scalar(result):
         return pd.DataFrame({"value": [result]})
-    raise TypeError(f"fn must return a DataFrame, a dict, a Series, one value or None, not {type(result).__name__}")
+    raise TypeError(_BAD_RESULT(kind=type(result).__name__))
 
 
 def in_order(days: Iterable[SymbolDay]) -> list[SymbolDay]:
@@ -124,14 +141,26 @@ def failures_table(failures: Mapping[SymbolDay, Failure]) -> pd.DataFrame:
 def failures_text(failed: pd.DataFrame, most: int = _NAMED) -> list[str]:
     """A line for each of the first few rows that have a `symbol`, a `date` and a `cause`."""
     lines = [
-        f"{'all symbols' if pd.isna(symbol) else symbol}{'' if pd.isna(date) else f' on {date:%Y-%m-%d}'}: {cause}"
+        _FAILED(
+            symbol=_ALL_SYMBOLS if pd.isna(symbol) else symbol,
+            date="" if pd.isna(date) else _ON(date=date),
+            cause=_shown(cause),
+        )
         for symbol, date, cause in failed[["symbol", "date", "cause"]][:most].itertuples(index=False)
     ]
-    return lines if len(failed) <= most else [*lines, f"and {len(failed) - most:,} more"]
+    return lines if len(failed) <= most else [*lines, _MORE(count=len(failed) - most)]
+
+
+def _shown(cause: str) -> Text:
+    """A cause for people. That of a `DataError` may start with its file and line."""
+    text, place = translated(cause), re.fullmatch(r"(.+?)(?:, line ([1-9]\d*))?: (.*)", cause, re.DOTALL)
+    if isinstance(text, Message) or not place:
+        return text
+    return str(DataError(place[3], place[1], int(place[2] or 0)))
 
 
 def warn_of(failed: pd.DataFrame, total: int, what: str) -> None:
     """Warn at the line that called the public function."""
     if len(failed):
-        message = "\n  ".join([f"{len(failed):,} of {total:,} days {what}:", *failures_text(failed)])
+        message = "\n  ".join([_SOME_FAILED(count=len(failed), total=total, what=what), *failures_text(failed)])
         warnings.warn(message, FailedDaysWarning, stacklevel=3)

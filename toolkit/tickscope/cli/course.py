@@ -12,9 +12,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tickscope.files import write_atomically
+from tickscope.language import Message
 
 PYTHON_BLOCK = re.compile(r"```python\n.*?\n```", re.DOTALL)
 CODE_MARK = "<!-- code -->"
+
+_NO_COURSE = Message(
+    "This installation of tickscope lacks the course's notebooks. Install it again.",
+    "当前安装的 tickscope 缺少教程文件，请重新安装。",
+)
 
 
 class Translation(NamedTuple):
@@ -35,7 +41,7 @@ def course() -> list[Path]:
     for folder in (package / "notebooks", package.parents[1] / "notebooks"):
         if notebooks := sorted(path for path in folder.glob("[0-9][0-9]_*.ipynb") if path.suffixes == [".ipynb"]):
             return notebooks
-    raise FileNotFoundError("This installation of tickscope lacks the course's notebooks. Install it again.")
+    raise FileNotFoundError(_NO_COURSE())
 
 
 def copy_course(folder: Path, language: str = "en") -> list[Path]:

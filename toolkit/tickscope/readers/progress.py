@@ -3,7 +3,11 @@
 import time
 from typing import Any
 
+from tickscope.language import Message
+
 QUIET_SECONDS = 2
+
+_READING = Message("Reading", "读取中")
 
 
 class Progress:
@@ -22,7 +26,9 @@ class Progress:
         elif time.monotonic() >= self.due:
             from tqdm.auto import tqdm
 
-            self.bar = tqdm(desc="Reading", total=self.total, initial=self.done, unit="B", unit_scale=True, leave=False)
+            self.bar = tqdm(
+                desc=_READING(), total=self.total, initial=self.done, unit="B", unit_scale=True, leave=False
+            )
 
     def close(self) -> None:
         if self.bar is not None:

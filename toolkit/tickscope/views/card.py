@@ -12,7 +12,9 @@ from tickscope.language import COMMA, SEMICOLON, Message, Terms, Text, joined, p
 from tickscope.markets.limits import LimitSource
 from tickscope.markets.wording import PRECISIONS, UNIT_NAMES, origin_labels, shown_lot
 from tickscope.model import DAY, Kind, Unit, flag
+from tickscope.rerun import MEANING
 from tickscope.views.pages import render
+from tickscope.views.wording.places import PLACES
 
 _HEADINGS = Terms(
     {"Cannot show": "无法显示"},
@@ -24,18 +26,6 @@ _HEADINGS = Terms(
     Precision="精度",
     Notes="说明",
 )
-_PLACES = Terms(
-    {"main board": "主板", "A-share": " A 股", "B share": "B 股", "Asia/Shanghai": "北京时间"},
-    SSE="上交所",
-    SZSE="深交所",
-    BSE="北交所",
-    STAR="科创板",
-    China="沪深",
-    ChiNext="创业板",
-    fund="基金",
-    bond="债券",
-    convertible="可转债",
-)
 _LAYOUTS = Terms(
     {
         "simulated, Shanghai style": "模拟数据，上交所格式",
@@ -44,7 +34,13 @@ _LAYOUTS = Terms(
         "Shanghai exchange fields": "上交所原始字段",
         "Shanghai exchange fields, merged": "上交所逐笔合并字段",
         "Chinese-header snapshots": "中文表头快照",
-        "DataYes": "通联数据",
+        "DataYes Shanghai": "通联数据（沪市）",
+        "DataYes Shenzhen": "通联数据（深市）",
+        "DataYes Shanghai merged": "通联数据（沪市逐笔合并）",
+        "Huatai Insight": "华泰 Insight",
+        "JoinQuant": "聚宽",
+        "RiceQuant": "米筐",
+        "usual names": "按常见列名识别",
         "native": "tickscope 自有格式",
     }
 )
@@ -164,7 +160,7 @@ def card_html(replay: Replay) -> str:
 
 def _where(replay: Replay) -> list[str]:
     instrument, board = replay.instrument, replay.market.rules.board
-    venue = _VENUE(venue=_PLACES(instrument.venue), board=_PLACES("main board" if board == "main" else board)).strip()
+    venue = _VENUE(venue=PLACES(instrument.venue), board=PLACES("main board" if board == "main" else board)).strip()
     return [venue or _NO_VENUE(), str(instrument.date or _NO_DATE)]
 
 
@@ -183,7 +179,7 @@ def _rows(replay: Replay) -> list[tuple[str, list[str]]]:
     feed = replay.feed
     names = list(dict.fromkeys(source.name for source in feed.sources))
     files = str(joined(map(FILES, names[:6]), COMMA)) + (_MORE_FILES(count=len(names) - 6) if len(names) > 6 else "")
-    layout = _LAYOUTS(feed.layout)
+    layout = " + ".join(str(_LAYOUTS(name)) for name in feed.layout.split(" + "))
     rows: dict[str, Sequence[Text]] = {
         "Time": [_span(replay)],
         "Layout": [_LAYOUT(layout=layout, files=files) if files else layout] if feed.layout else [],
@@ -229,7 +225,7 @@ def _span(replay: Replay) -> str:
     overnight = any(not 0 <= time - replay.instrument.midnight < DAY for time in replay.span)
     start, end = (replay.instrument.timestamp(time) for time in replay.span)
     form = "%Y-%m-%d %H:%M:%S.%f" if overnight else "%H:%M:%S.%f"
-    return _SPAN(start=start.strftime(form)[:-3], end=end.strftime(form)[:-3], zone=_PLACES(replay.instrument.zone))
+    return _SPAN(start=start.strftime(form)[:-3], end=end.strftime(form)[:-3], zone=PLACES(replay.instrument.zone))
 
 
 def _precision(replay: Replay) -> str:
@@ -286,4 +282,6 @@ def _notes(replay: Replay) -> list[Text]:
         notes.append(_MENDED(count=mended))
     if mismatched := int(np.count_nonzero(replay.alignment.mismatched)):
         notes.append(_MISMATCHED(count=mismatched))
+    if replay.feed.rerun:
+        notes.append(MEANING())
     return [*notes, *map(translated, replay.feed.notes)]

@@ -10,6 +10,7 @@ from tickscope.language import UNITS, Message, Text, settings
 from tickscope.model import BID, DAY
 from tickscope.views.theme import PALETTES, THEMES, Palette, axis_offset, one_of, palette_for
 from tickscope.views.wording import LANGUAGES, WORDS, Wording
+from tickscope.views.wording.places import PLACES
 
 _MONEY_SUFFIXES = {"en": ((1e9, " B"), (1e6, " M")), "zh": ((1e8, " 亿"), (1e4, " 万"))}
 _AXIS_SUFFIXES = {"en": ((1e9, "G"), (1e6, "M"), (1e3, "k")), "zh": ((1e8, "亿"), (1e4, "万"))}
@@ -62,7 +63,8 @@ class Formatter:
     def name(self) -> str:
         """The venue and date, as far as they are known, and whether the day is a rerun."""
         instrument, rerun = self.replay.instrument, self.replay.feed.rerun and self.say("rerun")
-        return " · ".join(str(part) for part in (instrument.venue, instrument.date, rerun) if part)
+        venue = self.choose(PLACES(instrument.venue))
+        return " · ".join(str(part) for part in (venue, instrument.date, rerun) if part)
 
     @property
     def provenance(self) -> str:

@@ -8,9 +8,10 @@ from tickscope.analysis import WhatIf, end_of
 from tickscope.analysis.arguments import whole_number
 from tickscope.cases import Case
 from tickscope.engine import Moment, Replay, When, moment_at, moment_of
+from tickscope.language import Message
 from tickscope.model import SECOND, Phase
 from tickscope.views import theme
-from tickscope.views.arguments import MOST_LEVELS, Followable, followed_trace, number_between, range_of
+from tickscope.views.arguments import MOST_LEVELS, TO, Followable, followed_trace, number_between, range_of
 from tickscope.views.extras import Extras, GivenMarks, GivenPeers, GivenSeries
 from tickscope.views.formatter import Formatter
 from tickscope.views.frames.candle_bars import bar_size
@@ -42,6 +43,15 @@ from tickscope.views.wording import LABELS, Wording
 _CALLS = [phase for phase in Phase if phase.is_call]
 _ABOVE, _BELOW = 84, 56
 """Pixels for the title, and for the legend."""
+
+_NOT_OVER_TIME = Message(
+    "plot.panel takes a tickscope.Panel that has over_time.", "plot.panel 需要带有 over_time 的 tickscope.Panel。"
+)
+_NO_SERIES = Message("series is empty, so there is nothing to draw.", "series 是空的，没有可画的内容。")
+_NO_CALL = Message("This day has no call auction.", "当天没有集合竞价。")
+_NO_CALL_THEN = Message(
+    "There is no call auction then. This day's are: {hours}.", "该时刻不在集合竞价阶段。当天的集合竞价时段：{hours}。"
+)
 
 
 class Style(TypedDict, total=False):
@@ -130,7 +140,7 @@ class Plots:
     ) -> go.Figure:
         """Your own `tickscope.Panel` over time."""
         if not isinstance(panel, Panel) or not panel.over_time:
-            raise TypeError("plot.panel takes a tickscope.Panel that has over_time.")
+            raise TypeError(_NOT_OVER_TIME())
         return self._over_time(panel, start, end, **options)
 
     def heatmap(
@@ -237,7 +247,7 @@ class Plots:
         figures = scene.layers(span, moment_at(replay, 0), number_between("columns", columns, 24, 4000))
         drawn = sorted(scene.drawn, key=lambda each: each is not panel)
         if not drawn:
-            raise ValueError("series is empty, so there is nothing to draw.")
+            raise ValueError(_NO_SERIES())
         for each in drawn:
             for trace in figures[each.name]["data"]:
                 trace.setdefault("showlegend", "meta" in trace)
@@ -254,12 +264,12 @@ class Plots:
         spans = replay.market.phases.spans(*_CALLS)
         calls = [(start, min(end, last + 1)) for start, end in spans if start <= last and end > first]
         if not calls:
-            raise ValueError("This day has no call auction.")
+            raise ValueError(_NO_CALL())
         for _, end in calls:
             if t is None or 0 <= moment_of(replay, t).time - end < 5 * SECOND:
                 return Moment(end - 1, int(replay.position_at(end - 1)))
-        hours = ", ".join(" to ".join(map(replay.instrument.clock_text, call)) for call in calls)
-        raise ValueError(f"There is no call auction then. This day's are: {hours}.")
+        hours = ", ".join(TO().join(map(replay.instrument.clock_text, call)) for call in calls)
+        raise ValueError(_NO_CALL_THEN(hours=hours))
 
     def __repr__(self) -> str:
         return "day.plot has " + ", ".join(f"{name}()" for name in vars(Plots) if not name.startswith("_"))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickscope.engine import PlayClock, Replay
+from tickscope.language import Message
 from tickscope.model import Array
 
 Json = dict[str, Any]
@@ -15,6 +16,10 @@ Json = dict[str, Any]
 FONT = 'system-ui, -apple-system, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif'
 PALETTES = ("auto", "red-up", "green-up", "colorblind")
 THEMES = ("light", "dark")
+
+_NOT_A_CHOICE = Message(
+    "{parameter} must be one of {choices}, not {value!r}", "{parameter} 必须是 {choices} 之一，不能是 {value!r}"
+)
 
 
 class Palette(NamedTuple):
@@ -74,7 +79,7 @@ def palette_for(replay: Replay, name: str = "auto", theme: str = "light") -> Pal
 def one_of(parameter: str, value: object, choices: Collection[str]) -> str:
     """The value, if it is one of the choices."""
     if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{parameter} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+        raise ValueError(_NOT_A_CHOICE(parameter=parameter, choices=", ".join(map(repr, choices)), value=value))
     return value
 
 

@@ -24,12 +24,18 @@ _NO_SIDES = Message(
     "该数据没有带主动方向的逐笔成交之处，active 各列缺失。",
 )
 
+_EACH_SIZE = Message("Each of sizes", "sizes 的每一项")
+_BAD_SIZES = Message(
+    "sizes must be three rising amounts of currency, not {sizes!r}.",
+    "sizes 必须是从小到大的三个金额，不能是 {sizes!r}。",
+)
+
 
 def size_bounds(sizes: Sequence[float]) -> Array:
     """Check the argument `sizes`: the values at which the medium, large and extra large classes begin."""
-    bounds = np.array([positive_number(size, "Each of sizes") for size in np.atleast_1d(sizes).tolist()])
+    bounds = np.array([positive_number(size, _EACH_SIZE()) for size in np.atleast_1d(sizes).tolist()])
     if len(bounds) != len(SIZE_CLASSES) - 1 or (np.diff(bounds) <= 0).any():
-        raise ValueError(f"sizes must be three rising amounts of currency, not {sizes!r}.")
+        raise ValueError(_BAD_SIZES(sizes=sizes))
     return bounds
 
 

@@ -8,10 +8,15 @@ import pandas as pd
 
 from tickscope.analysis import OrderStory, WhatIf
 from tickscope.engine import Replay
+from tickscope.language import Message
 from tickscope.model import ASK, BID, MISSING, Array
 from tickscope.views.formatter import Formatter
 from tickscope.views.frames.time_window import TimeWindow, legend_entry
 from tickscope.views.theme import Json
+
+_NOT_A_GHOST = Message(
+    "A ghost is the result of day.what_if(...), not {kind}.", "ghost 应为 day.what_if(...) 的结果，不能是 {kind}。"
+)
 
 
 class QueuePlace(NamedTuple):
@@ -38,7 +43,7 @@ class OrderTrace(NamedTuple):
     @classmethod
     def of(cls, replay: Replay, story: OrderStory | WhatIf) -> "OrderTrace":
         if not isinstance(story, OrderStory | WhatIf):
-            raise TypeError(f"A ghost is the result of day.what_if(...), not {type(story).__name__}.")
+            raise TypeError(_NOT_A_GHOST(kind=type(story).__name__))
         instrument = replay.instrument
 
         def records(table: pd.DataFrame, *sizes: str) -> Array:

@@ -6,11 +6,17 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 
+from tickscope.language import Message
 from tickscope.model import Array
 from tickscope.views import theme
 from tickscope.views.frames.row_times import instants
 from tickscope.views.frames.time_window import TimeFigure, TimeWindow, legend_entry
 from tickscope.views.theme import Json
+
+_NOT_A_FIGURE = Message(
+    "over_time must give a Plotly figure, not a {kind}.", "over_time 必须返回 Plotly 图形，不能是 {kind}。"
+)
+_NEEDS_TIMES = Message("Each trace needs times as its x values.", "每条曲线的 x 值都必须是时间。")
 
 
 def on_time_axis(figure: object, window: TimeWindow) -> TimeFigure:
@@ -19,12 +25,12 @@ def on_time_axis(figure: object, window: TimeWindow) -> TimeFigure:
     from plotly.io.json import to_json_plotly
 
     if not isinstance(figure, go.Figure | dict):
-        raise TypeError(f"over_time must give a Plotly figure, not a {type(figure).__name__}.")
+        raise TypeError(_NOT_A_FIGURE(kind=type(figure).__name__))
     given, traces = go.Figure(figure), []
     for each, colour in zip(given.data, cycle(window.fmt.colours.lines), strict=False):
         trace = each.to_plotly_json()
         if "x" not in trace:
-            raise ValueError("Each trace needs times as its x values.")
+            raise ValueError(_NEEDS_TIMES())
         time = instants(window.replay, pd.Index(trace["x"]), "A trace's x")
         kept = _in_view(time, window, joined=trace["type"].startswith("scatter"))
         trace = json.loads(to_json_plotly(_points(trace, kept, len(time))))

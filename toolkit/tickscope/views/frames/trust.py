@@ -6,6 +6,7 @@ import pandas as pd
 from tickscope.analysis import find_dives
 from tickscope.checks import run_checks
 from tickscope.engine import Moment, PlayClock, Replay, moment_at, per_day
+from tickscope.language import using
 from tickscope.model import SECOND
 from tickscope.views import theme
 from tickscope.views.formatter import Formatter
@@ -36,7 +37,7 @@ _HINDSIGHT = 300 * SECOND
 def trust_marks(fmt: Formatter, span: tuple[int, int], until: Moment | None = None) -> list[Json]:
     """Marks within a span, as known at `until`. Those of one kind that would overlap on screen become one."""
     replay, (first, last) = fmt.replay, span
-    marks, stop = _all_marks(replay), last if until is None else min(last, until.time)
+    marks, stop = _all_marks(replay, fmt.language, fmt.units), last if until is None else min(last, until.time)
     overlapping = (marks["end"] > first) & (marks["time"] < stop)
     shown = np.where(marks["kind"].isin(_SYMBOLS), marks["time"].between(first, stop), overlapping)
     shown &= (marks["kind"] != "dive") | (marks["end"] + (_HINDSIGHT if until else 0) <= stop)
@@ -87,9 +88,10 @@ def trust_figure(fmt: Formatter) -> Json:
 
 
 @per_day
-def _all_marks(replay: Replay) -> pd.DataFrame:
+def _all_marks(replay: Replay, language: str, units: str) -> pd.DataFrame:
     report, falls = run_checks(replay), find_dives(replay)
-    spans, errors = report.timeline, report.findings[report.findings["severity"] == "error"]
+    with using(language, units):
+        spans, errors = report.timeline, report.findings[report.findings["severity"] == "error"]
     parts = [
         spans.assign(time=spans["start"], kind=spans["state"].astype(str), text=""),
         errors.assign(kind="finding", text=errors["message"]),

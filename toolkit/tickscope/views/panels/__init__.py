@@ -6,11 +6,16 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from tickscope.engine import Replay
+from tickscope.language import Message
 from tickscope.views.panels.panel import Panel
 from tickscope.views.theme import one_of
 
 PanelChoice: TypeAlias = str | Panel | Iterable[str | Panel] | None
 """Names of panels or of sets of them, and users' own panels. None is the default for the day."""
+
+_NAME_TAKEN = Message(
+    "The name {name!r} is taken. Give your panel another.", "名称 {name!r} 已被占用，请给面板换一个名称。"
+)
 
 
 def _found_here() -> dict[str, Panel]:
@@ -32,7 +37,7 @@ def chosen_panels(replay: Replay, panels: PanelChoice) -> tuple[str | Panel, ...
     for each in _listed("default" if panels is None else panels):
         if isinstance(each, Panel):
             if each.name in (*_PARTS_OF_A_FRAME, *SETS) or (PANELS | chosen).get(each.name, each) is not each:
-                raise ValueError(f"The name {each.name!r} is taken. Give your panel another.")
+                raise ValueError(_NAME_TAKEN(name=each.name))
             chosen[each.name] = each
         elif one_of("Each panel", each, (*PANELS, *SETS)) in PANELS:
             chosen[each] = PANELS[each]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tickscope.analysis.coverage import has_book
 from tickscope.engine import Replay
+from tickscope.language import Message
 from tickscope.views.formatter import Formatter, number_text
 from tickscope.views.frames.columns import FrameColumn
 from tickscope.views.frames.frame_batch import FrameBatch
@@ -21,6 +22,17 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 50
 _Given, _Made = TypeVar("_Given"), TypeVar("_Made")
+
+_BAD_NAME = Message("A panel's name is text, not {name!r}.", "面板名称必须是文本，不能是 {name!r}。")
+_NOTHING_TO_DRAW = Message(
+    "The panel {name!r} needs a function to draw it: over_time= or frames=.",
+    "面板 {name!r} 需要绘图函数：over_time= 或 frames=。",
+)
+_NOT_A_LIST = Message(
+    "The panel {name!r} must give a list with an item for each of batch.books.",
+    "面板 {name!r} 必须返回列表，batch.books 的每一项对应一个元素。",
+)
+_FAILED = Message("The panel {name!r} failed. {kind}: {error}", "面板 {name!r} 出错。{kind}: {error}")
 
 
 def always(_replay: Replay) -> bool:
@@ -75,9 +87,9 @@ class Panel:
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name:
-            raise ValueError(f"A panel's name is text, not {self.name!r}.")
+            raise ValueError(_BAD_NAME(name=self.name))
         if not callable(self.over_time or self.frames):
-            raise ValueError(f"The panel {self.name!r} needs a function to draw it: over_time= or frames=.")
+            raise ValueError(_NOTHING_TO_DRAW(name=self.name))
 
     def described(self, fmt: Formatter) -> Json:
         """What a browser needs to make the panel."""
@@ -111,7 +123,7 @@ class Panel:
 
     def _one_each(self, values: object, batch: FrameBatch) -> list[object]:
         if not isinstance(values, list) or len(values) != batch.count:
-            raise ValueError(f"The panel {self.name!r} must give a list with an item for each of batch.books.")
+            raise ValueError(_NOT_A_LIST(name=self.name))
         return values
 
     def _run(self, draw: Callable[[_Given], _Made], given: _Given) -> _Made:
@@ -119,7 +131,7 @@ class Panel:
         try:
             return draw(given)
         except Exception as error:
-            raise RuntimeError(f"The panel {self.name!r} failed. {type(error).__name__}: {error}") from error
+            raise RuntimeError(_FAILED(name=self.name, kind=type(error).__name__, error=error)) from error
 
 
 def has_depth(replay: Replay) -> bool:

@@ -9,11 +9,17 @@ from tickscope.cases import Case, changes
 from tickscope.cases.pins import KEEP, new_note, revised
 from tickscope.cases.schema import Document, StoredNote
 from tickscope.engine import Moment, Replay
+from tickscope.language import Message
 from tickscope.model import DataError
 from tickscope.views.panels.notes import Chapter, chapters
 
 WATCH_SECONDS = 1.0
 """How often the case's file is read for others' changes."""
+
+_OTHER_DAY = Message(
+    "That case was opened on another day. Open it on this one, with day.case(path).",
+    "该案例是在另一份数据上打开的。请用 day.case(path) 在当前数据上打开。",
+)
 
 
 class PlayerNotes:
@@ -21,7 +27,7 @@ class PlayerNotes:
 
     def __init__(self, replay: Replay, case: Case | None, on_change: Callable[[], None]) -> None:
         if case is not None and case.replay is not replay and case.replay.digest != replay.digest:
-            raise ValueError("That case was opened on another day. Open it on this one, with day.case(path).")
+            raise ValueError(_OTHER_DAY())
         self._replay, self._case, self._on_change = replay, case, on_change
         self.editable = case is not None
         self._closed = threading.Event()

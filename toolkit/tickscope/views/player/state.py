@@ -11,6 +11,7 @@ from traitlets import Bunch
 
 from tickscope.cases import Case
 from tickscope.engine import By, Moment, Replay, When, moment_at, moment_of, moved, time_of
+from tickscope.language import Message
 from tickscope.views.formatter import Formatter
 from tickscope.views.frames.candle_bars import bar_size
 from tickscope.views.player.notes import PlayerNotes
@@ -22,6 +23,19 @@ LOCK = threading.RLock()
 
 Change = Literal["frame", "scene", "ranges"]
 """What a browser must be sent again: the moment, everything, or the window and the loop."""
+
+_NEEDS_MARKS = Message(
+    'Stepping by "mark" needs marks. Set player.marks to a table with times.',
+    '按 "mark" 步进需要先有标记。请把 player.marks 设为带时间的表格。',
+)
+_ONLY_PLAYERS = Message(
+    "link takes other players. For any other widget, use ipywidgets.link.",
+    "link 只接受其他播放器。其他控件请用 ipywidgets.link。",
+)
+_NEEDS_ORDER = Message(
+    'Stepping by "order" needs one to follow. Set player.follow to its id.',
+    '按 "order" 步进需要先跟踪一笔委托。请把 player.follow 设为它的委托号。',
+)
 
 
 class PlayerState(PlayerTraits):
@@ -52,7 +66,7 @@ class PlayerState(PlayerTraits):
                 self._jump(self._moved_along_order(count))
             elif by == "mark":
                 if self._extras.marks is None:
-                    raise ValueError('Stepping by "mark" needs marks. Set player.marks to a table with times.')
+                    raise ValueError(_NEEDS_MARKS())
                 self._jump(self._extras.marks.moved(self._moment, count))
             else:
                 self._jump(moved(self._replay, self._moment, count, by), "step" if by == "trade" else by)
@@ -64,7 +78,7 @@ class PlayerState(PlayerTraits):
     def link(self, *others: "PlayerState") -> None:
         """Put other players on this one's clock and loop. Players of different dates keep the same time of day."""
         if not all(isinstance(other, PlayerState) for other in others):
-            raise TypeError("link takes other players. For any other widget, use ipywidgets.link.")
+            raise TypeError(_ONLY_PLAYERS())
         with LOCK:
             group = list(dict.fromkeys(member for player in (self, *others) for member in player._group))
             for member in group:
@@ -113,7 +127,7 @@ class PlayerState(PlayerTraits):
         """The end of the step in which the followed order changes for the `count`th time from here."""
         trace, steps = self._followed or self._ghost, self._replay.steps
         if trace is None:
-            raise ValueError('Stepping by "order" needs one to follow. Set player.follow to its id.')
+            raise ValueError(_NEEDS_ORDER())
         stops = np.unique(steps[steps.searchsorted(trace.stops)])
         onward = stops[stops > self.position] if count >= 0 else stops[stops < self.position][::-1]
         passed = onward[: abs(count)]

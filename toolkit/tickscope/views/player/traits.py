@@ -11,7 +11,7 @@ from traitlets import Bunch
 
 from tickscope.analysis import WhatIf
 from tickscope.engine import Replay, When, moment_of
-from tickscope.language import UNITS
+from tickscope.language import UNITS, Message
 from tickscope.views.arguments import MOST_LEVELS, Followable, TimeRange, followed_trace, number_between, range_of
 from tickscope.views.extras import Extras, GivenMarks, GivenPeers, GivenSeries
 from tickscope.views.frames.candle_bars import bar_size
@@ -29,6 +29,10 @@ SETTINGS = (*CHOICES, "panels", "levels", "teaching", "overlay", "follow", "ghos
 Held = TypeVar("Held")
 Given = TypeVar("Given")
 Timestamps = tuple[pd.Timestamp, pd.Timestamp]
+
+_BAD_SPEED = Message(
+    "speed must be from {least} to {most}, not {value:g}", "speed 必须在 {least} 到 {most} 之间，不能是 {value:g}"
+)
 
 
 class Checked(t.TraitType[Held, Given]):
@@ -89,7 +93,7 @@ class PlayerTraits(anywidget.AnyWidget):
     @t.validate("speed")
     def _valid_speed(self, proposal: Bunch) -> float:
         if not SLOWEST <= proposal.value <= FASTEST:
-            raise ValueError(f"speed must be from {SLOWEST} to {FASTEST}, not {proposal.value:g}")
+            raise ValueError(_BAD_SPEED(least=SLOWEST, most=FASTEST, value=proposal.value))
         return float(proposal.value)
 
     @t.validate("window", "loop")

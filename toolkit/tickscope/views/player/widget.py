@@ -8,7 +8,7 @@ from IPython.display import display
 from tickscope.analysis import WhatIf
 from tickscope.cases import Case
 from tickscope.engine import Book, Moment, Replay, When, moment_of, moved, tables
-from tickscope.language import settings
+from tickscope.language import Message, settings
 from tickscope.model import Phase
 from tickscope.views import assets
 from tickscope.views.arguments import Followable, TimeRange, range_of
@@ -21,6 +21,8 @@ from tickscope.views.player.still import as_still, still_image
 
 _SCENARIO_STEPS = 500
 """A day of no more steps than this is a scenario, and opens after its first step."""
+
+_STILL = Message("A still picture of {player!r}", "{player!r} 的静态图")
 
 
 class Player(PlayerState):
@@ -94,7 +96,7 @@ class Player(PlayerState):
         """A widget shows nothing without its kernel, so a still picture goes before it, in an output of its own."""
         html, name = as_still(still_image(self._scene, self._moment, self._range("window")))
         self._channel.stills.append(name)
-        display({"text/html": html, "text/plain": f"A still picture of {self!r}"}, raw=True)
+        display({"text/html": html, "text/plain": _STILL(player=self)}, raw=True)
         data, metadata = self._repr_mimebundle_()  # type: ignore[misc]
         display(data, metadata=metadata, raw=True)
         self._channel.push("scene")

@@ -11,6 +11,7 @@ from tickscope.batch import saving
 from tickscope.batch.outcomes import DayResult, failures_table, failures_text, warn_of
 from tickscope.engine import Length
 from tickscope.files import AnyPath
+from tickscope.language import Message
 from tickscope.readers import SymbolDay
 from tickscope.views.pages import render
 
@@ -20,6 +21,18 @@ if TYPE_CHECKING:
     from tickscope.day import Day
     from tickscope.views.results.browser import ResultsBrowser
     from tickscope.views.results.event_study import EventStudy
+
+_NO_SOURCE = Message(
+    "To open their days, rows need their symbol and date columns, and one source.",
+    "要打开对应的数据，各行必须有 symbol 和 date 两列，且来自同一个数据来源。",
+)
+_SOME_FAILED = Message("{count:,} of {total:,} days failed:", "{count:,} 份单日数据（共 {total:,} 份）处理失败：")
+
+_NEEDS_A_SCAN = Message(
+    "An event study needs the rows of a scan, with their symbol and date, from one source.",
+    "事件研究需要同一数据来源的扫描结果，且各行带有 symbol 和 date。",
+)
+_NOT_IN_STUDY = Message("failed and are not in the study", "处理失败，未计入事件研究")
 
 
 class Run(NamedTuple):
@@ -75,7 +88,7 @@ class Results(pd.DataFrame):
     def day(self, row: "pd.Series | NamedTuple | int | str") -> "Day":
         """Load the day of a row, or of the row with this label."""
         if self._run.load is None or not {"symbol", "date"} <= set(self.columns):
-            raise ValueError("To open their days, rows need their symbol and date columns, and one source.")
+            raise ValueError(_NO_SOURCE())
         if hasattr(row, "_asdict"):  # from `itertuples`
             row = pd.Series(row._asdict())
         cells = row if isinstance(row, pd.Series) else self.loc[row]
@@ -119,10 +132,10 @@ class Results(pd.DataFrame):
         from tickscope.views.results.event_study import study_events
 
         if self._run.revisit is None or not {"symbol", "date"} <= set(self.columns):
-            raise ValueError("An event study needs the rows of a scan, with their symbol and date, from one source.")
+            raise ValueError(_NEEDS_A_SCAN())
         run = partial(self._run.revisit, client=client, workers=workers, progress=progress)
         study = study_events(self, fn, (before, after, every), at, run)
-        warn_of(study.failed, len(self[["symbol", "date"]].drop_duplicates()), "failed and are not in the study")
+        warn_of(study.failed, len(self[["symbol", "date"]].drop_duplicates()), _NOT_IN_STUDY())
         return study
 
     def save(self, path: AnyPath, *, overwrite: bool = False) -> Path:
@@ -133,7 +146,7 @@ class Results(pd.DataFrame):
         failed = self._run.failed
         if failed.empty:
             return []
-        return [f"{len(failed):,} of {self._run.day_count:,} days failed:", *failures_text(failed)]
+        return [_SOME_FAILED(count=len(failed), total=self._run.day_count), *failures_text(failed)]
 
     def __repr__(self) -> str:
         return "\n".join(filter(None, [super().__repr__(), "\n  ".join(self._failure_lines())]))

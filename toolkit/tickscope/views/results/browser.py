@@ -11,6 +11,7 @@ import pandas as pd
 import traitlets
 
 from tickscope.analysis import length_text, whole_number
+from tickscope.language import Message
 from tickscope.views import assets
 from tickscope.views.theme import FONT
 
@@ -21,6 +22,25 @@ _PERCENTAGES = ("drop", "recovery", "passed", "proved", "degraded")
 """Columns of fractions, which are shown as percentages."""
 _MAIN_TIMES = ("time", "start")
 """The first of these columns that a row has is its moment, the one that its `position` belongs to."""
+
+_YES = Message("yes", "是")
+_NO = Message("no", "否")
+
+_RANGE = Message("{first:,}–{last:,} of {total:,}", "第 {first:,}–{last:,} 行，共 {total:,} 行")
+_WORDS = {
+    "hint": Message(
+        "Click a row to play it, a time to go there, or a heading to sort.",
+        "点击一行即可回放，点击时间可跳转，点击表头可排序。",
+    ),
+    "empty": Message("No rows", "没有结果"),
+    "previous": Message("Previous page", "上一页"),
+    "next": Message("Next page", "下一页"),
+    "opening": Message("Opening…", "正在打开…"),
+    "gone": Message(
+        "The kernel was restarted or stopped. Run this cell again to sort the table or play a row.",
+        "内核已重启或停止。请重新运行此单元格，再排序或回放。",
+    ),
+}
 
 
 class ResultsBrowser(anywidget.AnyWidget):
@@ -121,6 +141,8 @@ class ResultsBrowser(anywidget.AnyWidget):
             "total": len(self._order),
             "failures": self._failures,
             "problem": self._problem,
+            "words": {name: str(message) for name, message in _WORDS.items()},
+            "range": _RANGE(first=self._page_start + 1, last=self._page_start + len(rows), total=len(self._order)),
         }
 
     def __repr__(self) -> str:
@@ -160,7 +182,7 @@ def _texts(column: pd.Series, name: str) -> list[str]:
         if isinstance(value, pd.Timedelta):
             return f"−{length_text(-value)}" if value.value < 0 else length_text(value)
         if isinstance(value, bool | np.bool_):
-            return "yes" if value else "no"
+            return _YES() if value else _NO()
         if isinstance(value, float | np.floating):
             if name in _PERCENTAGES:
                 return f"{value:.2%}"

@@ -43,6 +43,15 @@ _TITLE = Message(
 )
 _LABELLED = Message("{title} ({labels})", "{title}（{labels}）")
 
+_TOO_MANY_POINTS = Message(
+    "That is {points:,} points, and the limit is {most:,}. Use a longer `every`.",
+    "结果将有 {points:,} 个点，超过 {most:,} 个的上限。请加大 `every`。",
+)
+_BAD_FUNCTION = Message(
+    "fn must be a function of a day that returns a table with a `time`, not {fn!r}.",
+    "fn 必须是以 day 为参数、返回带 `time` 列表格的函数，不能是 {fn!r}。",
+)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EventStudy:
@@ -113,7 +122,7 @@ def offsets_of(before: Length, after: Length, every: Length | None, events: int)
     usual = _ROUND_STEPS[max(int(np.searchsorted(_ROUND_STEPS, (back + on) / 60, "right")) - 1, 0)]
     step = round(usual) if every is None else duration_of(every, "every")
     if (points := events * (back // step + on // step + 1)) > MOST_POINTS:
-        raise ValueError(f"That is {points:,} points, and the limit is {MOST_POINTS:,}. Use a longer `every`.")
+        raise ValueError(_TOO_MANY_POINTS(points=points, most=MOST_POINTS))
     return np.arange(-(back // step), on // step + 1) * step, step
 
 
@@ -138,7 +147,7 @@ def study_events(
 ) -> EventStudy:
     """`Results.event_study`, which describes the arguments. `run` calls a function on each of some days."""
     if fn is not None and not callable(fn):
-        raise TypeError(f"fn must be a function of a day that returns a table with a `time`, not {fn!r}.")
+        raise TypeError(_BAD_FUNCTION(fn=fn))
     moments = moments_of(rows, at)
     offsets, step = offsets_of(*window, len(moments))
     days = rows[["symbol", "date"]].reset_index(drop=True).loc[moments.index]

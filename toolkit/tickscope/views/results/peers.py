@@ -31,6 +31,8 @@ _NO_DATE = Message(
     "该数据没有日期，无法查找同日的证券。请在加载时传入 date=。",
 )
 
+_READING = Message("Reading peers", "读取对比证券")
+
 
 def with_peers(found: Anatomy, replay: Replay, path: AnyPath, make_day: Callable[[Feed], "Day"]) -> Anatomy:
     """The same anatomy with its `peers`, and a sentence on them."""
@@ -45,7 +47,7 @@ def with_peers(found: Anatomy, replay: Replay, path: AnyPath, make_day: Callable
         raise error
     entries = store.entries(instrument.date)
     moves, failures = {}, {}
-    for day in outcomes.with_progress(outcomes.in_order(days), "Reading peers", shown=True):
+    for day in outcomes.with_progress(outcomes.in_order(days), _READING(), shown=True):
         try:
             feed = store.feed(day, entries[day.symbol])
             if (feed.instrument.symbol, feed.instrument.venue) != (instrument.symbol, instrument.venue):

@@ -2,8 +2,6 @@
 
 import { watchKernel } from "../player/js/kernel-state.js";
 
-const GONE = "The kernel was restarted or stopped. Run this cell again to sort the table or play a row.";
-
 function make(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children);
@@ -38,21 +36,20 @@ function row({ place, cells }, page, send) {
   return line;
 }
 
-function footer({ first, rows, total, problem }, send) {
-  const count = (number) => number.toLocaleString("en");
+function footer({ first, rows, total, problem, range, words }, send) {
   const turn = (label, sign, pages, disabled) => {
     const button = make("button", { ariaLabel: label, disabled, onclick: () => send({ do: "turn", pages }) }, sign);
     button.dataset.key = label;
     return button;
   };
-  const hint = total ? "Click a row to play it, a time to go there, or a heading to sort." : "";
+  const hint = total ? words.hint : "";
   return make(
     "div",
     { className: "ts-results-foot" },
     make("span", { role: "status", className: problem ? "ts-problem" : "" }, problem || hint),
-    total ? `${count(first + 1)}–${count(first + rows.length)} of ${count(total)}` : "No rows",
-    turn("Previous page", "‹", -1, first === 0),
-    turn("Next page", "›", 1, first + rows.length >= total),
+    total ? range : words.empty,
+    turn(words.previous, "‹", -1, first === 0),
+    turn(words.next, "›", 1, first + rows.length >= total),
   );
 }
 
@@ -85,7 +82,7 @@ function render({ model, el, host }) {
   const send = (message) => {
     if (gone) return showStatus();
     root.ariaBusy = "true";
-    if (message.do === "open") root.querySelector("[role=status]").textContent = "Opening…";
+    if (message.do === "open") root.querySelector("[role=status]").textContent = model.get("_page").words.opening;
     try {
       model.send(message);
     } catch {
@@ -93,7 +90,7 @@ function render({ model, el, host }) {
     }
   };
   const draw = () => {
-    const page = gone ? { ...model.get("_page"), problem: GONE } : model.get("_page");
+    const page = gone ? { ...model.get("_page"), problem: model.get("_page").words.gone } : model.get("_page");
     const focused = root.querySelector(":focus")?.dataset.key;
     const scrolled = root.querySelector(".ts-results-scroll")?.scrollLeft ?? 0;
     const head = make("tr", {}, ...page.columns.map((column, index) => heading(column, index, page.sorted, send)));
