@@ -92,7 +92,9 @@ def opened(html: str, width: int, height: int, sharpness: float = 1) -> Iterator
     playwright = optional_library("playwright.async_api")
     threads = optional_library("anyio.from_thread")
     # On Windows, Jupyter chooses a kind of event loop that cannot start programs.
-    loop = {"loop_factory": asyncio.ProactorEventLoop} if sys.platform == "win32" else {}
+    loop: dict[str, object] = {}
+    if sys.platform == "win32":
+        loop["loop_factory"] = asyncio.ProactorEventLoop
     with (
         threads.start_blocking_portal(backend_options=loop) as portal,
         portal.wrap_async_context_manager(playwright.async_playwright()) as driver,

@@ -1,5 +1,6 @@
 """A limit queue's anatomy that shows itself in a notebook: sentences, a figure and tables."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -55,7 +56,12 @@ def limit_text(replay: Replay, found: analysis.LimitAnatomy) -> str:
 
 def limit_tables(replay: Replay, found: analysis.LimitAnatomy) -> str:
     """Who withdrew, beside who traded."""
-    columns = {"time": time_text, "order": str, "qty": lambda qty: size_cell(replay, qty), "share": "{:.1%}".format}
+    columns: dict[str, Callable[..., str]] = {
+        "time": time_text,
+        "order": str,
+        "qty": lambda qty: size_cell(replay, qty),
+        "share": "{:.1%}".format,
+    }
     withdrawals, sweeps = (table.rename(columns={"order_id": "order"}) for table in (found.withdrawals, found.sweeps))
     tables = [
         [text_table(replay, _WITHDRAWALS(), withdrawals, **columns, rested=length_text)],
