@@ -7,7 +7,7 @@ import pandas as pd
 
 from tickscope.analysis import price_text, time_text
 from tickscope.analysis.arguments import whole_number
-from tickscope.analysis.text import size_of
+from tickscope.analysis.text import length_of, size_of
 from tickscope.engine import Length, PlayClock, Replay, When, duration_of, moment_of
 from tickscope.language import Message
 from tickscope.model import ASK, BID, Array, Phase, flag
@@ -36,8 +36,8 @@ _ALIKE = Message(
     "The best {levels} levels of the two books are the same throughout.", "两个订单簿的前 {levels} 档始终相同。"
 )
 _PARTED = Message(
-    "The best {levels} levels part at {parted}, and do not come together again.",
-    "两个订单簿的前 {levels} 档自 {parted} 起分离，此后未再重合。",
+    "The best {levels} levels part at {parted}, and up to {end} never agree again for as long as {hold}.",
+    "两个订单簿的前 {levels} 档自 {parted} 起分离，截至 {end} 未再持续重合 {hold}。",
 )
 _MET = Message(
     "The best {levels} levels part at {parted} and come together again at {together}.",
@@ -115,6 +115,8 @@ def compare(
     trades = distance(*(trades_between(each, *each.position_at(np.array([first - 1, last]))) for each in pair))
     apart = float(np.nan_to_num(_mean(~same, lasts)))
     kept = [_KEPT.with_fields(kept=trades.kept, count=trades.trades)] if trades.trades else []
+    books_said = _on_books(parted, together, apart)
+    terms = {"levels": levels, "hold": length_of(pd.Timedelta(hold)), "end": time_text(day.instrument.timestamp(last))}
     return Comparison(
         start=day.instrument.timestamp(first),
         end=day.instrument.timestamp(last),
@@ -124,7 +126,7 @@ def compare(
         together=together,
         apart=apart,
         kept=trades.kept / trades.trades if trades.trades else np.nan,
-        messages=(_on_trading(day, table), *kept, *_on_books(levels, parted, together, apart)),
+        messages=(_on_trading(day, table), *kept, *(each.with_fields(**terms) for each in books_said)),
     )
 
 
@@ -174,8 +176,8 @@ def _on_trading(replay: Replay, table: pd.DataFrame) -> Message:
     return _TROUGH.with_fields(day=day, other=other, volume=volume, other_volume=other_volume)
 
 
-def _on_books(levels: int, parted: pd.Timestamp | None, together: pd.Timestamp | None, apart: float) -> list[Message]:
+def _on_books(parted: pd.Timestamp | None, together: pd.Timestamp | None, apart: float) -> list[Message]:
     if parted is None:
-        return [_ALIKE.with_fields(levels=levels)]
+        return [_ALIKE]
     course = _PARTED if together is None else _MET.with_fields(together=time_text(together))
-    return [course.with_fields(levels=levels, parted=time_text(parted)), _APART.with_fields(share=apart)]
+    return [course.with_fields(parted=time_text(parted)), _APART.with_fields(share=apart)]

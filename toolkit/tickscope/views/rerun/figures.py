@@ -74,11 +74,11 @@ def _title(*days: Replay) -> Json:
 
 def fill_marks(side: str, palette: Palette) -> Json:
     """How one's own buys or sales look among the trade prices."""
-    symbol, colour = ("triangle-up", palette.buy) if side == "buy" else ("triangle-down", palette.sell)
+    colour = palette.buy if side == "buy" else palette.sell
     return {
         "name": word("your buys" if side == "buy" else "your sales"),
         "mode": "markers",
-        "marker": {"symbol": symbol, "size": 11, "color": colour, "line": {"width": 1, "color": palette.text}},
+        "marker": {"symbol": "star", "size": 15, "color": colour, "line": {"width": 1, "color": palette.text}},
         "hovertemplate": "%{x}<br>%{customdata:,} @ %{y}",
     }
 

@@ -94,7 +94,7 @@ class TradingPlayer(Player):
             raise ValueError(_NOT_WHILE_TRADING(name="case"))
         time = (opening(real, options.get("window")) if at is None else moment_of(real, at)).time
         self._desk.cover(time)
-        panels = options.get("panels") or "tape volume ladder"
+        panels = options.get("panels") or "tape ladder"
         moment = Moment(time, int(self._desk.replay.position_at(time)))
         super().__init__(self._desk.replay, moment, **{**options, "teaching": True, "panels": panels})
 
