@@ -40,7 +40,8 @@ def comparison_figure(days: tuple[Replay, Replay], found: Comparison, palette_na
     )
     for column, colour, axis, divisor in gaps:
         gap = (series[f"other_{column}"] - series[column]).fillna(0).round(9).to_numpy() / divisor
-        kept = extremes(gap)
+        turns = np.append(np.flatnonzero(np.diff(gap, prepend=np.nan)), len(gap) - 1)
+        kept = turns[extremes(gap[turns])]
         style = {"yaxis": axis, "fill": "tozeroy", "line_width": 1, "showlegend": column != "price"}
         traces.append(step_line(axis_times(replay, time[kept]), gap[kept], word(column), colour, **style))
     figure = styled_figure(
@@ -51,7 +52,7 @@ def comparison_figure(days: tuple[Replay, Replay], found: Comparison, palette_na
         xaxis={**time_axis(replay, start, end), "anchor": "y3"},
         yaxis={"domain": [0.48, 1], **price_axis(replay)},
         yaxis2={"domain": [0.25, 0.43], **price_axis(replay), "title": word("price gap"), "nticks": 3},
-        yaxis3={"domain": [0, 0.2], "title": size_heading(replay.instrument, word("depth gap")), "nticks": 3},
+        yaxis3={"domain": [0, 0.2], "title": size_heading(replay.instrument, word("depth gap")), "nticks": 5},
     )
     for name, moment, side in (("books part", found.parted, "top"), ("together", found.together, "bottom")):
         if moment is not None:
