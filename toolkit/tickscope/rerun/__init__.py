@@ -8,7 +8,7 @@ from tickscope.rerun.account import NO_ACCOUNT, Account
 from tickscope.rerun.arguments import OrderIds, OwnOrders
 from tickscope.rerun.broker import Fill, OwnOrder
 from tickscope.rerun.compare import MEANING, Comparison, compare
-from tickscope.rerun.history import why_not
+from tickscope.rerun.history import has_faults, why_not
 from tickscope.rerun.result import rerun
 from tickscope.rerun.sellers import without_largest
 from tickscope.rerun.strategy import Market
@@ -24,6 +24,7 @@ __all__ = [
     "OwnOrder",
     "OwnOrders",
     "compare",
+    "has_faults",
     "rerun",
     "why_not",
     "without_largest",

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Real
 from os import PathLike
 from typing import TypeAlias, cast
 
-import numpy as np
 import pandas as pd
 
+from tickscope.analysis.arguments import Number
 from tickscope.engine import Length, Moment, Replay, When, duration_of, moment_of, row_field
 from tickscope.files import AnyPath
 from tickscope.language import Message
@@ -60,13 +59,13 @@ def order_ids(given: OrderIds | None) -> set[int]:
 
 def _order_id(given: object) -> int:
     named = row_field(given, "order_id") or row_field(given, f"{row_field(given, 'side')}_order_id") or given
-    if isinstance(named, bool) or not isinstance(named, int | float | np.number) or named % 1 != 0:
+    if isinstance(named, bool) or not isinstance(named, Number) or named % 1 != 0:
         raise ValueError(_NOT_AN_ID(given=given))
     return int(named)
 
 
 def size_units(instrument: Instrument, size: object, name: str) -> int:
-    is_number = isinstance(size, int | float | np.number) and not isinstance(size, bool) and 0 < size < 1e15
+    is_number = isinstance(size, Number) and not isinstance(size, bool) and 0 < size < 1e15
     units = instrument.size_units(cast(float, size)) if is_number else 0
     if not units or not math.isclose(instrument.to_size(units), cast(float, size), rel_tol=1e-12):
         raise ValueError(_BAD_SIZE(name=name, step=instrument.size_text(1), given=size))
@@ -79,7 +78,7 @@ def checked_order(
     """A mistake in the call raises. Whether the order keeps the market's rules is for the exchange to say."""
     if side not in SIGNS:
         raise ValueError(_BAD_SIDE(given=side))
-    if price is not None and (isinstance(price, bool) or not isinstance(price, float | Real) or not 0 < price < 1e9):
+    if price is not None and (isinstance(price, bool) or not isinstance(price, Number) or not 0 < price < 1e9):
         raise ValueError(_BAD_PRICE(given=price))
     return cast(SideName, side), None if price is None else float(price), size_units(instrument, qty, "qty")
 
@@ -102,19 +101,21 @@ def start_of(replay: Replay, start: When | None) -> Moment:
 def own_rows(orders: OwnOrders | None) -> list[dict[str, object]]:
     """Each row by its fields' names, without the fields that are empty."""
     if isinstance(orders, str | PathLike):
-        orders = pd.read_csv(orders, dtype={"symbol": str}).dropna(how="all")
-    if isinstance(orders, pd.DataFrame):
-        orders = cast(list[dict[str, object]], orders.to_dict("records"))
+        text = {"sep": None, "engine": "python", "encoding": "utf-8-sig", "skipinitialspace": True}
+        orders = pd.read_csv(orders, **text).dropna(how="all").rename(columns=str.lower)  # type: ignore[call-overload]
+    listed = orders.to_dict("records") if isinstance(orders, pd.DataFrame) else orders
     rows = []
-    for given in [orders] if isinstance(orders, Mapping) else orders or ():
+    for given in [listed] if isinstance(listed, Mapping) else cast(Iterable[object], listed or ()):
         if isinstance(given, list | tuple) and len(given) <= len(_FIELDS):
             given = dict(zip(_FIELDS, given, strict=False))
         if not isinstance(given, Mapping | pd.Series):
             raise ValueError(_BAD_ROW(given=given))
+        row = {str(name): value for name, value in given.items() if pd.isna(value) is not True}
+        row["side"] = str(row.get("side")).strip().lower()
         # A market order says so with an empty price. One that has no price at all is more likely a slip.
-        if "price" not in given and given.get("side") in SIGNS:
+        if "price" not in given and row["side"] in SIGNS:
             raise ValueError(_BAD_ROW(given=given))
-        rows.append({name: value for name, value in given.items() if pd.isna(value) is not True})
+        rows.append(row)
     return rows
 
 

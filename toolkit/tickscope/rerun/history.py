@@ -68,6 +68,11 @@ def why_not(replay: Replay) -> Message | None:
     return _REFUSAL.with_fields(symbol=replay.instrument.symbol, reason=reason)
 
 
+def has_faults(replay: Replay) -> bool:
+    """Whether the day's own replay met an event or a snapshot that did not fit."""
+    return bool(replay.log.outcome.any() or replay.alignment.mismatched.any())
+
+
 @per_day
 def history_of(replay: Replay) -> History:
     if reason := why_not(replay):

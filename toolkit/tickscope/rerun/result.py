@@ -14,7 +14,7 @@ from tickscope.rerun import arguments
 from tickscope.rerun.account import Account, account_of
 from tickscope.rerun.broker import Broker
 from tickscope.rerun.distance import Distance, distance, trades_between
-from tickscope.rerun.history import PHASE, History, book_at, end_of_data, history_of
+from tickscope.rerun.history import PHASE, History, book_at, end_of_data, has_faults, history_of
 from tickscope.rerun.run import Run
 from tickscope.rerun.strategy import drive
 
@@ -40,6 +40,10 @@ _APART = StoredMessage(
 _UNEXPLAINED = StoredMessage(
     "Nothing was changed, so the data is faulty or the exchange followed another rule there.",
     "未作任何改动却出现差异，说明数据有误，或交易所在此处适用了其他规则。",
+)
+_FAULTY = StoredMessage(
+    "The day's own data has faults (see its check), which can move a rerun too.",
+    "原始数据本身有错误（见其校验报告），这也会使重新撮合的结果偏离。",
 )
 _NO_SUCH_ORDER = Message(
     "Order {order_id} neither rests at the rerun's start nor arrives during it, so it cannot be left out.",
@@ -130,8 +134,9 @@ def described(real: Replay, run: Run, last: int, left_out: set[int], is_stretch:
         raise ValueError(_NOTHING(start=clock(run.start.time), end=clock(last)))
     real_trades = trades_between(real, run.start.position, int(real.position_at(last)))
     apart = distance(real_trades, feed.events.take(feed.events.trade_rows()))
-    stretch = [_STRETCH(start=clock(run.start.time), end=clock(last))] if is_stretch else []
-    return replace(feed, notes=(*stretch, *_notes(feed, run.broker, left_out, apart)))
+    stretch = [_STRETCH(start=clock(max(run.start.time, real.span[0])), end=clock(last))] if is_stretch else []
+    faults = [_FAULTY()] if has_faults(real) else []
+    return replace(feed, notes=(*stretch, *faults, *_notes(feed, run.broker, left_out, apart)))
 
 
 def _notes(feed: Feed, broker: Broker, left_out: set[int], apart: Distance) -> Iterator[str]:

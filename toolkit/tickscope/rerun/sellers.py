@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from tickscope.analysis import Anatomy, price_text, time_text
@@ -9,6 +10,7 @@ from tickscope.analysis.arguments import whole_number
 from tickscope.engine import Length, Replay, duration_of, rebuild
 from tickscope.language import Message
 from tickscope.rerun.compare import Comparison, compare
+from tickscope.rerun.history import history_of
 from tickscope.rerun.result import rerun
 
 _DIVE = Message(
@@ -37,7 +39,10 @@ def without_largest(replay: Replay, dive: Anatomy, count: int, after: Length) ->
     """The rerun from the dive's start until `after` its trough, and its comparison, which opens with the finding."""
     ids = dive.sweeps["order_id"].dropna().drop_duplicates()[: whole_number(count, "count")].tolist()
     end = dive.trough + pd.Timedelta(duration_of(after, "after"))
-    other = rebuild(rerun(replay, without=ids, start=dive.start, end=end)[0])
+    # An order that the price cage held arrived before it swept.
+    history = history_of(replay)
+    start = replay.instrument.timestamp(history.time[np.isin(history.order_id, ids)].min(initial=dive.start.value))
+    other = rebuild(rerun(replay, without=ids, start=start, end=end)[0])
     found = compare(replay, other, dive.start, end)
     is_dive = dive.direction == "down"
     real, instead = found.summary.loc["trough" if is_dive else "peak", ["day", "other"]].tolist()

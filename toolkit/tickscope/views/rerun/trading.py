@@ -52,7 +52,7 @@ class TradingChannel(BrowserChannel):
         player = self._player
         player._desk.advance(self._origin + round(t))
         with using(player.language, player.units):
-            qty = player._replay.instrument.to_size(_number(size) * player._scene.fmt.size_divisor)
+            qty = _number(size) * player._scene.fmt.size_divisor / player._replay.instrument.size_scale
             order = player._place(side, _number(price) if price.strip() else None, round(qty, 9))
             if order.reason:
                 raise ValueError(_REFUSED(reason=translated(order.reason)))
@@ -63,6 +63,13 @@ class TradingChannel(BrowserChannel):
         with using(player.language, player.units):
             if reason := player._cancel(list(map(int, ids))):
                 raise ValueError(_REFUSED(reason=translated(reason)))
+
+    def _on_range(self, name: str, span: list[float] | None) -> None:
+        try:
+            super()._on_range(name, span)
+        except ValueError:
+            self.push("ranges")  # the browser already shows the loop that was refused
+            raise
 
     def _on_finish(self) -> None:
         self._player.finish()
@@ -180,7 +187,7 @@ class TradingPlayer(Player):
 
     @cached_property
     def _scene(self) -> TradingScene:
-        plain = Player._scene.func(self)
+        plain = super()._scene
         settings = {field.name: getattr(plain, field.name) for field in fields(plain)}
         return TradingScene(**settings, desk=self._desk, review=self._review)
 

@@ -45,7 +45,7 @@ class Anatomy(analysis.Anatomy):
 
     @cached_property
     def _without_sellers(self) -> tuple[Message, ...]:
-        if self.degraded or rerun.why_not(self._replay) or self.sweeps["order_id"].isna().all():
+        if rerun.why_not(self._replay) or rerun.has_faults(self._replay) or self.sweeps["order_id"].isna().all():
             return ()
         return self.without_largest_sellers().messages[:1]
 
