@@ -64,6 +64,9 @@ def test_orders_held_outside_the_cage_rerun_exactly():
     for seed in range(20):
         day = crowded_cage(seed).exchange.day()
         assert_same_trades(day, day.rerun())
+        stretch = day.rerun(start="14:56:20.500")
+        assert levels(stretch.book("14:56:20.500")) == levels(day.book("14:56:20.500"))
+        assert errors(stretch) == []
 
 
 @pytest.mark.parametrize("style", ["shanghai", "shenzhen"])

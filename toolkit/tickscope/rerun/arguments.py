@@ -89,19 +89,27 @@ def latency_of(latency: Length | None) -> int:
 
 
 def start_of(replay: Replay, start: When | None) -> Moment:
-    """The real book just before a time, so that what happened under that stamp is rerun; or just at a row."""
+    """The real book just before a time, so that what happened under that stamp is rerun; or just at a row.
+
+    Where a price cage holds orders, only a book with two sides says which. So the start moves back to the last such.
+    """
     if start is None:
         return Moment(int(replay.market.phases.start[0]) if replay.market.rules.schedule else replay.span[0], 0)
     time, position = moment_of(replay, start)
     if row_field(start, "position") is None:
         position = int(replay.position_at(time - 1))
-    return Moment(time, int(replay.steps[count_up_to(replay.steps, position) - 1]))
+    steps = replay.steps[: count_up_to(replay.steps, position)]
+    if replay.market.rules.holds_orders:
+        two_sided = np.flatnonzero(replay.depth(steps, 1).qty.all(axis=(1, 2)))
+        if (last := two_sided.max(initial=0)) < len(steps) - 1:
+            return Moment(int(replay.timeline.time_at(steps[last])), int(steps[last]))
+    return Moment(time, int(steps[-1]))
 
 
 def own_rows(orders: OwnOrders | None) -> list[dict[str, object]]:
     """Each row by its fields' names, without the fields that are empty."""
     if isinstance(orders, str | PathLike):
-        text = {"sep": None, "engine": "python", "encoding": "utf-8-sig", "skipinitialspace": True}
+        text = {"sep": None, "engine": "python", "encoding": "utf-8-sig", "dtype": {"symbol": str}}
         orders = pd.read_csv(orders, **text).dropna(how="all").rename(columns=str.lower)  # type: ignore[call-overload]
     listed = orders.to_dict("records") if isinstance(orders, pd.DataFrame) else orders
     rows = []

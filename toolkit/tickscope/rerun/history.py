@@ -135,7 +135,11 @@ def gathers(phase: Phase, gathered: bool) -> bool:
 
 
 def book_at(replay: Replay, position: int) -> list[tuple[int, int, int, int, bool]]:
-    """The id, side, price and size of every order in the real book, oldest first, and whether the cage holds it."""
+    """The id, side, price and size of every order in the real book, and whether the price cage holds it.
+
+    They are listed so that a cage lets in just those that are in the book: first a side whose best price is not through
+    the previous close, then the other, each in its priority, and last the held orders.
+    """
     log, events = replay.log, replay.events
     effects = log.effects[: replay.timeline.effect_end[position]]
     effects = effects[effects["order"] != ANONYMOUS]
@@ -143,8 +147,11 @@ def book_at(replay: Replay, position: int) -> list[tuple[int, int, int, int, boo
     live = np.flatnonzero(qty > 0)
     event, price = log.order_event[live], log.levels["price"][log.order_level[live]]
     held = log.order_level[live] == len(log.levels) - 1
-    columns = events.id[event], events.side[event], np.where(held, events.price[event], price), qty[live], held
-    return list(zip(*(values.tolist() for values in columns), strict=True))
+    side = events.side[event]
+    first_side = -1 if price[~held & (side > 0)].max(initial=0) > (replay.instrument.prev_close or 0) else 1
+    order = np.lexsort((-side * price, np.where(held, 2, side != first_side)))
+    columns = events.id[event], side, np.where(held, events.price[event], price), qty[live], held
+    return list(zip(*(values[order].tolist() for values in columns), strict=True))
 
 
 def end_of_data(replay: Replay) -> int:

@@ -54,8 +54,7 @@ class Run:
             matcher.calling = gathers(phase, matcher.calling)
         if prints := replay.tape.count_at(position):
             matcher.last_price = int(replay.tape.price[prints - 1])
-        # Held orders go last, so that the cage which holds them is that of the whole book.
-        for order_id, side, price, qty, held in sorted(book_at(replay, position), key=lambda order: order[-1]):
+        for order_id, side, price, qty, held in book_at(replay, position):
             if order_id not in without:
                 self._number[order_id] = matcher.limit(side, price, qty, caged=held)
         seeded = slice(matcher.rows)

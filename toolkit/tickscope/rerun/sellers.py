@@ -14,24 +14,24 @@ from tickscope.rerun.history import history_of
 from tickscope.rerun.result import rerun
 
 _DIVE = Message(
-    "Rerun without the {count:largest seller|largest sellers} ({ids}), the lowest trade up to {end} is {other} and not "
-    "{day}. That is mechanical impact: nobody else reacts.",
+    "Rerun without the {count} largest {count:seller|sellers} ({ids}), the lowest trade up to {end} is {other} "
+    "and not {day}. That is mechanical impact: nobody else reacts.",
     "去掉最大的 {count} 笔卖单（{ids}）重新撮合，截至 {end} 的最低成交价为 {other}，而非 {day}。"
     "这只是机械冲击：其他交易者不作反应。",
 )
 _SPIKE = Message(
-    "Rerun without the {count:largest buyer|largest buyers} ({ids}), the highest trade up to {end} is {other} and not "
-    "{day}. That is mechanical impact: nobody else reacts.",
+    "Rerun without the {count} largest {count:buyer|buyers} ({ids}), the highest trade up to {end} is {other} "
+    "and not {day}. That is mechanical impact: nobody else reacts.",
     "去掉最大的 {count} 笔买单（{ids}）重新撮合，截至 {end} 的最高成交价为 {other}，而非 {day}。"
     "这只是机械冲击：其他交易者不作反应。",
 )
 _UNMOVED = Message(
-    "Rerun without {count:order|orders} {ids}, the price still reaches {day} by {end}.",
-    "去掉委托 {ids}（共 {count} 笔）重新撮合，价格在 {end} 前仍会到达 {day}。",
+    "Rerun without the {count} largest {count:order|orders} ({ids}), the price still reaches {day} by {end}.",
+    "去掉最大的 {count} 笔委托（{ids}）重新撮合，价格在 {end} 前仍会到达 {day}。",
 )
 _UNTRADED = Message(
-    "Rerun without {count:order|orders} {ids}, nothing trades up to {end}.",
-    "去掉委托 {ids}（共 {count} 笔）重新撮合，截至 {end} 没有任何成交。",
+    "Rerun without the {count} largest {count:order|orders} ({ids}), nothing trades up to {end}.",
+    "去掉最大的 {count} 笔委托（{ids}）重新撮合，截至 {end} 没有任何成交。",
 )
 
 
