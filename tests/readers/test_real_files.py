@@ -258,3 +258,8 @@ def test_600519_with_prices_that_went_through_float32(real_data, moutai):
         moutai.replay.instrument,
         [],
     )
+
+
+def test_two_lobster_extracts_of_one_day_are_refused(real_data):
+    with pytest.raises(tickscope.DataError, match="several LOBSTER extracts"):
+        tickscope.load(real_data / "lobster-days")
