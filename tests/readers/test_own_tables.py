@@ -80,7 +80,9 @@ def test_volume_is_a_running_total_only_if_it_never_falls(volume):
 
 
 def test_the_turnover_shows_lots():
-    book = tickscope.load(USUAL.assign(symbol="600000", last=10.0, volume=[5, 7, 10], amount=[5e3, 7e3, 1e4])).book("10:00")
+    book = tickscope.load(USUAL.assign(symbol="600000", last=10.0, volume=[5, 7, 10], amount=[5e3, 7e3, 1e4])).book(
+        "10:00"
+    )
     assert (book.cum_volume, book.bids["qty"][0]) == (1000, 30_000)
 
 
@@ -91,7 +93,9 @@ def test_fractional_sizes_and_the_tables_own_time_zone():
 
 
 def test_a_point_that_may_mark_thousands_is_refused(tmp_path):
-    file = write(tmp_path, "x.csv", "time;bid;bid_size;ask;ask_size", "09:30:00;10,5;1.200;11,5;4", "09:30:01;10,5;300;11,5;4")
+    file = write(
+        tmp_path, "x.csv", "time;bid;bid_size;ask;ask_size", "09:30:00;10,5;1.200;11,5;4", "09:30:01;10,5;300;11,5;4"
+    )
     with pytest.raises(DataError, match="thousands"):
         tickscope.load(file)
 
@@ -103,7 +107,9 @@ def pasted(rows):
 
 
 def test_the_offered_layout_works_when_pasted():
-    assert_is_the_book(pasted(table("snap_time", "L{}_BidRate_px", "L{}_BidShares", "L{}_OfferRate_px", "L{}_OfferShares")))
+    assert_is_the_book(
+        pasted(table("snap_time", "L{}_BidRate_px", "L{}_BidShares", "L{}_OfferRate_px", "L{}_OfferShares"))
+    )
     trades = pd.DataFrame({"timestamp": TIMES, "price": 10.5, "size": [1, 2, 3], "side": ["buy", "sell", "buy"]})
     assert pasted(trades).trades[["qty", "side"]].to_numpy().tolist() == [[1, "buy"], [2, "sell"], [3, "buy"]]
 

@@ -41,7 +41,9 @@ MESSAGES = [
 
 
 def recorded(folder, messages):
-    return write(folder, "btc.log", *(f"{NOON + place}000000 {json.dumps(each)}" for place, each in enumerate(messages)))
+    return write(
+        folder, "btc.log", *(f"{NOON + place}000000 {json.dumps(each)}" for place, each in enumerate(messages))
+    )
 
 
 def test_a_recording_is_rebuilt_and_proved_by_its_own_quotes(tmp_path):
@@ -80,7 +82,9 @@ def test_a_recording_without_a_whole_book_or_without_diffs(tmp_path):
     assert (levels(quotes.book("12:00:05").bids), len(quotes.trades), errors(quotes)) == ([(101.5, 1e-8)], 1, [])
 
 
-@pytest.mark.parametrize("damage", [lambda line: line[:-9], lambda line: line[:-1], lambda line: line.replace("101.5", "x")])
+@pytest.mark.parametrize(
+    "damage", [lambda line: line[:-9], lambda line: line[:-1], lambda line: line.replace("101.5", "x")]
+)
 def test_a_damaged_line_is_named(tmp_path, damage):
     lines = recorded(tmp_path, MESSAGES).read_text().splitlines()
     with pytest.raises(DataError, match="line 7"):
@@ -90,7 +94,12 @@ def test_a_damaged_line_is_named(tmp_path, damage):
 @pytest.mark.parametrize("header", [[], ["id,price,qty,quote_qty,time,is_buyer_maker"]])
 def test_public_archives_of_trades(tmp_path, header):
     day = tickscope.load(write(tmp_path, "BTCUSDT-trades-2024-03-01.csv", *header, f"7,100.5,0.25,25.125,{NOON},True"))
-    assert (day.symbol, day.trades["qty"][0], day.trades["side"][0], day.trades["time"][0].hour) == ("BTCUSDT", 0.25, "sell", 12)
+    assert (day.symbol, day.trades["qty"][0], day.trades["side"][0], day.trades["time"][0].hour) == (
+        "BTCUSDT",
+        0.25,
+        "sell",
+        12,
+    )
     summed = write(tmp_path, "BTCUSDT-aggTrades-2024-03-01.csv", f"7,100.5,0.25,1,3,{NOON}000,False,True")
     assert tickscope.load(summed).trades["aggregate"].all()
 
@@ -107,7 +116,9 @@ UPDATES += [(2, "false,bid,101,5.5"), (2, "false,ask,101,0"), (4, "true,bid,99,1
 def test_tardis_applies_a_message_whole_and_clears_at_each_snapshot(tmp_path):
     tardis(tmp_path, "book.csv", "is_snapshot,side,price,amount", *UPDATES)
     tardis(tmp_path, "trades.csv", "id,side,price,amount", (2, "a-1,buy,101,20"))
-    tardis(tmp_path, "quotes.csv", "ask_amount,ask_price,bid_price,bid_amount", (2, "30,102,101,5.5"), (4, "2,103,99,1"))
+    tardis(
+        tmp_path, "quotes.csv", "ask_amount,ask_price,bid_price,bid_amount", (2, "30,102,101,5.5"), (4, "2,103,99,1")
+    )
     day = tickscope.load(tmp_path)
     assert [levels(day.book(f"12:00:0{second}").bids) for second in (2, 4)] == [[(101, 5.5), (100, 10)], [(99, 1)]]
     assert (day.replay.instrument.unit, day.book("12:00:04").cum_volume) == ("contracts", 20)

@@ -10,7 +10,9 @@ import tickscope
 from tests.readers.files import errors
 from tickscope.engine import PlayClock
 
-STAMPS = pd.to_datetime(["2024-03-01 21:00:00.5", "2024-03-01 22:59:59.0", "2024-03-04 09:00:00.5", "2024-03-04 14:59:59.0"])
+STAMPS = pd.to_datetime(
+    ["2024-03-01 21:00:00.5", "2024-03-01 22:59:59.0", "2024-03-04 09:00:00.5", "2024-03-04 14:59:59.0"]
+)
 VOLUME = pd.Series([10, 30, 35, 60])
 
 

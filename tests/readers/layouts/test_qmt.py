@@ -13,7 +13,9 @@ from tests.readers.files import SAMPLES, errors
 def wind_table(archive, symbol, stream):
     with zipfile.ZipFile(archive) as files:
         name = next(name for name in files.namelist() if symbol in name and stream in name)
-        rows = pd.read_csv(files.open(name), encoding="gb18030", dtype={"委托类型": str, "成交代码": str}, index_col=False)
+        rows = pd.read_csv(
+            files.open(name), encoding="gb18030", dtype={"委托类型": str, "成交代码": str}, index_col=False
+        )
     stamps = pd.to_datetime(rows["自然日"].astype(str) + rows["时间"].astype(str).str.zfill(9), format="%Y%m%d%H%M%S%f")
     return rows.assign(time=stamps.dt.tz_localize("Asia/Shanghai").dt.as_unit("ms").astype("int64"))
 
@@ -30,7 +32,12 @@ def as_qmt(archive, symbol, level_sizes=lambda shares: shares / 100):
     l2transaction |= {"amount": trades["成交价格"] / 1e4 * trades["成交数量"], "tradeIndex": trades["成交编号"]}
     l2transaction |= {"buyNo": trades["叫买序号"], "sellNo": trades["叫卖序号"], "tradeType": 0, "tradeFlag": flags}
     l2quote = {"time": quotes["time"], "lastPrice": quotes["成交价"] / 1e4, "lastClose": quotes["前收盘"] / 1e4}
-    l2quote |= {"amount": quotes["当日成交额"], "volume": quotes["当日累计成交量"] // 100, "openInt": 0, "stockStatus": 0}
+    l2quote |= {
+        "amount": quotes["当日成交额"],
+        "volume": quotes["当日累计成交量"] // 100,
+        "openInt": 0,
+        "stockStatus": 0,
+    }
     l2quote |= {"pvolume": quotes["当日累计成交量"], "transactionNum": quotes["成交笔数"]}
     for side, word in (("bid", "买"), ("ask", "卖")):
         l2quote[f"{side}Price"] = (quotes.filter(regex=f"^申{word}价").to_numpy() * 1e-4).tolist()
@@ -85,4 +92,9 @@ def test_five_level_ticks_count_in_lots_as_a_dict_or_a_file(tmp_path):
 def test_a_future_counts_contracts_and_its_open_interest_is_no_phase():
     day = tickscope.load({"rb2405.SF": ticks().assign(openInt=17, pvolume=0, amount=[1500, 2000.5])})
     book = day.book("09:30:06")
-    assert (day.replay.instrument.venue, book.phase, book.cum_volume, book.bids["qty"][0]) == ("SHFE", "continuous", 20, 100)
+    assert (day.replay.instrument.venue, book.phase, book.cum_volume, book.bids["qty"][0]) == (
+        "SHFE",
+        "continuous",
+        20,
+        100,
+    )

@@ -29,7 +29,9 @@ def sides(buy, sell, none):
 LISTS = {
     "tencent": named("成交时间", "成交价格", "价格变动", "成交量", "性质", "成交金额"),
     "eastmoney": named("时间", "成交价", "-", "手数", "买卖盘性质", "-"),
-    "sina": named("ticktime", "price", "prev_price", "volume", "kind", "-", lots=ROWS["lots"] * 100, side=sides(*"UDE")),
+    "sina": named(
+        "ticktime", "price", "prev_price", "volume", "kind", "-", lots=ROWS["lots"] * 100, side=sides(*"UDE")
+    ),
     "tushare": named("time", "price", "change", "volume", "type", "amount")[::-1],
     "tushare in shares": named("TIME", "PRICE", "CHANGE", "VOLUME", "TYPE", "AMOUNT", lots=ROWS["lots"] * 100),
     "tushare dc": named("TIME", "PRICE", "-", "VOLUME", "TYPE", "-"),
