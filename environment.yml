@@ -27,6 +27,7 @@ dependencies:
   - pyarrow >=18
   - pydantic >=2.11
   - python-tzdata
+  - python-calamine >=0.3
   - pyyaml >=6
   - sortedcontainers >=2.4
   - tqdm >=4.66

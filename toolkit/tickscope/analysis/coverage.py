@@ -7,7 +7,7 @@ import pandas as pd
 
 from tickscope.engine import Replay, Start
 from tickscope.language import Message
-from tickscope.model import MISSING, Array
+from tickscope.model import MISSING, Array, flag
 
 
 def has_book(replay: Replay) -> bool:
@@ -17,6 +17,11 @@ def has_book(replay: Replay) -> bool:
 def has_trades(replay: Replay) -> bool:
     """Whether the tape holds real trades, not only what snapshots imply or rows that sum several."""
     return len(replay.tape.event) > 0 and bool(replay.tape.event[-1] != MISSING)
+
+
+def has_aggregates(replay: Replay) -> bool:
+    """Whether the tape's rows each sum several trades under one side, so that none is one trade or one order."""
+    return bool(replay.events.has(flag.SUMMED).any())
 
 
 def has_volume(replay: Replay) -> bool:

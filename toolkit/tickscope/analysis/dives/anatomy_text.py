@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from tickscope.analysis.coverage import has_aggressors, has_book, has_trades
+from tickscope.analysis.coverage import has_aggregates, has_aggressors, has_book, has_trades
 from tickscope.analysis.dives.samples import Move
 from tickscope.analysis.text import length_of, price_text, size_of, time_text
 from tickscope.engine import Replay, Start
@@ -135,6 +135,10 @@ _STARTS_LATE = Message(
     "该数据不是从开盘起的，此前挂出的{bid}可能缺失。",
 )
 _UNSIDED = Message("does not say who started each trade", "没有标明成交的主动方")
+_SUMMED = Message(
+    "Each row of this data sums several trades, so it cannot show single {sell} orders.",
+    "该数据每行是多笔成交的汇总，无法显示单笔{sell}单。",
+)
 _NO_TRADES = Message("has no trades", "没有逐笔成交")
 _NO_AGGRESSORS = Message(
     "This data {lack}, so it cannot show {sell} orders or the levels that they took. "
@@ -265,7 +269,9 @@ def cannot_show(replay: Replay, move: Move) -> tuple[Message, ...]:
         said.append(_NO_ORDERS.with_fields(reach=reach))
     elif replay.alignment.start is not Start.OPEN:
         said.append(_STARTS_LATE)
-    if not has_aggressors(replay):
+    if has_aggregates(replay):
+        said.append(_SUMMED)
+    elif not has_aggressors(replay):
         said.append(_NO_AGGRESSORS.with_fields(lack=_UNSIDED if has_trades(replay) else _NO_TRADES))
     if replay.has_orders and replay.trust.anonymous.overlaps(start, end):
         said.append(_TOTALS_ONLY)

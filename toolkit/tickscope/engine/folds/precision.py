@@ -96,8 +96,9 @@ class Trust:
         by_level = np.argsort(effects["level"], kind="stable")
         last_update = by_level[np.argsort(by_level)[repairs] - 1]
         order = np.argsort(last_update)
-        start, stop = (timeline.position_of_effect(numbers[order]) + 1 for numbers in (last_update, repairs))
-        return Spans.merged(start, stop)
+        updated, removed = (timeline.position_of_effect(numbers[order]) for numbers in (last_update, repairs))
+        message_ends = timeline.position_after(np.flatnonzero(~self._feed.events.has(flag.CONTINUES)))
+        return Spans.merged(message_ends[np.searchsorted(message_ends, updated)] + 1, removed + 1)
 
     @cached_property
     def after_gaps(self) -> Spans:

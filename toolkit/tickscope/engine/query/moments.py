@@ -157,10 +157,10 @@ def time_of(replay: Replay, when: object) -> int:
             hours, minutes, seconds, *fraction = match.groups("")
             of_day = (int(hours) * 3600 + int(minutes) * 60 + int(seconds or 0)) * SECOND
             of_day += int("".join(fraction).ljust(9, "0"))
-            # In a session that runs past midnight, it falls on the date that brings it closest to the data.
+            # In a session that runs past midnight, it falls on the date that brings it closest to a row.
             dates = range(instrument.wall(first) // DAY, instrument.wall(last) // DAY + 1)
             times = (instrument.instant(date * DAY + of_day) for date in dates)
-            return min(times, key=lambda time: max(first - time, time - last, 0))
+            return min(times, key=lambda time: _distance_to_a_row(replay, time))
     stamp = _timestamp(when)
     time = stamp.value if stamp.tz else instrument.instant(stamp.value)
     date = instrument.timestamp(time).date()
@@ -171,6 +171,12 @@ def time_of(replay: Replay, when: object) -> int:
         this_day = _DATED(date=instrument.date) if instrument.date else _UNDATED()
         raise ValueError(_ON_OTHER_DATE(when=when, date=date, this_day=this_day, time=instrument.clock_text(time)))
     return int(time)
+
+
+def _distance_to_a_row(replay: Replay, time: int) -> int:
+    clock = replay.timeline.clock
+    place = int(np.searchsorted(clock, time))
+    return min((abs(int(near) - time) for near in clock[max(place - 1, 0) : place + 1]), default=0)
 
 
 def _timestamp(when: object) -> pd.Timestamp:

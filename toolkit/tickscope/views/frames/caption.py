@@ -96,6 +96,11 @@ def _trading(fmt: Formatter, step: _Step) -> str:
     printed, added = slice(step.first_print, step.stop_print), events.kind.item(step.first) == Kind.ADD
     fills = _fills(fmt, tape.price[printed], tape.qty[printed])
     side = events.side.item(step.first) if added else tape.side.item(step.first_print)
+    if tape.event.item(step.first_print) == MISSING:
+        marked = fmt.say("marked_as", side=fmt.say("buy" if side > 0 else "sell")) if side else ""
+        return (
+            fmt.say("summed", amount=fmt.amount(step.volume), price=fmt.price(tape.price.item(printed.start))) + marked
+        )
     if side == 0:
         # An auction's trades can be stamped a few seconds into continuous trading.
         lately = replay.market.phases.at(tape.time[step.first_print] - np.array([0, 5 * SECOND])).tolist()

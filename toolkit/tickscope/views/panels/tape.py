@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tickscope.model import MISSING
 from tickscope.views import theme
 from tickscope.views.frames.inferred import inferred
 from tickscope.views.frames.time_window import TimeWindow, legend_entry
@@ -50,6 +51,7 @@ def trade_markers(window: TimeWindow, symbols: tuple[tuple[str, str], ...], larg
             fmt.say("in_trades", count=f"{count:,}") if count > 1 else fmt.say("inferred") if unpublished else ""
             for count, unpublished in zip(counts.tolist(), inferred(window.replay, event[last]), strict=True)
         ]
+        details = np.where(event[last] == MISSING, fmt.say("in_sum"), details).tolist()
         paint = {"color": theme.faded(colour, 0.55), "opacity": 1, "line": {"width": 1, "color": colour}}
         diameter = (4 + (largest - 4) * np.sqrt(size / sizes.max())).round(1)
         traces.append(

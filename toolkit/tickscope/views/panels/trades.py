@@ -22,7 +22,7 @@ class TradeRow(NamedTuple):
     price: str
     size: str
     mark: str
-    """The aggressor's side as a letter, with a star if that order is inferred; Σ for a snapshot's volume."""
+    """The aggressor's side as a letter, with a star if that order is inferred; Σ for a sum of trades."""
     side: str
     position: int
     degraded: bool
@@ -39,7 +39,7 @@ def latest_trades(batch: FrameBatch, count: int = 30) -> Records:
 
     def mark(side: int, starred: bool, summed: bool) -> str:
         letter = fmt.say(f"{_SIDES[side]}_mark") if side else ""
-        return "Σ" if summed else f"{letter}*" if starred else letter
+        return f"Σ{letter}" if summed else f"{letter}*" if starred else letter
 
     def footnote(starred: bool, summed: bool) -> str:
         return "  ".join(fmt.say(key) for key, used in (("inferred_hint", starred), ("summed_hint", summed)) if used)

@@ -97,7 +97,7 @@ LABELS = {
     "queue_hint": ("Head at left. Click an order to follow it.", "左侧为队首，点击委托可跟踪"),
     "queue_head": ("Head at left", "左侧为队首"),
     "inferred_hint": ("* inferred order", "* 推断的委托"),
-    "summed_hint": ("Σ between snapshots", "Σ 快照间合计"),
+    "summed_hint": ("Σ sums several trades", "Σ 多笔合计"),
     "no_trades": ("No trades yet", "暂无成交"),
     "no_book": ("This data has no order book", "此数据不含订单簿"),
     "empty_book": ("The book is empty", "订单簿为空"),

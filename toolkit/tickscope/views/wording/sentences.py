@@ -40,6 +40,8 @@ SENTENCES = {
     "starts_with": ("The data starts with orders already on the book", "数据开始时订单簿上已有挂单"),
     "announced": ("The exchange announced: {phase}", "交易所公告：{phase}"),
     "uncrossed": ("The auction matched {fills}", "集合竞价成交 {fills}"),
+    "summed": ("Trades of {amount} in all, the last at {price}", "合计成交 {amount}，最后成交价 {price}"),
+    "marked_as": (", marked as {side}ing", "，记为{side}盘"),
     "traded": ("{fills} traded", "成交 {fills}"),
     "replaced": ("A snapshot gave the book", "快照更新了订单簿"),
     "replaced_traded": (
@@ -63,6 +65,7 @@ SENTENCES = {
     "surplus_sell": (", {amount} left to sell", "，卖方剩余 {amount}"),
     "spread": ("Spread {price}", "价差 {price}"),
     "more_orders": ("{count} more orders", "另有 {count} 笔"),
+    "in_sum": ("Σ of several trades", "Σ 多笔合计"),
     "in_trades": ("{count} trades", "{count} 笔"),
     "resting_up_to": ("Resting, to {amount}", "挂单，至 {amount}"),
     "and_more": (" (and {count} more)", "（另有 {count} 项）"),
