@@ -41,8 +41,9 @@ LISTS = {
 
 @pytest.mark.parametrize("name", LISTS)
 def test_each_list_loads_as_a_frame_or_a_file_in_shares(name, tmp_path):
-    LISTS[name].to_csv(tmp_path / "list.csv", encoding="gbk")
-    for day in tickscope.load(LISTS[name]), tickscope.load(tmp_path):
+    for encoding in ("gbk", "utf-8"):
+        LISTS[name].to_csv(tmp_path / f"{encoding}.csv", encoding=encoding)
+    for day in map(tickscope.load, (LISTS[name], *tmp_path.iterdir())):
         trades = day.trades
         assert trades["qty"].tolist() == [5000, 300, 700, 200] and trades["aggregate"].all()
         assert trades["side"].astype(object).fillna("").tolist() == ["", "buy", "sell", ""]
@@ -72,6 +73,20 @@ def test_pytdx_pages_run_backwards_and_its_fund_prices_are_ten_times_too_high():
 def test_an_amount_that_fits_no_unit_is_refused():
     with pytest.raises(DataError, match="成交金额"):
         tickscope.load(LISTS["tencent"].assign(成交金额=ROWS["amount"] * 3))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        named("time", "price", "-", "volume", "type", "-", side="buy"),
+        named("timestamp", "price", "-", "volume", "direction", "turnover", side=1, lots=ROWS["lots"] * 100),
+    ],
+)
+def test_own_trades_under_a_lists_names_are_not_taken_for_lots(rows, tmp_path):
+    rows.to_csv(tmp_path / "mine.csv")
+    for source in rows, tmp_path:
+        with pytest.raises(DataError, match=r"tickscope\.Layout\("):
+            tickscope.load(source)
 
 
 def test_real_list_from_sina(real_data):

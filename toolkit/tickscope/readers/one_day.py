@@ -108,6 +108,8 @@ def _is_one_calendar_day(reading: Reading, by_day: dict[SymbolDay, dict[SymbolDa
     venues = {venue for origin in reading.origins for facts in origin.facts.values() for venue in facts.venues}
     # A file is cut by the time of arrival, so its first row can be stamped just before midnight.
     span = np.array([time.min() + SECOND, time.max()])
+    if len(venues) > 1:
+        return False
     zones = {venue_named(name).zone for name in venues} - {None}
     return any(len(set(to_wall(span, str(zone)) // DAY)) == 1 for zone in ({*zones, "UTC"} if zones else ()))
 

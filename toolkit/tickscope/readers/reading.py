@@ -203,6 +203,8 @@ class Reading:
         except Unrecognised as error:
             if asked_for and error.line:
                 raise DataError(*error.args) from None
+            if self.origins and self.origins[-1].path == member.path and not self.origins[-1].facts:
+                self.origins.pop()  # its header fitted a layout, and its first rows did not
             self.passed_over.append(error)
 
     def _parts_of(

@@ -83,6 +83,11 @@ def assemble(day: SymbolDay, rows: Mapping[SymbolDay, Sequence[PartRows]], origi
         sources=tuple(Source(origin.name, origin.checksum) for origin in used),
         notes=(*dict.fromkeys(note for origin in used for note in _notes_on(origin)), *notes),
     )
+    # Snapshots from another source than the ticks are finished by their own layout, which knows their units.
+    of_snapshots = next((origin.layout for origin in used if not origin.layout.has_events), layout)
+    if of_snapshots.finish and of_snapshots.finish is not layout.finish:
+        finished = of_snapshots.finish(replace(feed, events=Events.build()))
+        feed = replace(finished, events=events, ordering=feed.ordering)
     feed = layout.finish(feed) if layout.finish else feed
     if any(origin.layout.size_scale is None for origin in used):
         feed = in_least_size_scale(feed)

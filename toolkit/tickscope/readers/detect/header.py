@@ -50,6 +50,8 @@ def find_header(head: bytes, name: str, layouts: Candidates, encoding: str | Non
         above = cells
         if len(cells) > 1 and not (numbers and best) and (found := best_match(layouts, tuple(cells))):
             cells_encoding = encoding or (found.layout.encoding if line.isascii() else own_encoding)
+            if not encoding and not head.isascii() and "\ufffd" not in head.decode(errors="replace")[:-1]:
+                cells_encoding = "utf-8"  # whatever the layout declares, since no other encoding passes for it
             header = Header(found, cells_encoding, separator, number + 1, width)
             if not found.lacking:
                 return header

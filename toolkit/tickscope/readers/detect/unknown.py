@@ -21,6 +21,7 @@ _STREAM = (
 _TABLE_ENDING = r"\.([ct]sv|parquet|parq|pq|feather)(\.part|\.crdownload)?$"
 _DATA_NAME = re.compile(rf"(?!.*(readme|notes|说明))(.*{_TABLE_ENDING}|.*{_STREAM}[^.]*(\.txt|\.dat)?$)", re.I)
 _DATA_IN_OTHER_FORMAT = re.compile(rf"{_STREAM}.*\.(rar|xlsx?|pkl|pickle|h5)$", re.I)
+_NAMES_OF_BARS = ({"open", "high", "low", "close"}, {"开盘", "最高", "最低", "收盘"})
 _CODE = re.compile(rb'[-\w."/]+')
 _CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x19]")
 _BINARY_FORMATS = {
@@ -141,16 +142,23 @@ def why_no_table(head: bytes, name: str, header: Header | None) -> DataError | N
 
 
 def explain(found: LayoutMatch) -> str:
-    """Why a header was not recognised, with a `Layout` to copy and fill in."""
-    layout, shown = found.layout, ", ".join(found.header[:60]) + (", …" if len(found.header) > 60 else "")
-    lacking = ", ".join(level_name((*spellings(layout.columns.get(name, ())), name)[0], 0) for name in found.lacking)
-    if found.is_near:
-        fix = _CORRECT_LAYOUT() if found.strict else _EXPORT_AGAIN()
-        return _LACKS_COLUMN(layout=layout.name, lacking=lacking, fix=fix, header=shown[:1500])
-    draft, names = draft_layout(found.header), {bare(name) for name in found.header}
-    if "bid_price" not in draft and any(
-        names >= set(words.split()) for words in ("open high low close", "开盘 最高 最低 收盘")
-    ):
-        return _BARS(header=shown[:1500])
+    """Why a header was not recognised, and what to do."""
+    if not found.is_near:
+        return unknown_header(found.header)
+    columns = found.layout.columns
+    lacking = ", ".join(level_name((*spellings(columns.get(name, ())), name)[0], 0) for name in found.lacking)
+    fix = _CORRECT_LAYOUT() if found.strict else _EXPORT_AGAIN()
+    return _LACKS_COLUMN(layout=found.layout.name, lacking=lacking, fix=fix, header=_listed(found.header))
+
+
+def unknown_header(header: tuple[str, ...]) -> str:
+    """The error's text for a table of no known layout, with a `Layout` to copy."""
+    draft, names = draft_layout(header), set(map(bare, header))
+    if "bid_price" not in draft and any(names >= of_bars for of_bars in _NAMES_OF_BARS):
+        return _BARS(header=_listed(header))
     others = (field for field in FIELDS if field not in (*SAVED_FACTS, "flags", "after") and repr(field) not in draft)
-    return _UNKNOWN(header=shown[:1500], draft=draft, others=", ".join(others))
+    return _UNKNOWN(header=_listed(header), draft=draft, others=", ".join(others))
+
+
+def _listed(header: tuple[str, ...]) -> str:
+    return (", ".join(header[:60]) + (", …" if len(header) > 60 else ""))[:1500]

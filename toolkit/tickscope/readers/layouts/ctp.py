@@ -34,7 +34,7 @@ def _blank_absent_prices(cells: Cells) -> None:
     for place in {str(place) for field in _PRICES for place in cells.places.get(field, ())}:
         column = cells.table[place]
         if pa.types.is_string(column.type):
-            absent = matching(column, rf"{_LARGEST_DOUBLE}|^N/A$")
+            absent = matching(column, rf"{_LARGEST_DOUBLE}|^\s*N/A\s*$")
         else:
             absent = np.asarray(column.cast(pa.float64(), False)) > 1e308
         if absent.any():

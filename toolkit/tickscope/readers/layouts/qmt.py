@@ -18,7 +18,7 @@ from tickscope.readers.assemble.snapshot_feed import (
     without_unused_levels,
 )
 from tickscope.readers.decode.cells import Cells
-from tickscope.readers.decode.numbers import floats
+from tickscope.readers.decode.numbers import floats, integers
 from tickscope.readers.layout import FROM_A_DESCRIPTION, Layout
 from tickscope.readers.vocabulary import codes
 
@@ -37,7 +37,7 @@ _IN_LOTS = StoredMessage(
 
 def _adapt_quotes(cells: Cells) -> None:
     """`volume` is in lots and `pvolume` is exact. A stock's phase may be in `openInt`."""
-    if np.nansum(floats(cells, "raw_exact_volume")):
+    if integers(cells, "raw_exact_volume").any():
         cells.places["cum_volume"] = cells.places["raw_exact_volume"]
     elif "cum_volume" in cells and "turnover" not in cells:
         cells.fail("turnover", 0, _TELLS_UNIT())
@@ -49,7 +49,7 @@ def _adapt_quotes(cells: Cells) -> None:
 
 
 def _refuse_lots(cells: Cells) -> None:
-    amount, value = floats(cells, "raw_amount"), floats(cells, "price") * floats(cells, "qty")
+    amount, value = floats(cells, "raw_amount"), floats(cells, "price") * integers(cells, "qty")
     cells.refuse("qty", (value > 0) & (amount > 50 * value), _IN_LOTS())
 
 

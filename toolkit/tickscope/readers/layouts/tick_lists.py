@@ -16,6 +16,7 @@ from tickscope.readers.assemble.join_snapshots import oldest_first
 from tickscope.readers.assemble.snapshot_feed import board_lot
 from tickscope.readers.decode.cells import Cells
 from tickscope.readers.decode.numbers import floats, integers
+from tickscope.readers.detect.unknown import Unrecognised, unknown_header
 from tickscope.readers.layout import FROM_A_DESCRIPTION, ColumnName, Layout
 from tickscope.readers.vocabulary import PART_SCALE, codes
 
@@ -45,17 +46,32 @@ _NOT_A_SIZE = StoredMessage("not a size", "不是有效的数量")
 
 def _sizes_by_amount(cells: Cells) -> None:
     """The amount tells whether sizes are lots of a hundred shares, lots of ten bonds, or single shares."""
+    sizes = integers(cells, "qty", -1)
+    cells.refuse("qty", sizes < 0, _NOT_A_SIZE())
     if "lot" not in cells.settled:
-        amount, value = floats(cells, "raw_amount"), floats(cells, "price") * floats(cells, "qty")
+        amount, value = floats(cells, "raw_amount"), floats(cells, "price") * sizes
         told = (amount > 0) & (value > 0)
         ratio = float(np.median(amount[told] / value[told])) if told.any() else 100
         lot = cells.settled["lot"] = min((1, 10, 100), key=lambda lot: abs(np.log(ratio / lot)))
         cells.refuse("raw_amount", told & (abs(ratio / lot - 1) > 0.3), _WRONG_AMOUNT())
         if lot > 1:
             cells.note(_IN_LOTS(lot=lot))
-    sizes = integers(cells, "qty", -1)
-    cells.refuse("qty", sizes < 0, _NOT_A_SIZE())
     cells["qty"] = sizes * cells.settled["lot"]
+
+
+def _only_in_lots(cells: Cells) -> None:
+    """Anyone's trades may have these names. Such a list is in lots, which the amount shows."""
+    if "lot" not in cells.settled:
+        amount, value = floats(cells, "raw_amount"), floats(cells, "price") * floats(cells, "qty")
+        if not (amount > 5 * value).any():
+            raise Unrecognised(unknown_header(cells.found.header), cells.file)
+    _sizes_by_amount(cells)
+
+
+def _only_with_chinese_sides(cells: Cells) -> None:
+    """Anyone's trades may have these names. Such a list calls its sides 买盘, 卖盘 and 中性盘."""
+    if not any(side.endswith("盘") for side in cells.distinct("aggressor")[0]):
+        raise Unrecognised(unknown_header(cells.found.header), cells.file)
 
 
 def _add_seconds(cells: Cells) -> None:
@@ -122,7 +138,7 @@ SINA = _list(
 TUSHARE = _list("tushare", "time", "price", "volume", "type", "amount", only_with=("change", "amount", "type"))
 TUSHARE_EASTMONEY = _list(
     "tushare, Eastmoney", "time", "price", "volume", "type", unless=("amount", "side", "order_id", "id"),
-    codes={"aggressor": codes(buy="买盘", sell="卖盘", none="中性盘")},
+    adapt=_only_with_chinese_sides,
 )  # fmt: skip
 TDX = _list(
     "pytdx or mootdx", "time", "price", "vol", "buyorsell", adapt=_add_seconds, finish=_finish_tdx,
@@ -130,7 +146,7 @@ TDX = _list(
 )  # fmt: skip
 SINA_HISTORY = _list(
     "Sina's history", "timestamp", "price", "volume", "direction", "turnover", notes=(),
-    only_with=("timestamp", "turnover", "direction"),
+    only_with=("timestamp", "turnover", "direction"), adapt=_only_in_lots,
 )  # fmt: skip
 
 LAYOUTS = (TENCENT, EASTMONEY, SINA, TUSHARE, TUSHARE_EASTMONEY, TDX, SINA_HISTORY)
