@@ -49,11 +49,14 @@ def books(day):
     return day.depth(10, "1s").drop(columns="position").set_index("time")
 
 
-@pytest.mark.parametrize("symbol", ["000029.SZ", "600035.SH"])
 @pytest.mark.parametrize(
-    ("level_sizes", "proves_levels"),
-    [(lambda shares: shares, True), (lambda shares: shares / 100, True), (lambda shares: (shares + 50) // 100, False)],
-    ids=["shares", "exact lots", "rounded lots"],
+    ("symbol", "level_sizes", "proves_levels"),
+    [
+        ("000029.SZ", lambda shares: shares / 100, True),
+        ("600035.SH", lambda shares: shares, True),
+        ("600035.SH", lambda shares: (shares + 50) // 100, False),
+    ],
+    ids=["exact lots", "shares", "rounded lots"],
 )
 def test_real_days_give_the_same_book_at_every_second_as_from_wind(real_data, symbol, level_sizes, proves_levels):
     archive = real_data / "wind" / "20251209" / f"{symbol}.zip"

@@ -17,7 +17,7 @@ from tickscope.analysis.steps import stamp_of, step_end
 from tickscope.analysis.sweeps import find_sweeps
 from tickscope.engine import Length, Moment, Replay, When, duration_of, frame, moment_of, optional, row_field
 from tickscope.language import Message
-from tickscope.model import Kind
+from tickscope.model import MISSING, Kind
 from tickscope.model.columns import count_below, count_up_to
 
 Dive: TypeAlias = int | When | list[When]
@@ -160,7 +160,8 @@ def _price_at(replay: Replay, moment: Moment, stated: object) -> int:
 def _sweeps(replay: Replay, move: Move, top: int) -> pd.DataFrame:
     tape, events, currency = replay.tape, replay.events, replay.instrument.to_currency
     found = find_sweeps(replay, move.prints(replay))
-    theirs = np.flatnonzero(found.side == -move.sign)
+    # An aggregate is no one order, however large it is.
+    theirs = np.flatnonzero((found.side == -move.sign) & (tape.event[found.first] != MISSING))
     largest = theirs[np.argsort(-found.qty[theirs], kind="stable")[:top]]
     first, last, order_id = found.first[largest], found.last[largest], found.order_id[largest]
     published = pd.Index(order_id).isin(events.id[events.of(Kind.ADD)])
