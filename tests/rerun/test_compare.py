@@ -60,6 +60,7 @@ def test_a_rerun_is_labelled_everywhere_and_says_what_it_means(days, tmp_path):
     tickscope.convert(tmp_path / "saved", tmp_path / "store")
     for each in (other, saved, tickscope.load(tmp_path / "store")):
         assert "rerun" in repr(each).splitlines()[0]
+        assert "do not react" in repr(each)
         assert "rerun" in each._repr_html_()
         assert "rerun" in repr(each.check())
     assert "differ from 09:31:00.000 on, and 1 of the 3 real ones recur" in repr(other)

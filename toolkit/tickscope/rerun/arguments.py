@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TypeAlias, cast
 
+import numpy as np
 import pandas as pd
 
 from tickscope.analysis.arguments import Number
