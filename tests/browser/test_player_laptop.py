@@ -11,8 +11,11 @@ _OUTSIDE_THE_PANE = """root => {
   const parts = root.querySelectorAll("[role=timer], .ts-panel, .ts-touch, .ts-footer, .ts-chapters, [role=alert]");
   return [root, ...parts]
     .filter((part) => {
-      const { top, bottom, right, height } = part.getBoundingClientRect();
-      const squashed = part.matches(".ts-panel") && height < 60;
+      // Charts that are too many for their column scroll inside it.
+      const column = part.closest(".ts-times, .ts-books");
+      const scrolls = column && getComputedStyle(column).overflowY === "auto";
+      const { top, bottom, right, height } = (scrolls ? column : part).getBoundingClientRect();
+      const squashed = part.matches(".ts-panel:not(.ts-idle)") && part.offsetHeight < 60;
       return squashed || (height && (top < pane.top - 1 || bottom > pane.bottom + 1 || right > pane.right));
     })
     .map((part) => part.dataset.panel ?? part.className);
