@@ -206,7 +206,7 @@ class Plots:
         figure = volume_by_price.figure(batch, number_between("rows", rows, 3, 1000))
         figure["layout"]["xaxis"].update(_size_axis(batch.fmt))
         height = max(190 + 16 * len(figure["data"][0]["y"]), 260)
-        return _finished(figure, batch.fmt, volume_by_price.PANEL.heading, _about(batch)[0], height=height)
+        return _finished(figure, batch.fmt, LABELS["volume_by_price"], _about(batch)[0], height=height)
 
     def trades(self, t: When, count: int = 20, **style: Unpack[Style]) -> go.Figure:
         """The last `count` trades at `t` as a table, newest first."""

@@ -51,7 +51,7 @@ def peers_chart(replay: Replay, given: GivenPeers) -> LineChart:
         lines = [*(line._replace(faint=True) for line in others), own, _median(replay, others)]
     else:
         lines = [own, *others]
-    return LineChart("peers", ("Against other stocks", "个股对比"), distinctly_labelled(lines), in_percent=True)
+    return LineChart("peers", ("Other stocks", "个股对比"), distinctly_labelled(lines), in_percent=True)
 
 
 def _line(replay: Replay, peer: object, label: str | None) -> Line:

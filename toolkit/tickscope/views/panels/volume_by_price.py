@@ -135,7 +135,6 @@ def _summed(replay: Replay, prints: slice) -> Array:
 PANEL = Panel(
     "volume_by_price",
     ("By price", "分价表"),
-    ("Volume by price", "分价表"),
     frames=frames,
     painter="bands",
     order=125,

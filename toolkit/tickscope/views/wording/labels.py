@@ -84,6 +84,7 @@ LABELS = {
     "rising_bars": ("Rising", "阳线"),
     "falling_bars": ("Falling", "阴线"),
     "bars_merged": ("{count} bars a candle: zoom in", "每根合并 {count} 根，请放大"),
+    "volume_by_price": ("Volume by price", "分价表"),
     "band_height": ("{price} a row", "每档 {price}"),
     "limit_queue": ("Queue", "封单"),
     "queue_executed": ("Executed", "已成交"),

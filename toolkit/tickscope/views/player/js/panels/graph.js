@@ -5,6 +5,12 @@ import { shared } from "../shared.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisRangeEntryBoxes: false };
 
+/** Roughly how wide a character is, against a digit. */
+function digitsWide(character) {
+  if (/[ ,.:·]/.test(character)) return 0.55;
+  return /[\da-z]/.test(character) ? 1 : 1.5;
+}
+
 export class Graph {
   constructor(name) {
     this.plot = el(".ts-plot");
@@ -48,9 +54,9 @@ export class Graph {
         setText(entry.children[1], name);
         setText(entry.lastChild, value);
         // A value's room only grows, so that the legend does not wrap back and forth and resize the figure.
-        const length = value.length + (value.match(/[\u2e80-\uffff]/g)?.length ?? 0); // Chinese is twice as wide
+        const length = [...value].reduce((sum, character) => sum + digitsWide(character), 0);
         entry.longest = value ? Math.max(entry.longest ?? 0, length) : 0;
-        put(entry.lastChild, "style.width", value ? `${Math.min(entry.longest + 0.5, 28)}ch` : "");
+        put(entry.lastChild, "style.width", value ? `${Math.min(entry.longest + 0.5, 32)}ch` : "");
       },
     );
   }

@@ -5,6 +5,7 @@ import { el, put } from "../dom.js";
 import { Graph } from "./graph.js";
 
 const TIME_MARGIN = { l: 10, t: 4, b: 4 };
+const PERCENT_AXIS = 56; // pixels at the left of every panel, while one has an axis there
 const HALF_HOUR = 1_800_000 * MILLISECOND;
 const REACH = 8; // pixels from a mark within which a click is on it
 const TICK_ROOM = 15; // pixels of height that a tick's label needs
@@ -88,17 +89,20 @@ export class TimePanel {
     this.showLegend(figure);
     this.node.classList.toggle("ts-idle", Boolean(figure.layout.meta?.idle));
     this.graph.measure();
+    const leftAxis = Object.values(layers).some(({ layout }) => layout.yaxis3);
     const lowest = !this.node.nextElementSibling;
-    const margin = { ...TIME_MARGIN, r: this.transport.scene.axisWidth, b: lowest ? 22 : TIME_MARGIN.b };
+    const margin = { ...TIME_MARGIN, l: leftAxis ? PERCENT_AXIS : TIME_MARGIN.l, r: this.transport.scene.axisWidth, b: lowest ? 22 : TIME_MARGIN.b };
     const xaxis = {
       range: range.map((t) => clock.stamp(t)),
       showticklabels: lowest,
       ticklabeloverflow: "hide past div",
       ...ticksAroundLunch(clock, range, this.graph.width - margin.l - margin.r),
     };
-    if (!this.graph.draw(withRoomForTicks(figure, this.graph.height - margin.b), margin, xaxis, { ticklabelstandoff: 3 })) return;
+    const yaxis = { ticklabelstandoff: 3, nticks: clamp(Math.round(this.graph.height / (1.6 * TICK_ROOM)), 3, 6) };
+    if (!this.graph.draw(withRoomForTicks(figure, this.graph.height - margin.b), margin, xaxis, yaxis)) return;
     if (!this.figure) this.graph.plot.on("plotly_relayout", (change) => this.zoomed(change));
-    Object.assign(this, { figure, range });
+    Object.assign(this, { figure, range, margin });
+    this.node.style.setProperty("--ts-sides", `${margin.l}px ${margin.r}px`);
     this.overlay.style.inset = `${margin.t}px ${margin.r}px ${margin.b}px ${margin.l}px`;
     this.onFrame();
   }
@@ -119,7 +123,7 @@ export class TimePanel {
   onFrame() {
     if (!this.range) return;
     const { clock, frame, scene, layersUntil } = this.transport;
-    const width = this.graph.width - TIME_MARGIN.l - scene.axisWidth;
+    const width = this.graph.width - this.margin.l - this.margin.r;
     if (frame.body !== this.read && frame.body.readouts[this.name]) this.showLegend(this.figure);
     const x = clock.fraction(frame.t, this.range) * width;
     // In teaching mode a figure ends at the cursor, except for a moment after going back. Then a curtain covers it.
