@@ -146,6 +146,18 @@ def test_peers_are_changes_from_their_own_close_on_this_days_clock(day):
     assert frame["readouts"]["peers"] == {"DEMO": "−0.50%", "Median of 6": "+25.00%"}
 
 
+def test_a_users_chart_of_prices_gets_marks_and_reads_out_at_the_cursor(day):
+    panel = tickscope.Panel(
+        "fills",
+        over_time=lambda window: px.line(window.rows(window.day.trades), x="time", y="price"),
+        readout=lambda batch: {"Traded": np.array([book.cum_volume / 7 for book in batch.books])},
+        shows_prices=True,
+    )
+    layers, frame = drawn(day.player("10:00:08", panels=panel, marks={"10:00:07": "after"}))
+    assert [trace["y"] for trace in layers["fills"]["data"]] == [[10.01, 10.01, 10], [10]]
+    assert frame["readouts"]["fills"] == {"Traded": "171.429", "Marks": "10:00:07.000 after"}
+
+
 def test_a_failing_panel_is_named(day):
     with pytest.raises(RuntimeError, match=r"'broken' failed.*KeyError"):
         day.plot.panel(tickscope.Panel("broken", over_time=lambda window: window.day.trades["nope"]))

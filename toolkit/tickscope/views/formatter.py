@@ -133,8 +133,8 @@ class Formatter:
 
 
 def number_text(value: float) -> str:
-    """Any number to five significant figures, or to two decimals if that is more."""
+    """Any number to five significant figures, or to three decimals if that is more."""
     if math.isnan(value):
         return "–"
-    text = f"{value:,.2f}".rstrip("0").rstrip(".") if 1000 <= abs(value) < 1e15 else f"{value + 0.0:.5g}"
+    text = f"{value:,.3f}".rstrip("0").rstrip(".") if 100 <= abs(value) < 1e15 else f"{value + 0.0:.5g}"
     return text.replace("-", "−", 1) if value < 0 else text

@@ -131,11 +131,13 @@ class Scene:
         over = [line.trace(window, colour) for line, colour in zip(own.over_price, colours, strict=False)]
         window.other_prices = list(map(self.fmt.replay.instrument.to_units, value_range(over) or ()))
         traced = [trace for order in self.followed for trace in order.over_time(window)] + pins(window, self.notes)
-        figures = {}
+        figures, prices = {}, window.currency(list(window.price_range(2))).tolist()
         for panel in self._over_time:
             figures[panel.name] = figure = panel.figure(window)
             added, leads = [*over] if panel.shows_prices else [], panel in self._marked[:1]
-            if own.marks and panel in self._marked and (heights := figure["layout"]["yaxis"].get("range")):
+            # A user's figure may leave its axis to Plotly.
+            heights = figure["layout"]["yaxis"].get("range") or (prices if panel.shows_prices else [])
+            if own.marks and panel in self._marked and heights:
                 added.append(own.marks.trace(window, heights, on_prices=panel.shows_prices, labelled=leads))
             if not leads:  # one legend names them
                 added = [trace | {"meta": trace["meta"] | {"label": ""}} for trace in added]

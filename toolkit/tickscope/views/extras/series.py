@@ -147,8 +147,8 @@ def _lines(replay: Replay, given: object, label: str | None) -> list[Line]:
     if isinstance(given, str):
         given = _metric(replay, given)
     if isinstance(given, pd.Series):
-        given = given.to_frame("series" if given.name is None else str(given.name))
-        at, columns = RowTimes.of(replay, given.iloc[:, 0], what), given.infer_objects()
+        at = RowTimes.of(replay, given, what)
+        columns = given.to_frame("series" if given.name is None else str(given.name)).infer_objects()
     elif isinstance(given, pd.DataFrame):
         at, columns = RowTimes.of(replay, given, what), given.drop(columns="degraded", errors="ignore")
         # In a day's tables that column names the moment. In a user's it may be a holding, and is then drawn.
@@ -156,7 +156,7 @@ def _lines(replay: Replay, given: object, label: str | None) -> list[Line]:
             columns = columns.drop(columns="position")
     else:
         raise TypeError(_NOT_A_SERIES(what=what, kind=type(given).__name__))
-    numbers = [(str(name), column) for name, column in columns.items() if column.dtype.kind in "iufb" or not len(given)]
+    numbers = [(str(name), column) for name, column in columns.items() if column.dtype.kind in "iufb" or columns.empty]
     if not numbers:
         raise ValueError(_NO_NUMBERS(what=what))
     if len(numbers) > MOST_LINES:

@@ -55,8 +55,8 @@ def day_bars(replay: Replay, size: str) -> DayBars:
     end = pd.DatetimeIndex(table["time"]).as_unit("ns").asi8
     number = bar_number(clock, end, length)
     start = clock.instant((number - 1) * length + 1) - 1
-    prices = (table[name].to_numpy(float) for name in ("open", "high", "low", "close"))
-    whole = Candles(start, end, *prices, table["volume"].fillna(0).to_numpy(float))
+    prices = {name: table[name].to_numpy(float) for name in ("open", "high", "low", "close")}
+    whole = Candles(start, end, **prices, volume=table["volume"].fillna(0).to_numpy(float))
     bar = number.searchsorted(bar_number(clock, tape.time, length))
     first = bar.searchsorted(np.arange(len(end) + 1))
     in_bar, traded = pd.Series(replay.instrument.to_currency(tape.price)).groupby(bar), np.cumsum(tape.qty)
@@ -118,11 +118,10 @@ def add_volume(figure: TimeFigure, window: TimeWindow, candles: Candles) -> None
     height = candles.volume * window.replay.instrument.size_scale / fmt.size_divisor
     corners = [(left, 0 * height), (left, height), (right, height), (right, 0 * height)]
     traces = [
-        outlines(corners, chosen & (height > 0), theme.faded(colour, 0.7)) | {"name": fmt.say("volume")}
+        outlines(corners, chosen & (height > 0), theme.faded(colour, 0.7))
+        | {"name": fmt.say("volume"), "line": {"width": 0}}
         for chosen, colour in ((rose, fmt.colours.buy), (~rose, fmt.colours.sell))
     ]
-    for trace in traces:
-        trace["line"]["width"] = 0
     figure.add_strip(traces, 0, float(height.max()), share=0.2)
 
 

@@ -20,7 +20,7 @@ def stacked(figures: list[Json], heights: list[int]) -> Json:
         renamed = {name: f"y{number}" if number > 1 else "y" for name, number in zip(axes, numbers, strict=False)}
         for name, axis in axes.items():
             if "overlaying" in axis:
-                placed = {"overlaying": renamed[axis["overlaying"]], "side": "right"}
+                placed: Json = {"overlaying": renamed[axis["overlaying"]], "side": "right"}
             else:
                 placed = {"domain": [min(bottom + part * (top - bottom), 1) for part in axis.get("domain", (0, 1))]}
             layout[renamed[name].replace("y", "yaxis")] = axis | placed

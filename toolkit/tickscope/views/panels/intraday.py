@@ -20,7 +20,7 @@ def figure(window: TimeWindow) -> Json:
     base = replay.instrument.prev_close or (int(replay.tape.price[0]) if window.prints.stop else 0)
     ticks = _ticks(window, base, average[np.isfinite(average)])
     room = (ticks[-1] - ticks[0]) / 14
-    low, high = window.currency([ticks[0] - room, ticks[-1] + room]).tolist()
+    low, high = window.currency(np.array([ticks[0] - room, ticks[-1] + room])).tolist()
 
     def line(name: str, values: Array, colour: str, **look: object) -> Json:
         hover = f"%{{x}}<br>{fmt.say(name)} %{{y:{fmt.price_format}}}<extra></extra>"
@@ -41,16 +41,10 @@ def figure(window: TimeWindow) -> Json:
         tinted = [f'<span style="color:{tint}">{text}</span>' for tint, text in zip(tints, texts, strict=True)]
         return {"tickvals": window.currency(ticks).tolist(), "ticktext": tinted}
 
-    drawn = window.figure(traces, low, high, **labels([fmt.price(round(at)) for at in ticks]))
+    drawn = window.figure(traces, low, high, **labels([fmt.price(round(at)) for at in ticks.tolist()]))
     add_volume(drawn, window, candles_in(window, bar_size(replay, "auto", (window.start, window.end), most=260)))
     if base > 0:
-        beside = {
-            "overlaying": "y",
-            "side": "left",
-            "ticklabelposition": "inside",
-            "showgrid": False,
-            "ticklabeloverflow": "allow",
-        }
+        beside = {"overlaying": "y", "side": "left", "showgrid": False, "ticklabeloverflow": "allow"}
         percents = labels([fmt.percent(at / base - 1) for at in ticks])
         drawn["layout"]["yaxis3"] = theme.axis(colours, range=[low, high], fixedrange=True, **beside, **percents)
         # Plotly draws an axis only if a trace is on it.
@@ -58,7 +52,7 @@ def figure(window: TimeWindow) -> Json:
     return drawn
 
 
-def _ticks(window: TimeWindow, base: int, average: Array) -> list[float]:
+def _ticks(window: TimeWindow, base: int, average: Array) -> Array:
     """Five prices from the lowest to the highest. Unless the axis is zoomed, the middle one is `base`."""
     (low, high), tick = window.price_range(0, part=0), window.replay.market.tick
     if base and (window.start, window.end) == whole_span(window.replay):
@@ -67,7 +61,7 @@ def _ticks(window: TimeWindow, base: int, average: Array) -> list[float]:
     else:
         low = low // tick * tick
         high = low + 4 * tick * max(-((low - high) // (4 * tick)), 1)  # four steps of whole ticks
-    return [float(each) for each in np.linspace(low, high, 5)]
+    return np.linspace(low, high, 5)
 
 
 PANEL = Panel(

@@ -75,7 +75,8 @@ def figure(window: TimeWindow) -> Json:
             ("queue_executed", queue.executed, colours.accent, 0.6),
             ("queue_cancelled", queue.cancelled, colours.warning, 0.3),
         ]
-    traces, top = [], np.zeros(len(rows), np.int64)
+    traces: list[Json] = []
+    top = np.zeros(len(rows), np.int64)
     for name, values, colour, opacity in layers:
         top = top + values[rows] * held
         points = {"x": x, "y": top / fmt.size_divisor, "customdata": values[rows] * held / fmt.size_divisor}

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, TypeVar, cast
 
+import numpy as np
 import pandas as pd
 
 from tickscope.analysis.coverage import has_book
 from tickscope.engine import Replay
 from tickscope.language import Message
 from tickscope.views.formatter import Formatter, number_text
-from tickscope.views.frames.columns import FrameColumn
+from tickscope.views.frames.columns import Coded, FrameColumn
 from tickscope.views.frames.frame_batch import FrameBatch
 from tickscope.views.frames.plotly_figures import on_time_axis
 from tickscope.views.frames.time_window import TimeFigure, TimeWindow
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 _MOST_ROWS = 50
-_Given, _Made = TypeVar("_Given"), TypeVar("_Made")
+_Given = TypeVar("_Given")
+_Made = TypeVar("_Made")
 
 _BAD_NAME = Message("A panel's name is text, not {name!r}.", "面板名称必须是文本，不能是 {name!r}。")
 _NOTHING_TO_DRAW = Message(
@@ -117,12 +119,12 @@ class Panel:
         """What `readout` gives, as text."""
         values = self._run(self.readout, batch) if self.readout else {}
         return {
-            str(label): list(map(_text, self._one_each(column, batch))) if isinstance(column, list) else column
+            str(label): column if isinstance(column, Coded) else list(map(_text, self._one_each(column, batch)))
             for label, column in values.items()
         }
 
     def _one_each(self, values: object, batch: FrameBatch) -> list[object]:
-        if not isinstance(values, list) or len(values) != batch.count:
+        if not isinstance(values, list | np.ndarray | pd.Series) or len(values) != batch.count:
             raise ValueError(_NOT_A_LIST(name=self.name))
         return values
 

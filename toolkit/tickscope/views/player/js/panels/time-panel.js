@@ -52,7 +52,7 @@ export class TimePanel {
 
   /** How far up the figure a value of one of its y axes lies, from 0 to 1. */
   upward(value, axis = "yaxis") {
-    const { range, domain = [0, 1] } = this.figure.layout[axis];
+    const { range, domain = [0, 1] } = this.graph.plot.layout[axis];
     return domain[0] + (domain[1] - domain[0]) * clamp((value - range[0]) / (range[1] - range[0]), 0, 1);
   }
 
