@@ -54,7 +54,7 @@ def test_an_aggregate_is_never_counted_as_one_trade_or_order(tmp_path):
     day = tickscope.load(tickscope.load(LISTS["tencent"], symbol="600000", date="2024-03-01").save(tmp_path))
     assert "4 aggregates" in str(day) and "4 trades" not in str(day)
     assert day.anatomy(day.dives().iloc[0]).sweeps.empty
-    sided = day.metrics(every="1min").query("trade_flow != 0")
+    sided = day.metrics(every="1min").query("abs(trade_flow) > 0")
     assert sided["trade_flow"].tolist() == [300, -700] and sided["flow_small"].isna().all()
     assert day.money_flow()["active_main_net"].iloc[:3].isna().any()
     assert day.bars("1h")[["volume", "buy_volume", "sell_volume"]].sum().tolist() == [6200, 300, 700]

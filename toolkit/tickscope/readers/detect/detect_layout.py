@@ -1,7 +1,6 @@
 """Tell a file's layout from its header."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,9 +15,9 @@ MOST_LEVELS = 1000
 class Candidates(NamedTuple):
     """The layouts to try: a user's own, and then the built-in ones."""
 
-    own: Sequence[Layout]
-    built_in: Sequence[Layout]
-    last_resort: Sequence[Layout] = ()
+    own: tuple[Layout, ...]
+    built_in: tuple[Layout, ...]
+    last_resort: tuple[Layout, ...] = ()
     """For a table with levels that none of the others can read."""
 
 
@@ -107,6 +106,7 @@ def match(layout: Layout, header: tuple[str, ...]) -> LayoutMatch:
     return LayoutMatch(layout, header, {} if excluded else places, frozenset(lists))
 
 
+@lru_cache(maxsize=256)
 def best_match(layouts: Candidates, header: tuple[str, ...]) -> LayoutMatch | None:
     """The layout that explains most of a header, whether or not it finds all that it needs. A user's own come first."""
     own = [match(layout, header)._replace(strict=True) for layout in layouts.own if not layout.filename]

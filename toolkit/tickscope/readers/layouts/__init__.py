@@ -33,4 +33,4 @@ def layouts_for(chosen: Layout | str | Sequence[Layout | str] | None) -> Candida
         built_in += named
     built_in += [item for item in items if isinstance(item, Layout) and item in BUILT_IN]
     own = [item for item in items if isinstance(item, Layout) and item not in BUILT_IN]
-    return Candidates(own, built_in or BUILT_IN, () if items else (USUAL,))
+    return Candidates(tuple(own), tuple(built_in) or BUILT_IN, () if items else (USUAL,))

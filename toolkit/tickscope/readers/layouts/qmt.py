@@ -19,7 +19,7 @@ from tickscope.readers.assemble.snapshot_feed import (
 )
 from tickscope.readers.decode.cells import Cells
 from tickscope.readers.decode.numbers import floats, integers
-from tickscope.readers.layout import FROM_A_DESCRIPTION, Layout
+from tickscope.readers.layout import FROM_A_DESCRIPTION, ColumnName, Layout
 from tickscope.readers.vocabulary import codes
 
 _ROUNDED_LEVELS = StoredMessage(
@@ -96,10 +96,11 @@ def _quotes_in_shares(feed: Feed) -> Feed:
 
 _TYPES = codes(limit="1 0 3", market="7 2 4 5", own_best="6")
 _qmt = partial(Layout, "QMT", finish=_finish, exchange_lots=False, notes=(FROM_A_DESCRIPTION,))
-_SYMBOL = ("stock_code", "code", "symbol")
+_ALL: dict[str, ColumnName] = {"symbol": ("stock_code", "code", "symbol"), "time": "time"}
 
 QUOTES = _qmt(
-    {"symbol": _SYMBOL, "time": "time", "last_price": "lastPrice", "prev_close": "lastClose", "turnover": "amount"}
+    _ALL
+    | {"last_price": "lastPrice", "prev_close": "lastClose", "turnover": "amount"}
     | {"cum_volume": "volume", "raw_exact_volume": "pvolume", "trade_count": "transactionNum"}
     | {"status": "stockStatus", "raw_open_interest": "openInt"}
     | {"bid_price": ("bidPrice", "bidPrice{}"), "bid_qty": ("bidVol", "bidVol{}")}
@@ -110,14 +111,16 @@ QUOTES = _qmt(
     adapt=_adapt_quotes,
 )
 ORDERS = _qmt(
-    {"symbol": _SYMBOL, "time": "time", "price": "price", "qty": "volume", "order_id": "entrustNo"}
+    _ALL
+    | {"price": "price", "qty": "volume", "order_id": "entrustNo"}
     | {"order_type": "entrustType", "kind": "entrustDirection", "side": "entrustDirection"},
     codes={"kind": codes(add="1 2", cancel="3 4"), "side": codes(buy="1 3", sell="2 4"), "order_type": _TYPES},
     only_with=("entrustNo",),
     subsecond=True,
 )
 TRADES = _qmt(
-    {"symbol": _SYMBOL, "time": "time", "price": "price", "qty": "volume", "raw_amount": "amount"}
+    _ALL
+    | {"price": "price", "qty": "volume", "raw_amount": "amount"}
     | {"seq": "tradeIndex", "trade_id": "tradeIndex", "buy_order_id": "buyNo", "sell_order_id": "sellNo"}
     | {"kind": "tradeFlag", "aggressor": "tradeFlag"},
     codes={"kind": codes(trade="0 1 2", cancel="3"), "aggressor": codes(buy="1", sell="2", none="0 3")},

@@ -124,7 +124,11 @@ def _list(name: str, time: str, price: str, qty: str, side: str, amount: str = "
     columns: dict[str, ColumnName] = {"time": time, "price": price, "qty": qty, "aggressor": side}
     columns |= {"symbol": ("symbol", "code", "代码"), "date": ("date", "日期")}
     columns |= {"raw_amount": (amount, "成交额")} if amount else {}
-    usual = {"codes": {"aggressor": _SIDES}, "only_with": (time, price, qty, side), "notes": (FROM_A_DESCRIPTION,)}
+    usual: dict[str, object] = {
+        "codes": {"aggressor": _SIDES},
+        "only_with": (time, price, qty, side),
+        "notes": (FROM_A_DESCRIPTION,),
+    }
     usual |= {"adapt": _sizes_by_amount, "finish": _finish} if amount else {"finish": _finish_lots}
     layout = partial(Layout, kind="trade", encoding="gb18030", exchange_lots=False, has_every_trade=True)
     return layout(f"分笔 ({name})", columns, **usual | options)  # type: ignore[arg-type]
