@@ -71,6 +71,7 @@ class Marks:
         labels = [_short(each, 24) if labelled and len(shown) <= _FEW else "" for each in self.label[shown]]
         height = np.clip(price, low, high) if on_prices else np.full(len(shown), high - (high - low) / 8)
         vertical = np.where(height < (low + high) / 2, "top", "bottom")  # labels go towards the middle
+        halo = ", ".join([f"0 0 3px {fmt.colours.paper}"] * 4)  # so that a label can be read over a line
         outline = {"width": 1.5, "color": fmt.colours.paper}
         entry = legend_entry(fmt.say("marks"), "●", fmt.colours.mark)
         entry["meta"]["seeks"] = True  # to the `t` and `p` in customdata
@@ -84,7 +85,7 @@ class Marks:
             "textposition": np.char.add(
                 vertical, np.where(time < (window.start + window.end) // 2, " right", " left")
             ).tolist(),
-            "textfont": {"color": fmt.colours.mark, "size": 11},
+            "textfont": {"color": fmt.colours.mark, "size": 11, "shadow": halo},
             "marker": {"size": 10, "color": fmt.colours.mark, "line": outline},
             "hovertext": [theme.plain(textwrap.fill(each, 48)) for each in self._texts(window, shown, counts)],
             "hoverinfo": "text",
