@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from tests.analysis.days import clock, simulated
+from tickscope.views.player.findings import FindingsBrowser
 
 
 def large_trades(day, least=30_000):
@@ -30,6 +31,15 @@ def test_its_rows_are_findings_in_the_summary_the_timeline_and_every_view():
     assert report.explain(0).events.query("blamed")["qty"].tolist() == [rows["qty"].iloc[0]]
     assert "flagged" in [trace.name for trace in report.plot().data]
     assert json.loads(json.dumps(report.to_dict()))["summary"]["large_trades"]["failed"] == len(rows)
+
+
+def test_a_click_on_a_finding_opens_a_player_that_marks_the_users_own():
+    day = simulated()
+    browser = FindingsBrowser(day.check(extra=[large_trades]), "", "")
+    browser._receive(None, {"finding": 1}, None)
+    assert browser.player.book.position == large_trades(day)["position"].iloc[1]
+    assert len(browser.player.marks) == len(large_trades(day))
+    browser.player.close()
 
 
 def test_spans_messages_and_information():

@@ -70,7 +70,8 @@ class Report:
         self.replay, self.tolerance = replay, tolerance
         self._results, findings = _run(replay, replay.instrument.size_units(tolerance))
         self._extra = extra
-        self._all_results = {**self._results, **{check.name: check.result for check in extra}}
+        self._all_results = {str(name): result for name, result in self._results.items()}
+        self._all_results |= {check.name: check.result for check in extra}
         self._findings = in_report_order([*findings, *(finding for check in extra for finding in check.findings)])
         self._worded_findings: dict[Settings, pd.DataFrame] = {}
 

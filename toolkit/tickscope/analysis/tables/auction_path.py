@@ -83,7 +83,7 @@ def _from_snapshots(replay: Replay, phases: tuple[Phase, ...]) -> tuple[Array, A
 def _order_flow(replay: Replay, position: Array, known: bool) -> dict[str, Array]:
     """The shares that each step added and cancelled."""
     flow = book_flow(replay, np.column_stack([step_start(replay, position), position]).ravel())[1::2]
-    columns = {}
+    columns: dict[str, Array] = {}
     for term in ("added", "cancelled"):
         qty = np.where(known, replay.instrument.to_size(flow[term]), np.nan)
         columns |= {term: qty.sum(axis=1), f"bid_{term}": qty[:, BID], f"ask_{term}": qty[:, ASK]}

@@ -60,7 +60,8 @@ def factors(replay: Replay) -> pd.DataFrame:
         ),
         _BOOK: (book_table(replay), (formulas.voi, formulas.soir, formulas.order_slope)),
     }
-    row, notes = {}, [_LIMITS_GUESSED()] if limit_notes(replay, None) else []
+    row: dict[str, float] = {}
+    notes = [_LIMITS_GUESSED()] if limit_notes(replay, None) else []
     for need, (table, functions) in groups.items():
         has_rows = any(len(column) for column in table.values())
         with np.errstate(invalid="ignore", divide="ignore"):

@@ -74,7 +74,9 @@ def money_flow(replay: Replay, every: Length, sizes: Sequence[float]) -> pd.Data
         sums = np.bincount(cell, value, len(time) * len(SIZE_CLASSES)).reshape(-1, len(SIZE_CLASSES))
         return {f"{name}_{size}": np.where(unknown, np.nan, sums[:, k]) for k, size in enumerate(SIZE_CLASSES)}
 
-    whole, active, on_arrival = {}, {}, arrival_value(replay)
+    whole: dict[str, Array] = {}
+    active: dict[str, Array] = {}
+    on_arrival = arrival_value(replay)
     summed = np.bincount(prints.bar, prints.summed & (prints.qty > 0), len(time)) > 0
     unsized = summed | without_sides(replay, prints, len(time))
     for name, side in (("buy", Side.BUY), ("sell", Side.SELL)):

@@ -72,11 +72,12 @@ def _rows(returned: object) -> pd.DataFrame:
     """A table, a list of dicts, or one row in either form."""
     if returned is None or isinstance(returned, pd.DataFrame):
         return pd.DataFrame(returned)
-    rows = returned if isinstance(returned, list) else [returned]
-    for row in rows:
+    rows = []
+    for row in returned if isinstance(returned, list) else [returned]:
         if not isinstance(row, Mapping | pd.Series) or ("time" not in row and "start" not in row):
             raise TypeError(_RETURNED(kind=type(returned).__name__))
-    return pd.DataFrame([dict(row) for row in rows])
+        rows.append(dict(row))
+    return pd.DataFrame(rows)
 
 
 def _outcome(replay: Replay, name: str, description: str, rows: pd.DataFrame) -> UserCheck:
@@ -96,7 +97,7 @@ def _outcome(replay: Replay, name: str, description: str, rows: pd.DataFrame) ->
     errors_first = np.lexsort((time, ~is_error))
     errors, findings = errors_first[: is_error.sum()], []
     for row in errors_first[:MOST_SYMPTOMS].tolist():
-        message = given["message"][row] or description or _FOUND.with_fields(name=name)
+        message = given["message"][row] or _FOUND.with_fields(name=name)
         stated = {
             "check": name,
             "checks": name,

@@ -6,6 +6,7 @@ import traitlets as t
 from IPython.display import display
 
 from tickscope.checks import Report
+from tickscope.checks.result import Check
 from tickscope.language import Message, settings
 from tickscope.views import assets
 from tickscope.views.player.state import LOCK
@@ -43,7 +44,9 @@ class FindingsBrowser(ipywidgets.VBox):
         finding = self._report.findings.loc[message["finding"]]
         with LOCK:
             if self.player is None:
-                self.player = Player(self._report.replay, finding, overlay=True)
+                # A player shows the built-in checks' findings by itself, and the user's own as marks.
+                own = self._report.findings[~self._report.findings["check"].isin(list(Check))]
+                self.player = Player(self._report.replay, finding, overlay=True, marks=own if len(own) else None)
                 self.children = (self._live, self.player)
             self.player.playing = False
             self.player.seek(finding)

@@ -55,7 +55,7 @@ def event_figure(study: "EventStudy", palette_name: str, theme: str) -> go.Figur
     filled = [chart for chart in every if count[list(chart.measures)].any(axis=None)]
     charts, most = filled[:_MOST_CHARTS], count.max(axis=1).fillna(0)
     titles = [str(chart.title) for chart in charts] + ([_COUNT()] if most.nunique() > 1 or not charts else [])
-    columns = min(len(titles), 3 if len(titles) > 4 else 2)
+    columns = 2 if len(titles) == 4 else min(len(titles), 3)
     rows = math.ceil(len(titles) / columns)
     figure = make_subplots(rows, columns, subplot_titles=titles, vertical_spacing=0.3 / rows, horizontal_spacing=0.07)
     in_minutes = mean.index[-1] - mean.index[0] > pd.Timedelta("3min")
