@@ -18,8 +18,9 @@ from tickscope.readers.detect.header import SEPARATORS, Header
 from tickscope.readers.sources.archives import Member
 
 BATCH_CELLS = 1 << 21
-CHUNK_CHARACTERS = 1 << 18
+CHUNK_CHARACTERS = 1 << 20
 LONGEST_LINE = 1 << 20
+_TAIL_CHARACTERS = 1 << 16
 _BLANK = SEPARATORS + ' "\n'
 
 _TOO_FEW_CELLS = StoredMessage(
@@ -187,7 +188,7 @@ class _Lines(io.RawIOBase):
         if not text:
             return b""
         text = text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a")
-        self.tail = (self.tail + text[-CHUNK_CHARACTERS // 4 :])[-CHUNK_CHARACTERS // 4 :]
+        self.tail = (self.tail + text[-_TAIL_CHARACTERS:])[-_TAIL_CHARACTERS:]
         chunk = (text if text.endswith("\n") else text + "\n").encode()
         data = np.frombuffer(chunk, np.uint8)
         if b'"' in chunk:  # the CSV reader would let an open quote swallow the rows after it
