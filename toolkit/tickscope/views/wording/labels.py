@@ -7,7 +7,7 @@ LABELS = {
     "volume": ("Volume", "成交量"),
     "turnover": ("Turnover", "成交额"),
     "rerun": ("Rerun", "重新撮合"),
-    "rerun_means": ("Rerun: other traders do not react", "重新撮合：其他交易者不会作出反应"),
+    "rerun_means": ("Rerun: nobody reacts", "重新撮合：他人不作反应"),
     "outer": ("Bought", "外盘"),
     "inner": ("Sold", "内盘"),
     "imbalance": ("Imbalance", "委比"),
