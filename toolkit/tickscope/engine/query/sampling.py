@@ -91,9 +91,9 @@ def sample_moments(
         return Moments(time, replay.position_at(time), int(time[0]) - length if len(time) else since)
     position = replay.steps[1:] if every is None else np.arange(1, timeline.size + 1)
     time = timeline.clock[position - 1]
-    kept = slice(np.searchsorted(time, first), np.searchsorted(time, last, "right"))
-    refuse_too_many(len(time[kept]), most_rows)
-    return Moments(time[kept], position[kept].copy(), since)
+    inside = slice(np.searchsorted(time, first), np.searchsorted(time, last, "right"))
+    refuse_too_many(len(time[inside]), most_rows)
+    return Moments(time[inside], position[inside].copy(), since)
 
 
 def _bounds(replay: Replay, start: When | None, end: When | None) -> tuple[int, int]:
