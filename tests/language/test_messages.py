@@ -10,7 +10,7 @@ import pytest
 
 import tickscope
 from tickscope.checks.diagnosis.evidence import CAUSES, Fault
-from tickscope.checks.report_text import CHECKS
+from tickscope.checks.report.text import CHECKS
 from tickscope.checks.result import KINDS, Check
 from tickscope.engine import Precision
 from tickscope.language import Message, StoredMessage, translated, using

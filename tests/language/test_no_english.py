@@ -78,7 +78,7 @@ def test_orders_and_ghosts(day, assert_chinese):
 def test_plots(day, assert_chinese):
     plot = day.plot
     assert_chinese(plot.heatmap(), plot.tape(), plot.volume(), plot.trust(), plot.auction(), plot.intraday())
-    assert_chinese(plot.candles(), plot.limit_queue(), plot.volume_by_price())
+    assert_chinese(plot.candles(), plot.limit_queue(), plot.volume_by_price(), repr(plot).replace("()", "_()"))
     assert_chinese(*(draw("10:31") for draw in (plot.depth, plot.ladder, plot.queue, plot.trades)))
 
 
@@ -95,14 +95,15 @@ def test_a_drafted_case_and_its_page(assert_chinese, tmp_path):
     case = day.case(tmp_path / "案例.yaml")
     case.draft(day.dives().iloc[0])
     page = case.export(tmp_path / "案例.html", "10:30", "10:31", dives=day.dives())
-    assert_chinese(case, of_html(page.read_text(encoding="utf-8")))
+    assert_chinese(case, repr(case), of_html(page.read_text(encoding="utf-8")))
 
 
 def test_a_rerun(small, assert_chinese):
     book = small.book("10:00")
     orders = [("buy", book.asks["price"][0], 500, "10:00"), ("buy", book.asks["price"][0], 150, "10:01")]
     other = small.rerun(without=[int(small.orders["order_id"].iloc[300])], orders=orders)
-    assert_chinese(other, other.check(), other.account, small.compare(other))
+    views = (other, other.account, small.compare(other))
+    assert_chinese(*views, *map(repr, views), other.check())
 
 
 @pytest.mark.parametrize(
@@ -148,3 +149,13 @@ def test_the_exchange_and_its_refusals(assert_chinese):
     ]
     assert_chinese(*receipts, exchange, exchange.day())
     assert receipts[2].rejected == "no cancels are taken from 09:20 to 09:25"
+
+
+def test_what_draws_on_many_days(assert_chinese, tmp_path):
+    day = tickscope.sample("dive")
+    day.save(tmp_path / "dive")
+    tickscope.convert(tmp_path / "dive", tmp_path / "store")
+    dives = tickscope.scan(tmp_path / "store", "dives", workers=0)
+    page = dives.browse()._page
+    assert_chinese(dives.event_study(before="1min", after="1min"), day.anatomy(peers=tmp_path / "store"))
+    assert_chinese(page["range"], *page["words"].values())

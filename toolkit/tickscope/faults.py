@@ -46,12 +46,12 @@ _BAD_SHARE = Message(
 )
 
 _ONE_ROW = {
-    Kind.ADD: StoredMessage("the add of {qty:,} at {time}", "一条委托记录（{time}，数量 {qty:,}）"),
-    Kind.TRADE: StoredMessage("the trade of {qty:,} at {time}", "一条成交记录（{time}，数量 {qty:,}）"),
-    Kind.CANCEL: StoredMessage("the cancel of {qty:,} at {time}", "一条撤单记录（{time}，数量 {qty:,}）"),
-    Kind.MODIFY: StoredMessage("the modify of {qty:,} at {time}", "一条改单记录（{time}，数量 {qty:,}）"),
-    Kind.CLEAR: StoredMessage("the clear of {qty:,} at {time}", "一条清空记录（{time}，数量 {qty:,}）"),
-    Kind.LEVEL: StoredMessage("the level of {qty:,} at {time}", "一条价位更新（{time}，数量 {qty:,}）"),
+    Kind.ADD: StoredMessage("the add of {qty:,} at {time}", "一条委托记录（{time}，原始数量 {qty:,}）"),
+    Kind.TRADE: StoredMessage("the trade of {qty:,} at {time}", "一条成交记录（{time}，原始数量 {qty:,}）"),
+    Kind.CANCEL: StoredMessage("the cancel of {qty:,} at {time}", "一条撤单记录（{time}，原始数量 {qty:,}）"),
+    Kind.MODIFY: StoredMessage("the modify of {qty:,} at {time}", "一条改单记录（{time}，原始数量 {qty:,}）"),
+    Kind.CLEAR: StoredMessage("the clear of {qty:,} at {time}", "一条清空记录（{time}，原始数量 {qty:,}）"),
+    Kind.LEVEL: StoredMessage("the level of {qty:,} at {time}", "一条价位更新（{time}，原始数量 {qty:,}）"),
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tickscope.analysis.coverage import has_trades
-from tickscope.checks.report_text import FILES
+from tickscope.checks.report.text import FILES
 from tickscope.checks.result import price_text
 from tickscope.engine import Outcome, Precision, Replay, Start
 from tickscope.language import COMMA, SEMICOLON, Message, Terms, Text, joined, padded, translated

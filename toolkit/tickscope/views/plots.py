@@ -53,6 +53,8 @@ _NO_CALL_THEN = Message(
     "There is no call auction then. This day's are: {hours}.", "该时刻不在集合竞价阶段。当天的集合竞价时段：{hours}。"
 )
 
+_OFFERS = Message("day.plot has {names}", "day.plot 提供：{names}")
+
 
 class Style(TypedDict, total=False):
     language: str
@@ -272,7 +274,7 @@ class Plots:
         raise ValueError(_NO_CALL_THEN(hours=hours))
 
     def __repr__(self) -> str:
-        return "day.plot has " + ", ".join(f"{name}()" for name in vars(Plots) if not name.startswith("_"))
+        return _OFFERS(names=", ".join(f"{name}()" for name in vars(Plots) if not name.startswith("_")))
 
 
 def _curves(batch: FrameBatch, title: str | Wording) -> go.Figure:

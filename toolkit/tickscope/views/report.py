@@ -11,7 +11,7 @@ from tickscope.analysis import size_of
 from tickscope.checks import Report
 from tickscope.checks.diagnosis import CAUSES, Explanation
 from tickscope.checks.report import FindingRow
-from tickscope.checks.report_text import CHECKS, FILES
+from tickscope.checks.report.text import CHECKS, FILES
 from tickscope.checks.result import KINDS, Severity
 from tickscope.engine import PlayClock
 from tickscope.language import Message, Terms

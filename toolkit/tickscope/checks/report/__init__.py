@@ -12,7 +12,7 @@ from tickscope.checks import auction, book, cum_volume, integrity, last_price, p
 from tickscope.checks.diagnosis import Explanation, Finding, explain, find_faults, in_report_order
 from tickscope.checks.diagnosis.user_checks import UserCheck, with_flags
 from tickscope.checks.health import Health, health, timeline
-from tickscope.checks.report_text import NAMED, check_line, finding_line, headline, verdict
+from tickscope.checks.report.text import NAMED, check_line, finding_line, headline, verdict
 from tickscope.checks.result import Check, Result, Severity
 from tickscope.engine import Replay, frame, per_day
 from tickscope.language import Message, Settings, settings, using
