@@ -1,5 +1,6 @@
 """The engine only replays and the exchange only matches, so each tests the other."""
 
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.exchange.flows import KINDS, crowded_cage, errors, random_flow, state_of_book
+from tickscope.day import Day
+from tickscope.engine import time_of
 
 STYLES = ("shanghai", "shenzhen")
 MARKETS = {
@@ -103,3 +106,11 @@ def test_any_route_reaches_the_book_of_one_pass_which_is_the_exchanges_own(style
             assert state_of_book(book) == flow.states[time]
     time = times[goal % len(times)]
     assert state_of_book(cursor.seek(time)) == flow.states[time]
+
+
+@pytest.mark.parametrize(("seed", "start"), [(0, "14:56:14"), (0, "14:56:28"), (4, "14:56:18")])
+def test_order_held_since_before_a_late_start_enters_the_book_without_a_fault(seed, start):
+    day = crowded_cage(seed).exchange.day()
+    feed = day.replay.feed
+    late = feed.events.take(feed.events.time >= time_of(day.replay, start))
+    assert Day(replace(feed, events=late, from_open=None)).check().ok

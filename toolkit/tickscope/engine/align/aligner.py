@@ -8,6 +8,7 @@ mending, which keeps both a clean day and a ruined one linear.
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from tickscope.engine.align import counters as counting
 from tickscope.engine.align.candidate import move
@@ -52,17 +53,50 @@ def place_snapshots(
     prev_close, done, ahead = int(resolver.book.progress["last_price"]), 0, 1 << 17
     while done < len(sought.rows):
         resolver.run_to(min(int(sought.last[sought.rows[done]]) + ahead, len(events.kind)))
-        known = (resolver.book.effects, resolver.outcome, events.side, resolver.done)
-        done, count = _place(search, sought, done, *known, placements, scratch)
-        ahead = 2 * ahead + 64
+        effects, ahead = resolver.book.effects, 2 * ahead + 64
+        if not (search.late.partial or faults):
+            done = _place_while_agreeing(search, sought, done, effects, resolver.done, placements, scratch)
+            if not _is_ready(sought, done, resolver.done):
+                continue
+        done, count = _place(
+            search, sought, done, effects, resolver.outcome, events.side, resolver.done, placements, scratch
+        )
         found = scratch[:count]
         faults += found[found["fault"]].tobytes()
         if len(to_mend := found if repairs else found[~found["fault"]]):
-            after, effects, trades, _ = state.after.item()
-            resolver.mend(after, effects, int(state.trades.last_price[trades]) or prev_close, to_mend)
+            after, kept, trades, _ = state.after.item()
+            resolver.mend(after, kept, int(state.trades.last_price[trades]) or prev_close, to_mend)
             mends.append(Mend(int(sought.rows[done - 1]), after, resolver.written))
             state.after["mended"], ahead = resolver.written, 0
     return np.frombuffer(bytes(faults), DIFFERENCE), mends
+
+
+@register_jitable(_nrt=False)
+def _is_ready(sought: Sought, done: int, resolved: int) -> bool:
+    """Whether there is another snapshot to place, and all the events in its window have been resolved."""
+    return done < len(sought.rows) and sought.last[sought.rows[done]] <= resolved
+
+
+@inline
+def _window(sought: Sought, k: int, previous: Int) -> tuple[Int, Int]:
+    """No snapshot is placed before the one before it, which follows `previous` events."""
+    return max(sought.first[k], previous), max(sought.last[k], previous)
+
+
+@kernel
+def _place_while_agreeing(
+    search: Search, sought: Sought, done: int, effects: Array, resolved: int, placements: Array, scratch: Array
+) -> int:
+    """All that a clean day from the open needs of `_place`, which takes seconds longer to compile."""
+    while _is_ready(sought, done, resolved):
+        k, previous = sought.rows[done], search.state.after["events"]
+        first, last = _window(sought, k, previous)
+        if not find_agreeing(search, effects, k, first, last, scratch):
+            move(search.state, effects, previous)
+            break
+        _record(search, k, np.bool_(False), np.bool_(True), placements)
+        done += 1
+    return done
 
 
 @kernel
@@ -82,9 +116,9 @@ def _place(
     Gives how many of the sought are then done, and how many `differences` the last of them has.
     """
     state, late, count = search.state, search.late, 0
-    while done < len(sought.rows) and count == 0 and sought.last[sought.rows[done]] <= resolved:
+    while count == 0 and _is_ready(sought, done, resolved):
         k, done = sought.rows[done], done + 1
-        first, last = max(sought.first[k], state.after["events"]), max(sought.last[k], state.after["events"])
+        first, last = _window(sought, k, state.after["events"])
         read_events(late, len(state.ladder.levels), outcome, search.flags, side, last)
         agrees = find_agreeing(search, effects, k, first, last, differences)
         if not agrees:

@@ -40,7 +40,9 @@ def find_agreeing(search: Search, effects: Array, k: int, first: Int, last: Int,
         elif not totals_differ(search.counters, k, state):
             differing = 0
             for side in range(2):
-                differing = differing or compare(state.ladder, search.shown, k, side, False, scratch, np.int64(0))
+                differing = differing or compare(
+                    state.ladder, search.shown, k, side, np.bool_(False), scratch, np.int64(0)
+                )
             if not differing:
                 return True
     return False
@@ -52,7 +54,7 @@ def find_closest(search: Search, effects: Array, k: int, first: Int, last: Int, 
 
     A state inside a step counts only if it shows no fault, since a repair there would cut the step in two.
     """
-    best, least = last, _FAR
+    best, least = last, np.int64(_FAR)
     for events in range(first, last + 1):
         move(search.state, effects, events)
         distance = _distance(search, k, least, scratch)
@@ -75,7 +77,9 @@ def _distance(search: Search, k: int, bound: Int, scratch: Array) -> Int:
     for side in range(2):
         if distance >= bound:
             return distance
-        for i in range(min(compare(state.ladder, search.shown, k, side, False, scratch, np.int64(0)), _MOST_LEVELS)):
+        for i in range(
+            min(compare(state.ladder, search.shown, k, side, np.bool_(False), scratch, np.int64(0)), _MOST_LEVELS)
+        ):
             shares = min(abs(scratch[i]["expected"] - scratch[i]["actual"]), _MOST_SHARES)
             distance += FAULT + shares * _SHARE if is_fault(search.late, state.ladder, scratch[i]) else _UNKNOWABLE
     return distance + _TOTALS * totals_differ(search.counters, k, state)

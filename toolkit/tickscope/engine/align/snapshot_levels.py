@@ -94,7 +94,7 @@ def replace_books(
     """Let each snapshot in `rows` replace the book, and note in `effect_end` where each one's effects end."""
     for k in rows:
         for side in range(2):
-            for i in range(compare(book.ladder, shown, k, side, True, scratch, np.int64(0))):
+            for i in range(compare(book.ladder, shown, k, side, np.bool_(True), scratch, np.int64(0))):
                 found = scratch[i]
                 change = found["expected"] - found["actual"]
                 count = max(found["expected_orders"], 0) - found["actual_orders"] if count_orders else 0
