@@ -12,6 +12,7 @@ from tickscope.cases import Case, Note
 from tickscope.engine import Moment, Replay, When, moment_of, time_of
 from tickscope.language import Message
 from tickscope.rerun import MEANING
+from tickscope.views import research
 from tickscope.views.export.recording import Recording, record
 from tickscope.views.extras import Extras
 from tickscope.views.formatter import Formatter
@@ -129,7 +130,7 @@ class Contents:
             queue = analysis.limit_anatomy(replay, row)
             parts = limit_text(replay, queue), limit_figure(replay, queue, *look).to_json(), limit_tables(replay, queue)
             return Study(queue, *parts, self._notes_between(queue.start, queue.end or self.end))
-        dive = analysis.anatomy(replay, row)
+        dive = research.Anatomy(**vars(analysis.anatomy(replay, row)), _replay=replay)
         parts = anatomy_text(replay, dive), anatomy_figure(replay, dive, *look).to_json(), anatomy_tables(replay, dive)
         return Study(dive, *parts, self._notes_between(dive.start, dive.trough))
 
