@@ -10,6 +10,7 @@ from tickscope.language import Message
 from tickscope.model import BID, Kind
 
 _GAP = Message("Update ids {first} to {last} are missing.", "缺少更新号 {first} 至 {last}。")
+_ONE_MISSING = Message("Update id {first} is missing.", "缺少更新号 {first}。")
 _STALE_BID = Message(
     "A new offer crossed the bid of {size} at {price}, which the feed never deleted. The replay removed it.",
     "新的卖盘与 {price} 上数量为 {size} 的买盘交叉，而数据从未删除该档。回放已将其移除。",
@@ -28,7 +29,7 @@ def update_gaps(replay: Replay) -> Iterator[Symptom]:
     """Unlike a channel's numbers, update ids are the symbol's own, so each gap is a loss."""
     for gap in replay.feed.gaps:
         start, until = replay.position_at(np.array([gap.start, gap.end])).tolist()
-        message = _GAP.with_fields(first=gap.first, last=gap.last)
+        message = (_GAP if gap.last > gap.first else _ONE_MISSING).with_fields(first=gap.first, last=gap.last)
         yield Symptom(Check.SEQUENCE, Sign.GAP, message, start, gap.first, gap.last + 1, until=until)
 
 

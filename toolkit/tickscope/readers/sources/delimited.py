@@ -162,7 +162,9 @@ class _Lines(io.RawIOBase):
 
     def __init__(self, member: Member, header: Header) -> None:
         self.name, self.separator = member.name, header.separator
-        self.text = io.TextIOWrapper(member, header.encoding, "replace")
+        # Decoding GBK is slow, and below the header it is mostly ASCII. So it is read as bytes, and decoded if need be.
+        self.put_off = header.encoding if header.encoding.startswith("gb") else None
+        self.text = io.TextIOWrapper(member, "latin-1" if self.put_off else header.encoding, "replace")
         self.count = header.lines_above_rows
         for _ in range(self.count):
             self._rest_of_line()
@@ -187,6 +189,8 @@ class _Lines(io.RawIOBase):
         text = self.text.read(CHUNK_CHARACTERS) + self._rest_of_line()
         if not text:
             return b""
+        if self.put_off and not text.isascii():
+            text = text.encode("latin-1").decode(self.put_off, "replace")
         text = text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a")
         self.tail = (self.tail + text[-_TAIL_CHARACTERS:])[-_TAIL_CHARACTERS:]
         chunk = (text if text.endswith("\n") else text + "\n").encode()
