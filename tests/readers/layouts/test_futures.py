@@ -54,10 +54,11 @@ def test_each_exchanges_way_of_dating_the_night(rows, venue, tmp_path):
 
 
 def test_the_night_is_fetched_from_the_file_of_its_calendar_day(tmp_path, tmp_path_factory):
-    for date, rows in ctp().groupby("ActionDay"):
-        rows.to_csv(tmp_path / f"{date}.csv")
+    store = tmp_path_factory.mktemp("store")
+    for date, rows in ctp()[::-1].groupby("ActionDay", sort=False):
+        rows[::-1].to_csv(tmp_path / f"{date}.csv")
+        tickscope.convert(tmp_path, store, date="2024-03-04")
     assert_is_monday(tickscope.load(tmp_path, date="2024-03-04"))
-    tickscope.convert(tmp_path, store := tmp_path_factory.mktemp("store"), date="2024-03-04")
     assert_is_monday(tickscope.load(store))
 
 

@@ -104,7 +104,9 @@ class Conversion:
                 pool.shutdown(cancel_futures=True)
         self._write_indexes(draft, outcomes)
         entries = {day: outcome.entry for day, outcome in outcomes.items() if outcome.entry and day.date}
-        if receipt and entries and len(entries) == len(outcomes) and not reading.damaged:
+        # A receipt lists the files of the wanted date, and the night's file may arrive under another.
+        is_whole = not reading.damaged and not (reading.date and night_sessions.spans_files(reading))
+        if receipt and entries and len(entries) == len(outcomes) and is_whole:
             receipts.write(draft, receipt, entries)
         commit.commit(self._store, draft)
         self._entries.cache_clear()

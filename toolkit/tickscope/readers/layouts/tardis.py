@@ -22,6 +22,10 @@ _IN_CONTRACTS = re.compile(
     r"|deribit [A-Z]+-\w+|bybit \w+USD([A-Z]\d\d)?"
 )
 """The exchanges and symbols whose amounts are not coins."""
+_NO_MONEY = StoredMessage(
+    "The files do not say what a contract is worth, so the turnover here, price times contracts, is not money.",
+    "文件没有给出合约面值，因此这里的成交额（价格乘以张数）不是金额。",
+)
 
 _NOT_AN_ARRIVAL = StoredMessage("not a time of arrival", "不是有效的接收时间")
 _NOT_A_BOOLEAN = StoredMessage("not true or false", "不是 true 或 false")
@@ -59,7 +63,9 @@ def _finish(feed: Feed) -> Feed:
     feed = as_level_feed(feed, updates, book_starts, trades, shown)
     instrument = feed.instrument
     unit = Unit.CONTRACTS if _IN_CONTRACTS.fullmatch(f"{instrument.venue} {instrument.symbol}") else Unit.COINS
-    return replace(feed, instrument=replace(instrument, unit=unit), events=feed.events.replace(seq=MISSING))
+    notes = (*feed.notes, _NO_MONEY()) if unit is Unit.CONTRACTS else feed.notes
+    events = feed.events.replace(seq=MISSING)
+    return replace(feed, instrument=replace(instrument, unit=unit), events=events, notes=notes)
 
 
 _ALL: dict[str, ColumnName] = {"market": "exchange", "symbol": "symbol", "time": "timestamp"}
