@@ -126,7 +126,7 @@ class Panel:
     def _one_each(self, values: object, batch: FrameBatch) -> list[object]:
         if not isinstance(values, list | np.ndarray | pd.Series) or len(values) != batch.count:
             raise ValueError(_NOT_A_LIST(name=self.name))
-        return values
+        return list(values)
 
     def _run(self, draw: Callable[[_Given], _Made], given: _Given) -> _Made:
         """The player shows only an error's last line, so that must say which panel it came from."""
