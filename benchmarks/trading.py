@@ -24,14 +24,23 @@ _CLICK = """async (root, rank) => {
 }"""
 
 
+def playing_rate(shown):
+    shown.button("Play").click()
+    rate = frame_rate(shown.page, ".ts-clock")
+    shown.button("Pause").click()
+    return rate
+
+
 def measure(notebook, at, speed):
+    """The ordinary player, with the same panels and the future hidden too, is there for comparison."""
+    shown = screen.show(notebook, f"day.player({at!r}, teaching=True, panels='tape ladder', speed={speed})")
+    shown.figure("tape")
+    ordinary = playing_rate(shown)
     shown = screen.show(notebook, f"player = day.player({at!r}, trading=True, speed={speed}); player")
     shown.figure("tape")
     clicks = [shown.root.evaluate(_CLICK, rank) for rank in range(7)]
-    shown.button("Play").click()
-    rate = frame_rate(notebook.page, ".ts-clock")
-    shown.button("Pause").click()
-    return {"click, median ms": statistics.median(clicks), "click, worst ms": max(clicks), "frames a second": rate}
+    rates = {"frames a second": playing_rate(shown), "without trading": ordinary}
+    return {"click, median ms": statistics.median(clicks), "click, worst ms": max(clicks), **rates}
 
 
 def main():
