@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 _READ_IN_FIGURES = ("name", "text", "title", "hovertext", "hovertemplate", "ticktext", "y", "values")
 _CODE = re.compile(
-    r"\w*[._=]\w[\w.=]*(\([^)]*\))?|\w+=\([^)]*\)|\dmin"  # day.check(), .findings, limits=(low, high), 5min
+    r"\w*[._=]\w[\w.=]*(\([^)]*\))?|\w+=\([^)]*\)|\w+\(\)|\dmin"  # day.check(), limits=(low, high), tape(), 5min
     r"|%{.*?}|<.*?>|&\w+;"  # Plotly's blanks and markup
     r"|tickscope|DataFrame|Markdown|English|conflict"  # names
     r"|Shift|Home|End|Esc|Ctrl|Enter",  # keys

@@ -78,7 +78,7 @@ def test_orders_and_ghosts(day, assert_chinese):
 def test_plots(day, assert_chinese):
     plot = day.plot
     assert_chinese(plot.heatmap(), plot.tape(), plot.volume(), plot.trust(), plot.auction(), plot.intraday())
-    assert_chinese(plot.candles(), plot.limit_queue(), plot.volume_by_price(), repr(plot).replace("()", "_()"))
+    assert_chinese(plot.candles(), plot.limit_queue(), plot.volume_by_price(), repr(plot))
     assert_chinese(*(draw("10:31") for draw in (plot.depth, plot.ladder, plot.queue, plot.trades)))
 
 
