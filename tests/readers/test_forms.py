@@ -82,7 +82,7 @@ def test_each_form_of_each_layout_reads_as_the_clean_file(clean, tmp_path, form)
 def test_a_round_trip_through_pandas_changes_nothing(clean, tmp_path):
     for folder, expected in clean.items():
         encoding = "gb18030" if folder.name.startswith(("wind", "chinese")) else "utf-8"
-        frames = {file.name: pd.read_csv(file, encoding=encoding) for file in sorted(folder.iterdir())}
+        frames = {file.name: pd.read_csv(file, encoding=encoding) for file in sorted(folder.iterdir(), key=str)}
         (tmp_path / folder.name).mkdir()
         for name, frame in frames.items():
             frame.to_csv(tmp_path / folder.name / name)

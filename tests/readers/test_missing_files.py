@@ -113,6 +113,12 @@ def test_a_wrong_path_says_where_it_looked(folder, monkeypatch):
     assert f"Looked in {Path.cwd()}," in str(caught.value)
 
 
+with_links = pytest.mark.skipif(
+    os.name == "nt", reason="few Windows users may make symbolic links, and Wine makes none"
+)
+
+
+@with_links
 def test_linked_folders_are_read_once(folder, tmp_path, clean):
     (tmp_path / "elsewhere").mkdir()
     (folder / ORDERS).rename(tmp_path / "elsewhere" / ORDERS)
@@ -123,6 +129,7 @@ def test_linked_folders_are_read_once(folder, tmp_path, clean):
     assert (differences(feed, clean), feed.notes) == ([], ())
 
 
+@with_links
 def test_a_broken_link_fails_unless_it_is_of_another_date(folder, tmp_path):
     (folder.parent / "20240304").symlink_to(tmp_path / "unmounted")
     with pytest.raises(DataError, match=r"20240304: .*leads nowhere"):

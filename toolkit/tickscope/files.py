@@ -58,7 +58,7 @@ def replacing(path: AnyPath) -> Iterator[Path]:
         with draft.open("r+b") as file:
             os.fsync(file.fileno())
         if old:
-            _copy_access(old, draft)
+            copy_access(old, draft)
         move(draft, target)
     finally:
         draft.unlink(missing_ok=True)
@@ -82,10 +82,10 @@ def move(source: Path, target: Path) -> None:
             time.sleep(0.02)
 
 
-def _copy_access(old: os.stat_result, draft: Path) -> None:
-    """Only a member of a group may give it a file, and only root may give a file to another user."""
-    if hasattr(os, "chown"):
-        with suppress(OSError):
+def copy_access(old: os.stat_result, draft: Path) -> None:
+    """Give a draft the permissions, group and owner of the file that it will replace, as far as that is allowed."""
+    if hasattr(os, "chown"):  # not on Windows
+        with suppress(OSError):  # only a member of a group may give it a file, and only root may change the owner
             os.chown(draft, -1, old.st_gid)
             os.chown(draft, old.st_uid, -1)
     draft.chmod(stat.S_IMODE(old.st_mode))

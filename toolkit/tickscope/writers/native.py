@@ -2,20 +2,18 @@
 
 import filecmp
 import re
-import shutil
 import tempfile
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tickscope.files import AnyPath, move, replacing, write_atomically
+from tickscope.files import AnyPath, copy_access, move, replacing, write_atomically
 from tickscope.language import Message
 from tickscope.markets import venue_named, with_venue_facts
-from tickscope.model import DAY, Array, Feed, Instrument, Kind, Ordering, flag
+from tickscope.model import DAY, SECOND, Array, Feed, Instrument, Kind, Ordering, flag
 from tickscope.readers.assemble.units import USUAL_PRICE_SCALE
 from tickscope.readers.layouts.native import EVENTS, SNAPSHOTS
 from tickscope.readers.reading import first_data_file
@@ -66,9 +64,7 @@ def _swap_in(scratch: Path, folder: Path, new: Iterable[str], old: list[str]) ->
     """Several files cannot be replaced in one step. A marker lies in the folder meanwhile, and `load` refuses that."""
     for name in new if old else ():
         model = folder / (name if name in old else old[0])
-        shutil.copymode(model, scratch / name)
-        with suppress(OSError, LookupError):  # only a member of a group may give it a file, and Windows has none
-            shutil.chown(scratch / name, group=model.stat().st_gid)
+        copy_access(model.stat(), scratch / name)
     write_atomically(folder / UNFINISHED_SAVE, "Saving a day to this folder was cut short. Save it again.\n")
     for name in new:
         move(scratch / name, folder / name)
@@ -130,11 +126,14 @@ def _event_fields(encoded: ArrowFeed, rows: Array, ordering: Ordering) -> Fields
 
 def _times(feed: Feed, time: Array, blank: Array | None = None) -> pa.ChunkedArray:
     """On the exchange's clock; or with their UTC offsets, on a day when that clock is changed."""
-    instrument = feed.instrument
-    stamps = pa.array(instrument.wall(time), pa.timestamp("ns"), mask=blank)
-    if _clock_changes(feed):
-        stamps = pa.array(time, pa.timestamp("ns", instrument.zone), mask=blank)
-    return spelling.clock_column(pa.chunked_array([stamps]), dated=instrument.date is not None)
+    wall, dated = feed.instrument.wall(time), feed.instrument.date is not None
+    stamps = spelling.clock_column(pa.chunked_array([pa.array(wall, pa.timestamp("ns"), mask=blank)]), dated)
+    if not (dated and _clock_changes(feed)):
+        return stamps
+    # Arrow could write the offsets itself, but on Windows it may have no table of time zones.
+    minutes, which = np.unique((wall - time) // (60 * SECOND), return_inverse=True)
+    offsets = pa.array([f"{'-' if ahead < 0 else '+'}{abs(ahead) // 60:02}{abs(ahead) % 60:02}" for ahead in minutes])
+    return pc.binary_join_element_wise(stamps.cast(pa.string()), offsets.take(which), "")
 
 
 def _span(feed: Feed) -> Array:

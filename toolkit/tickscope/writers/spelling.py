@@ -99,7 +99,7 @@ def clock_column(time: pa.ChunkedArray, dated: bool = False) -> pa.ChunkedArray:
     """Times that are written as 09:30:00.120, with the date if `dated`, and with more decimals only where needed."""
     is_fine = (np.asarray(time.drop_null().cast(pa.int64())) % 1_000_000).any()
     if dated:
-        return time if is_fine else time.cast(pa.timestamp("ms", time.type.tz))
+        return time if is_fine else time.cast(pa.timestamp("ms"))
     return time.cast(pa.time64("ns") if is_fine else pa.time32("ms"))
 
 
