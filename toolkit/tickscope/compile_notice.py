@@ -18,12 +18,14 @@ _COMPILING = Message(
     "tickscope is compiling. This takes some seconds, and only the first time.",
     "tickscope 正在编译，需要等几秒钟，仅首次如此。",
 )
+_BETWEEN_CELLS = ("post_run_cell", "pre_run_cell")
+"""IPython's events that end a notice. The second is for one that a click in a widget brought up, outside any cell."""
 _shown: list["DisplayHandle"] = []
 """The notice in the cell that is running, if it has one."""
 
 
 def announce_compiling() -> None:
-    shell = sys.modules["IPython"].get_ipython() if "ipykernel" in sys.modules else None
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if hasattr(shell, "kernel"):
         _show_in_cell(shell)
     elif sys.stderr and sys.stderr.isatty() and multiprocessing.parent_process() is None:
@@ -38,14 +40,16 @@ def _show_in_cell(shell: "InteractiveShell") -> None:
     """
     from IPython.display import display
 
-    def clear() -> None:
-        shell.events.unregister("post_execute", clear)
+    def clear(_cell: object) -> None:
+        for event in _BETWEEN_CELLS:
+            shell.events.unregister(event, clear)
         _shown.pop().update({}, raw=True)
 
     if not _shown:
         _shown.append(display({}, raw=True, display_id=True))
-        _shown[0].update({"text/plain": _COMPILING()}, raw=True)
-        shell.events.register("post_execute", clear)
+        _shown[0].update({"text/html": f"<em>{_COMPILING()}</em>"}, raw=True)
+        for event in _BETWEEN_CELLS:
+            shell.events.register(event, clear)
 
 
 @cache

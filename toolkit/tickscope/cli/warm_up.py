@@ -15,6 +15,7 @@ def warm_up() -> None:
     # What a browser asks for as soon as it shows the player.
     player._scene.frames([player._moment])
     player._scene.layers(None, player._moment)
+    day.dives()  # for the marks on its seek bar
     day.book("10:30:30")
     day.plot.heatmap("10:29:30", "10:30:30")
     day.check()._repr_html_()
