@@ -85,6 +85,14 @@ export class View {
       this.panels.set(described.name, panel);
       this.areas[area].append(panel.node);
     }
+    // Classes, and not :has(), which has the browser style everything again whenever a row is added.
+    const [times, books, lists] = Object.values(this.areas).map((area) => area.childElementCount);
+    const [body, charts] = [".ts-body", ".ts-charts"].map((name) => this.root.querySelector(name).classList);
+    body.toggle("ts-tall", times > 2 || lists > 1);
+    body.toggle("ts-bare", !panels.length);
+    charts.toggle("ts-bare", !times && !books);
+    charts.toggle("ts-many-times", times > 2);
+    charts.toggle("ts-bands-beside", times > 0 && books === 1 && panels.some(({ painter }) => painter === "bands"));
     this.resizes.disconnect();
     for (const holder of this.root.querySelectorAll(".ts-holder, .ts-lines")) this.resizes.observe(holder);
   }
