@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import tickscope
 
 KERNEL = """
@@ -26,13 +28,29 @@ def part(number):
 RUN = "from tickscope.whole import whole; print(whole(1), len(whole.stats.cache_hits))"
 
 
-def test_change_two_imports_away_is_applied_and_the_old_code_is_cleared_away(tmp_path):
+@pytest.fixture
+def package(tmp_path):
     package = tmp_path / "tickscope"
     package.mkdir()
-    shutil.copy(Path(tickscope.__file__).with_name("jit.py"), package)
+    for name in ("jit.py", "compile_notice.py", "language.py"):
+        shutil.copy(Path(tickscope.__file__).with_name(name), package)
     for name, text in (("__init__", ""), ("whole", KERNEL), ("part", PART), ("constant", "STEP = 1")):
         (package / f"{name}.py").write_text(text)
+    return package
 
+
+def test_a_terminal_is_told_of_compiling_and_a_pipe_is_not(package):
+    def told(code):
+        return subprocess.run([sys.executable, "-B", "-c", code], cwd=package.parent, capture_output=True).stderr
+
+    on_terminal = f"import sys; sys.stderr.isatty = lambda: True; {RUN}"
+    assert told(on_terminal).startswith(b"tickscope is compiling")
+    assert told(on_terminal) == b""
+    (package / "constant.py").write_text("STEP = 5")
+    assert told(RUN) == b""
+
+
+def test_change_two_imports_away_is_applied_and_the_old_code_is_cleared_away(package, tmp_path):
     def run():
         return subprocess.check_output([sys.executable, "-B", "-c", RUN], cwd=tmp_path, text=True).split()
 

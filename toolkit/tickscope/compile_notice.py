@@ -26,7 +26,7 @@ _shown: list["DisplayHandle"] = []
 
 def announce_compiling() -> None:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if hasattr(shell, "kernel"):
+    if shell and hasattr(shell, "kernel"):
         _show_in_cell(shell)
     elif sys.stderr and sys.stderr.isatty() and multiprocessing.parent_process() is None:
         _print_once()

@@ -19,6 +19,8 @@ from numba.core import cgutils, types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import intrinsic
 
+from tickscope.compile_notice import announce_compiling
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -42,6 +44,12 @@ class _SourceCache(FunctionCache):
         self._kernel_name = f"{function.__module__}.{function.__name__}.py{sys.version_info.minor}"
         self._current_name = f"{self._kernel_name}.{_fingerprint(function.__module__)}"
         self._cache_file = IndexDataCacheFile(self.cache_path, self._current_name, source_stamp=0)
+
+    def load_overload(self, sig: object, target_context: object) -> object:
+        compiled = super().load_overload(sig, target_context)
+        if compiled is None:
+            announce_compiling()
+        return compiled
 
     def save_overload(self, sig: object, data: object) -> None:
         for path in Path(self.cache_path).glob(f"{self._kernel_name}.*"):
