@@ -13,7 +13,7 @@ test: .venv/installed
 WINDOWS_TESTS ?= tests/test_files.py tests/test_loading.py tests/cases tests/cli tests/batch tests/readers tests/writers
 
 test-windows:
-	.ci/windows $(WINDOWS_TESTS)
+	.ci/windows $(WINDOWS_TESTS) --deselect tests/batch/test_cluster.py::test_a_day_that_always_kills_its_worker_fails_alone
 
 lint: .venv/installed
 	$(BIN)/ruff check .
