@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
@@ -28,6 +29,8 @@ _INNER = {**_OPTIONS, "no_cpython_wrapper": True}
 
 Int = Any
 """A whole number of whatever width compiled code gives it."""
+Bool = bool | np.bool_
+"""Passing a constant as `np.bool_` keeps Numba from compiling a function again for that very value."""
 Record = Any
 """One row of a structured array. Writing to its fields writes to the array."""
 

@@ -185,7 +185,7 @@ class Report:
             "verdict": self.verdict(),
             "health": {**figures._asdict(), "passed": None if np.isnan(figures.passed) else figures.passed},
             "summary": json.loads(self.summary.to_json(orient="index")),
-            "findings": json.loads(self.findings.assign(**times).to_json(orient="records")),
+            "findings": json.loads(self.findings.assign(**times).to_json(orient="records", date_format="iso")),
         }
 
     def headline(self) -> dict[str, str]:

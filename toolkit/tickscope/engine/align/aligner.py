@@ -18,7 +18,7 @@ from tickscope.engine.align.search import FAULT, Search, find_agreeing, find_clo
 from tickscope.engine.align.snapshot_levels import compare, shown_level
 from tickscope.engine.ladder import first_level
 from tickscope.engine.resolve.resolver import Resolver
-from tickscope.jit import Int, helper, inline, kernel
+from tickscope.jit import Bool, Int, helper, inline, kernel
 from tickscope.model import ASK, BID, Array, flag
 
 
@@ -161,7 +161,7 @@ def _compare_levels(search: Search, k: int, differences: Array) -> tuple[Int, bo
 
 
 @inline
-def _record(search: Search, k: int, faulty_level: bool, levels_agreed: bool, placements: Array) -> None:
+def _record(search: Search, k: int, faulty_level: Bool, levels_agreed: Bool, placements: Array) -> None:
     """Give snapshot `k` its place and verdict, and carry its counters forward."""
     state, counters, late, placed = search.state, search.counters, search.late, placements[k]
     changed = counting.changes(counters, k, state)

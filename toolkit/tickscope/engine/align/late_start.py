@@ -11,7 +11,7 @@ import numpy as np
 
 from tickscope.engine.effects import Outcome
 from tickscope.engine.ladder import Ladder
-from tickscope.jit import Int, Record, helper, inline
+from tickscope.jit import Bool, Int, Record, helper, inline
 from tickscope.model import ASK, BID, Array, flag
 
 _TRUST_AFTER_AGREEING, _TRUST_AFTER_TAKEN = 3, 30
@@ -76,7 +76,7 @@ def is_trusted(late: LateStart) -> bool:
 
 
 @inline
-def next_stage(late: LateStart, agreed: bool) -> None:
+def next_stage(late: LateStart, agreed: Bool) -> None:
     """Count a snapshot that was taken as given. The first has nothing to agree with."""
     progress = late.progress
     progress["agreeing"] = progress["agreeing"] + 1 if agreed and progress["taken"] else 0

@@ -7,7 +7,7 @@ import numpy as np
 from tickscope.engine.effects import ANONYMOUS, Cause
 from tickscope.engine.ladder import Ladder, best_level, end_mark, level_number, next_occupied
 from tickscope.engine.resolve.live_book import LiveBook, emit
-from tickscope.jit import Int, helper, inline, kernel
+from tickscope.jit import Bool, Int, helper, inline, kernel
 from tickscope.model import ASK, BID, Array, Snapshots
 
 
@@ -58,7 +58,7 @@ def shown_level(ladder: Ladder, shown: SnapshotLevels, k: int, side: Int, rank: 
 
 
 @inline
-def compare(ladder: Ladder, shown: SnapshotLevels, k: int, side: Int, whole_side: bool, out: Array, count: Int) -> Int:
+def compare(ladder: Ladder, shown: SnapshotLevels, k: int, side: Int, whole_side: Bool, out: Array, count: Int) -> Int:
     """Append to `out` a `DIFFERENCE` for each level of one side that differs, and return the new count.
 
     Levels deeper than the snapshot shows count only for the `whole_side`. A side with room to spare shows all that
