@@ -75,6 +75,7 @@ export class Ticket {
     if (!trading) return;
     const { words, lot, review } = trading;
     this.columns.append(this.node);
+    this.columns.parentNode.classList.add("ts-with-ticket");
     this.columns.classList.toggle("ts-trading", !review);
     for (const node of this.node.querySelectorAll("[data-say]")) setText(node, words[node.dataset.say]);
     this.node.ariaLabel = words.ticket;
