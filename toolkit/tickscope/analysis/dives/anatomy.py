@@ -13,6 +13,7 @@ from tickscope.analysis.dives.ledger import ledger
 from tickscope.analysis.dives.precursors import signs_table
 from tickscope.analysis.dives.recovery import recovery_table
 from tickscope.analysis.dives.samples import Move, sample_around, series_table, usual_spacing
+from tickscope.analysis.narrated import Narrated
 from tickscope.analysis.steps import stamp_of, step_end
 from tickscope.analysis.sweeps import find_sweeps
 from tickscope.engine import Length, Moment, Replay, When, duration_of, frame, moment_of, optional, row_field
@@ -36,7 +37,7 @@ _NO_TRADES = Message("Nothing traded in this span, so it holds no dive.", "è¯¥åŒ
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Anatomy:
+class Anatomy(Narrated):
     """What happened in a dive, not why. For a spike, read offers for bids and buying for selling."""
 
     direction: str
@@ -62,21 +63,6 @@ class Anatomy:
     """Price, spread, depth, and shares `traded` by sellers and `pulled` by bidders, around the dive."""
     peers: pd.DataFrame | None = field(default=None, kw_only=True)
     """With `peers=`, each other symbol's `change` over the same span, the largest in the dive's direction first."""
-    _sentences: tuple[Message, ...]
-    _unknown: tuple[Message, ...]
-
-    @property
-    def sentences(self) -> tuple[str, ...]:
-        """What happened, in words."""
-        return tuple(map(str, self._sentences))
-
-    @property
-    def unknown(self) -> tuple[str, ...]:
-        """What this data cannot show."""
-        return tuple(map(str, self._unknown))
-
-    def __repr__(self) -> str:
-        return "\n".join(self.sentences + self.unknown)
 
 
 def anatomy(

@@ -10,13 +10,13 @@ from tickscope.analysis.arguments import positive_number, whole_number
 from tickscope.analysis.flow import Term, ids_of
 from tickscope.analysis.limits import anatomy_text
 from tickscope.analysis.limits.queue import LimitQueue, departures, limit_queue
+from tickscope.analysis.narrated import Narrated
 from tickscope.engine import ANONYMOUS, Length, Replay, When, duration_of, frame, optional, optional_sizes
-from tickscope.language import Message
 from tickscope.model import BID
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LimitAnatomy:
+class LimitAnatomy(Narrated):
     """What happened to a queue at a price limit, not why."""
 
     limit: str
@@ -42,21 +42,6 @@ class LimitAnatomy:
     `time` it was `seen` to have taken a given share of the queue. Empty if the queue held."""
     series: pd.DataFrame
     """The `queue` after each change, and what had been `executed` and `cancelled` so far."""
-    _sentences: tuple[Message, ...]
-    _unknown: tuple[Message, ...]
-
-    @property
-    def sentences(self) -> tuple[str, ...]:
-        """What happened, in the configured language."""
-        return tuple(map(str, self._sentences))
-
-    @property
-    def unknown(self) -> tuple[str, ...]:
-        """What this data cannot show."""
-        return tuple(map(str, self._unknown))
-
-    def __repr__(self) -> str:
-        return "\n".join(self.sentences + self.unknown)
 
 
 def limit_anatomy(
