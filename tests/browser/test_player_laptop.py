@@ -130,3 +130,9 @@ def test_the_table_of_trades_shows_its_last_row(notebook):
         value="day.trades.time[day.trades.time <= day.book('10:31').time].iloc[-20].strftime('%T.%f')[:-3]"
     )
     assert last.bounding_box()["y"] + last.bounding_box()["height"] <= window["y"] + window["height"]
+
+
+def test_play_is_in_sight_below_the_cell_that_opened_the_player(notebook):
+    screen = show(notebook, "day.player('10:31', panels='quote')")
+    screen.root.evaluate("root => root.closest('.jp-WindowedPanel-outer').scrollTo(0, 0)")
+    expect(screen.button("Play")).to_be_in_viewport(ratio=1)

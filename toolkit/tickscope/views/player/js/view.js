@@ -68,7 +68,9 @@ export class View {
     const pane = this.root.closest(".jp-WindowedPanel-outer, .jp-LinkedOutputView");
     if (!pane?.clientHeight) return;
     if (pane !== this.pane) this.paneResizes.observe((this.pane = pane));
-    this.root.style.setProperty("--ts-room", `${pane.clientHeight}px`);
+    // In a notebook, leave room for a cell of one line above, so that Play is in sight as soon as that cell has run.
+    const above = pane.matches(".jp-LinkedOutputView") ? 0 : 52;
+    this.root.style.setProperty("--ts-room", `${pane.clientHeight - above}px`);
   }
 
   each(method) {
