@@ -17,6 +17,7 @@ from tickscope.engine.ladder import OFF_BOOK, Ladder, apply, best_level, end_mar
 from tickscope.engine.query import tables
 from tickscope.engine.query.book import Book
 from tickscope.engine.query.cursor import By, Cursor, moved
+from tickscope.engine.query.inferred import aggressor_inferred
 from tickscope.engine.query.moments import Length, Moment, When, duration_of, moment_at, moment_of, row_field, time_of
 from tickscope.engine.query.orders import orders_table, unpublished_trades
 from tickscope.engine.query.play_clock import PlayClock
@@ -57,6 +58,7 @@ __all__ = [
     "Verdict",
     "When",
     "Whens",
+    "aggressor_inferred",
     "apply",
     "best_level",
     "duration_of",

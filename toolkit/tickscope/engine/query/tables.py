@@ -11,6 +11,7 @@ import pandas as pd
 
 from tickscope.engine.align.placement import Verdict
 from tickscope.engine.align.start import Start
+from tickscope.engine.query.inferred import aggressor_inferred
 from tickscope.engine.query.moments import Length, When
 from tickscope.engine.query.sampling import Whens, sample_moments
 from tickscope.engine.replay import Replay
@@ -87,8 +88,6 @@ def events_table(replay: Replay, rows: slice = slice(None)) -> pd.DataFrame:
 def trades_table(replay: Replay) -> pd.DataFrame:
     rows = replay.events.trade_rows()
     trades = replay.events.take(rows)
-    aggressor = trades.aggressor_id()
-    published = pd.Index(aggressor).isin(replay.events.id[replay.events.of(Kind.ADD)])
     columns = {
         "seq": optional(trades.seq, trades.seq == MISSING),
         "price": replay.instrument.to_currency(trades.price),
@@ -97,7 +96,7 @@ def trades_table(replay: Replay) -> pd.DataFrame:
         "trade_id": optional(trades.id, trades.id == 0),
         "buy_order_id": optional(trades.buy_id, trades.buy_id == 0),
         "sell_order_id": optional(trades.sell_id, trades.sell_id == 0),
-        "aggressor_inferred": (aggressor != 0) & ~published,
+        "aggressor_inferred": aggressor_inferred(replay, rows),
     }
     if (summed := trades.has(flag.SUMMED)).any():
         columns["aggregate"] = summed

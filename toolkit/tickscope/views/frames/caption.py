@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tickscope.engine import Cause, Verdict
+from tickscope.engine import Cause, Verdict, aggressor_inferred
 from tickscope.language import translated
 from tickscope.model import ASK, BID, MISSING, SECOND, Array, Kind, Phase, flag
 from tickscope.model.instructions import Instruction
 from tickscope.views.formatter import Formatter
 from tickscope.views.frames.columns import Records, Runs, coded, range_sums, rows
 from tickscope.views.frames.frame_batch import FrameBatch
-from tickscope.views.frames.inferred import inferred
 from tickscope.views.frames.instructions import order_as_given, unpublished
 
 _MOST_PRICES_NAMED = 3
@@ -57,7 +56,7 @@ def _steps(batch: FrameBatch) -> list[_Step]:
     steps = (ended - replay.steps.searchsorted(batch.since, "right") + 1) * (batch.since < batch.position)
     first_print = tape.count_at(batch.since)
     traded, by_inferred = first_print < batch.prints, np.zeros(batch.count, bool)
-    by_inferred[traded] = inferred(replay, tape.event[first_print[traded]])
+    by_inferred[traded] = aggressor_inferred(replay, tape.event[first_print[traded]])
     changed = list(zip(*(values.tolist() for values in changes[1:]), strict=True))
     found = Records(
         _Step,

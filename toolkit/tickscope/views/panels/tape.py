@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from tickscope.engine import aggressor_inferred
 from tickscope.model import MISSING
 from tickscope.views import theme
-from tickscope.views.frames.inferred import inferred
 from tickscope.views.frames.time_window import TimeWindow, legend_entry
 from tickscope.views.panels.panel import Panel, always
 from tickscope.views.theme import Json
@@ -49,7 +49,7 @@ def trade_markers(window: TimeWindow, symbols: tuple[tuple[str, str], ...], larg
         mean = np.add.reduceat(price * (qty * (side == sign)).astype(float), starts)[shown] / size
         details = [
             fmt.say("in_trades", count=f"{count:,}") if count > 1 else fmt.say("inferred") if unpublished else ""
-            for count, unpublished in zip(counts.tolist(), inferred(window.replay, event[last]), strict=True)
+            for count, unpublished in zip(counts.tolist(), aggressor_inferred(window.replay, event[last]), strict=True)
         ]
         details = np.where(event[last] == MISSING, fmt.say("in_sum"), details).tolist()
         paint = {"color": theme.faded(colour, 0.55), "opacity": 1, "line": {"width": 1, "color": colour}}

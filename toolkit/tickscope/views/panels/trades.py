@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickscope.engine import aggressor_inferred
 from tickscope.model import MISSING
 from tickscope.views import theme
 from tickscope.views.frames.columns import Records, Runs, coded, expand_ranges, range_sums, rows
 from tickscope.views.frames.frame_batch import FrameBatch
-from tickscope.views.frames.inferred import inferred
 from tickscope.views.panels.panel import Panel, has_depth
 from tickscope.views.theme import Json
 
@@ -45,7 +45,7 @@ def latest_trades(batch: FrameBatch, count: int = 30) -> Records:
         return "  ".join(fmt.say(key) for key, used in (("inferred_hint", starred), ("summed_hint", summed)) if used)
 
     side, event, position = tape.side[listed], tape.event[listed], tape.position[listed]
-    starred, summed = inferred(batch.replay, event), event == MISSING
+    starred, summed = aggressor_inferred(batch.replay, event), event == MISSING
     found = Records(
         TradeRow,
         t=tape.time[listed] - fmt.origin,

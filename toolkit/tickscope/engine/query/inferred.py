@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from tickscope.engine import Replay, per_day
+from tickscope.engine.replay import Replay, per_day
 from tickscope.model import MISSING, Array, Kind
 
 
-def inferred(replay: Replay, trades: Array) -> Array:
+def aggressor_inferred(replay: Replay, trades: Array) -> Array:
     """Whether each trade's aggressor is known only by its fills. `trades` are events, or MISSING."""
     events, published = replay.events, _published_ids(replay)
     if not events.size:
